@@ -1,0 +1,22 @@
+"""The `monitor` command: arguments and output only. Commands import their work when they run."""
+
+import sys
+
+import typer
+
+from monitor.errors import UserError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def monitor() -> None:
+    """Explained alerts on illness, disaster casualties and drug reactions from social-media posts."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="monitor")
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

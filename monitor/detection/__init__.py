@@ -1,0 +1,1 @@
+"""Tasks, the detector, its results and its models."""
