@@ -10,3 +10,17 @@ Config = Annotated[
 ]
 State = Annotated[Path | None, typer.Option("--state", metavar="DIR", help="Folder of models and state.")]
 Broker = Annotated[str | None, typer.Option("--broker", metavar="URL", help="Kafka, as kafka://HOST:PORT.")]
+TextColumn = Annotated[
+    str | None, typer.Option("--text-column", metavar="NAME", help="Column of the text, if named unusually.")
+]
+IdColumn = Annotated[
+    str | None, typer.Option("--id-column", metavar="NAME", help="Column of the id, if named unusually.")
+]
+LabelColumn = Annotated[
+    str | None,
+    typer.Option("--label-column", metavar="NAME", help="Column of the label, if named unusually."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="The file's encoding, if not UTF-8: cp1252, utf-16."),
+]
