@@ -1,0 +1,1 @@
+"""Finding mentions in a post, and cleaning its text with their offsets kept."""

@@ -1,0 +1,35 @@
+"""The parts of a post that are not prose: links, handles, HTML entities and hashtags.
+
+Every repeat in these patterns is bounded or cannot backtrack, so a scan takes linear time.
+"""
+
+import re
+
+_PATH = r"[^\s<>\"“”\u3000-\u9fff]*[^\s<>\"“”\u3000-\u9fff.,;:!?)]"
+_HOST = r"(?:[A-Za-z0-9-]{1,63}+\.){1,5}"
+_ENDING = r"(?:com|org|net|gov|edu|social|io|co\.uk)\b"
+
+LINK = (
+    rf"(?i:https?://)(?:{_PATH})?"
+    rf"|(?<![\w.-])(?:(?i:www\.){_PATH}|{_HOST}(?:{_ENDING}(?:/{_PATH})?|[a-z]{{2}}/{_PATH}))"
+)
+# @name on X, @name@host on Mastodon, @name.host on Bluesky.
+HANDLE = (
+    r"(?:(?<![A-Za-z0-9])|(?<=\b[Rr][Tt]))@"
+    rf"(?:{_HOST}{_ENDING}|[A-Za-z0-9_]++(?:@{_HOST}[A-Za-z]++)?)"
+)
+ENTITY = r"&(?:amp;){0,3}(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
+HASHTAG = r"(?<!&)[#＃]\w++"
+
+MARKUP = re.compile(rf"(?P<link>{LINK})|(?P<handle>{HANDLE})|(?P<entity>{ENTITY})|(?P<hashtag>{HASHTAG})")
+
+
+def is_hump(text: str, at: int) -> bool:
+    """Whether letter case starts a new word at this offset, as in Nepal|Quake and UK|Floods."""
+    if not 0 < at < len(text) or not text[at].isupper():
+        return False
+    if text[at - 1].islower():
+        return True
+    following = text[at + 1 : at + 3]
+    plural = following[:1] == "s" and not following[1:].islower()  # SSRIs
+    return text[at - 1].isupper() and following[:1].islower() and not plural
