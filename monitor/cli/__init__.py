@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from monitor.cli.adapt import adapt
 from monitor.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -12,6 +13,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def monitor() -> None:
     """Explained alerts on illness, disaster casualties and drug reactions from social-media posts."""
+
+
+app.command()(adapt)
 
 
 def main() -> None:

@@ -1,0 +1,70 @@
+"""`monitor adapt`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import Config, Encoding, TextColumn
+from monitor.errors import UserError
+
+
+def adapt(
+    file: Annotated[Path, typer.Argument(help="Posts. They need no labels.")],
+    output: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the adapted encoder.")],
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Start from this model or folder.")
+    ] = None,
+    replace: Annotated[bool, typer.Option(help="Replace people by HUM_TOK and drugs by DRUG_TOK.")] = True,
+    epochs: Annotated[int, typer.Option(min=1)] = 10,
+    batch_size: Annotated[int, typer.Option(min=1)] = 32,
+    learning_rate: Annotated[float, typer.Option(min=1e-7, max=1e-2)] = 5e-5,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only the first N posts.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
+    text_column: TextColumn = None,
+    encoding: Encoding = None,
+    config: Config = None,
+) -> None:
+    """Pre-train the encoder on your posts by masked-language modelling. Run it again to resume."""
+    from itertools import islice
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from monitor.concepts.keywords import KeywordFinder
+    from monitor.concepts.lexicon import load_lexicon
+    from monitor.concepts.passages import passages
+    from monitor.concepts.people import find_people
+    from monitor.encoder import adaptation
+    from monitor.encoder.devices import pick_device
+    from monitor.posts.files import Columns, read_messages
+    from monitor.posts.post import Post, Unreadable
+    from monitor.settings import load_settings
+
+    settings, masks = load_settings(config).encoder, adaptation.MASKS if replace else {}
+    drugs = KeywordFinder({"drugs": load_lexicon("drugs")})
+    texts: list[str] = []
+    unreadable = 0
+    for message in islice(read_messages(file, Columns(text=text_column, encoding=encoding)), limit):
+        unreadable += isinstance(message, Unreadable)
+        if isinstance(message, Post):
+            mentions = [*find_people(message.text), *drugs.find(message.text)] if replace else []
+            texts += [passage.text for passage in passages(message.text, mentions, masks) if passage.text]
+    if unreadable:
+        print(f"Skipped {unreadable} unreadable rows of {file}.", file=sys.stderr)
+    if not texts:
+        raise UserError(f"{file} holds no post with text. Give a file of posts, or name its --text-column.")
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        job = bar.add_task("Adapting", total=None)
+
+        def show(step: int, steps: int) -> None:
+            bar.update(job, completed=step, total=steps)
+
+        schedule = adaptation.Schedule(epochs, batch_size, learning_rate, seed)
+        base = encoder or settings.model
+        record = adaptation.adapt(texts, base, output, masks, schedule, pick_device(settings), show)
+    print(json.dumps({"encoder": str(output), **record}))
+    print(f"To use it, set MONITOR_ENCODER__MODEL={output} and train your tasks again.", file=sys.stderr)
