@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     rf"{MARKUP.pattern}|(?P<word>(?:[OD]['’](?=[A-Z])|[Yy]['’](?=all))?\w++)(?:['’ʼ´`][A-Za-z]{{1,2}}\b)?"
 )
 _LONGEST_NAME = 3
+_LONGEST_ABBREVIATION = 4
 
 
 def find_people(text: str) -> list[Mention]:
@@ -46,10 +47,10 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
             elif lower in known["contraction"]:
                 if word not in ("IM", "IMA") or text.isupper():
                     yield token.span("word")
-            elif word[0].isupper() and (end := _name_end(text, tokens[index : index + _LONGEST_NAME])):
+            elif word[0].isupper() and (end := _name_end(text, tokens, index)):
                 covered = end
                 yield token.start(), end
-            elif lower in _person_words():
+            elif lower in person_words():
                 yield token.span("word")
 
 
@@ -62,32 +63,39 @@ def _is_pronoun(text: str, token: re.Match[str]) -> bool:
     return end - start > 1 or not re.match(r"\.[A-Za-z]\b|-\w", after)
 
 
-def _name_end(text: str, tokens: list[re.Match[str]]) -> int:
-    """Where the name that starts with the first of these tokens ends, or 0 if it starts none."""
-    first = tokens[0]["word"].lower()
+def _name_end(text: str, tokens: list[re.Match[str]], index: int) -> int:
+    """Where the name that starts with this capitalised token ends, or 0 if it starts none."""
     names = word_classes("names")
-    is_title = first in word_classes("people")["title"]
-    if not is_title and first not in names["name"] and first not in names["ambiguous"]:
+    first = tokens[index]
+    lower = first["word"].lower()
+    is_title = lower in word_classes("people")["title"]
+    if not is_title and lower not in names["name"] and lower not in names["ambiguous"]:
         return 0
-    end = alone = tokens[0].end("word")
-    for token in tokens[1:]:
-        word, gap = token["word"], text[end : token.start()]
-        if not word or not (
-            gap in (" ", "-") or (gap == ". " and end == alone and is_title and len(first) < 5)
-        ):
-            break
-        if not word[0].isupper() or word.isupper() != tokens[0]["word"].isupper() or len(word) < 2:
+    before = tokens[index - 1]["word"] or "" if index else ""
+    if before.lower() in names["prefix"]:
+        return 0
+    end = alone = first.end("word")
+    for token in tokens[index + 1 : index + _LONGEST_NAME]:
+        word, gap = token["word"] or "", text[end : token.start()]
+        abbreviated = gap == ". " and end == alone and is_title and len(lower) <= _LONGEST_ABBREVIATION
+        same_case = word[:1].isupper() and word.isupper() == first["word"].isupper() and len(word) > 1
+        if not same_case or not (gap in (" ", "-") or abbreviated):
             break
         if word.lower() in names["place"]:
             return 0
         if word.lower() in names["common"]:
             break
         end = token.end("word")
-    return end if end > alone or (first in names["name"] and not is_title) else 0
+    if end > alone or lower in names["name"]:
+        return end
+    mid_sentence = before.islower() and tokens[index - 1].end() + 1 == first.start()
+    is_name = mid_sentence and first["word"].istitle() and not is_title and before not in names["preposition"]
+    return end if is_name else 0
 
 
 @cache
-def _person_words() -> frozenset[str]:
+def person_words() -> frozenset[str]:
+    """The words for kin, roles and groups, plurals included."""
     known = word_classes("people")
     plurals = {
         word[:-1] + "ies" if re.search(r"[^aeiou]y$", word) else word + ("es" if word[-1] in "sxh" else "s")

@@ -19,6 +19,7 @@ _FOLDS = str.maketrans(
     | dict.fromkeys("‘’ʼ´`′", "'")
     | {"İ": "i"}  # The one letter whose lower case is longer than itself.
 )
+_SHORT_TAIL = re.compile(r" [a-z]{1,2}$")
 _SIBILANT = re.compile(r"(?:[sxz]|[cs]h)$")
 
 
@@ -47,7 +48,8 @@ def spellings(form: str) -> list[str]:
         found.append(given.replace("&", "&amp;"))
     if len(given) > 2 and "a" <= given[-1] <= "z" and not given.endswith("'s"):
         found += _plurals(given)
-    if " " in given:
+    # Run together, a short last word makes other words: "retin a", "hurt in".
+    if " " in given and not _SHORT_TAIL.search(given):
         found += [spelling.replace(" ", "") for spelling in found]
     return found
 
