@@ -8,7 +8,7 @@ from monitor.concepts.markup import MARKUP, is_hump
 # Thai to Myanmar, Khmer, Chinese, Japanese and Korean: words, or their particles, are not set apart.
 _UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]")
 
-# A short keyword hides in many words (#influencer), so inside a run of letters it needs one of these beside it.
+# A short keyword hides in many words (#influencer). In a run of letters it needs one of these beside it.
 _SHORT = 4
 _BEFORE = ("the", "stupid", "damn", "fuck", "fucking", "hate", "have", "got", "with", "fight", "beat", "stop")
 _AFTER = ("suck", "season", "shot", "life", "problem", "aware", "warrior", "survivor", "outbreak", "relief")
@@ -40,6 +40,8 @@ class Boundaries:
         """Whether this stretch is a word or phrase of the prose or of a hashtag."""
         if _CLOSED in (self._inside[start], self._inside[end]):
             return False
+        if self._folded.startswith("n't", end - 1):
+            return False  # don|'t
         short = end - start <= _SHORT
         if end - start <= 2 and any(self._folded[at : at + 1].isdigit() for at in (start - 1, end)):
             return False  # 1TB, MS13

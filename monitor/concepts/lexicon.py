@@ -26,7 +26,7 @@ def load_lexicon(name: str) -> tuple[Keyword, ...]:
     """A built-in keyword list. Raises UserError for a name that is not in BUILT_IN."""
     if name not in BUILT_IN:
         raise UserError(f"There is no built-in keyword list {name!r}. Choose one of: {', '.join(BUILT_IN)}.")
-    entries = _read_entries(name)
+    entries = _read_entries(name).items()
     if name == "drugs":
         return tuple(Keyword(term, forms + _misspellings(term, forms)) for term, forms in entries)
     return tuple(Keyword(term, forms) for term, forms in entries)
@@ -39,17 +39,18 @@ def _misspellings(term: str, forms: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(slip for slip in dict.fromkeys(slips) if slip not in names)
 
 
-def _read_entries(name: str) -> list[tuple[str, tuple[str, ...]]]:
-    """The lines of a list, each `head` or `head: word, word`. Blank lines and # comments are skipped."""
+def _read_entries(name: str) -> dict[str, tuple[str, ...]]:
+    """A list's words by head. A line is `head`, `head: word, word` or a # comment; a head may recur."""
     text = (files("monitor") / "data" / "lexicons" / f"{name}.txt").read_text(encoding="utf-8")
-    lines = (line.partition(": ") for line in text.splitlines() if line and not line.startswith("#"))
-    return [(head, tuple(rest.split(", ")) if rest else ()) for head, _, rest in lines]
+    entries: dict[str, tuple[str, ...]] = {}
+    for line in text.splitlines():
+        if line and not line.startswith("#"):
+            head, _, words = line.partition(": ")
+            entries[head] = entries.get(head, ()) + (tuple(words.split(", ")) if words else ())
+    return entries
 
 
 @cache
 def word_classes(name: str) -> dict[str, frozenset[str]]:
-    """A list whose lines are `class: word, word`, by class. A class may take many lines."""
-    classes: dict[str, frozenset[str]] = {}
-    for head, words in _read_entries(name):
-        classes[head] = classes.get(head, frozenset()).union(words)
-    return classes
+    """The words of a list whose heads are classes of word, such as "pronoun"."""
+    return {head: frozenset(words) for head, words in _read_entries(name).items()}

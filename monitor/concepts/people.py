@@ -13,6 +13,7 @@ from monitor.concepts.subjects import implied_subjects
 _TOKEN = re.compile(
     rf"{MARKUP.pattern}|(?P<word>(?:[OD]['’](?=[A-Z])|[Yy]['’](?=all))?\w++)(?:['’ʼ´`][A-Za-z]{{1,2}}\b)?"
 )
+_STRETCHED = re.compile(r"me{3,}|yo+u{2,}")
 _LONGEST_NAME = 3
 _LONGEST_ABBREVIATION = 4
 
@@ -31,6 +32,7 @@ def find_people(text: str) -> list[Mention]:
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     known = word_classes("people")
+    names = word_classes("names")["name"]
     tokens = list(_TOKEN.finditer(text))
     covered = 0
     for index, token in enumerate(tokens):
@@ -50,7 +52,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
             elif word[0].isupper() and (end := _name_end(text, tokens, index)):
                 covered = end
                 yield token.start(), end
-            elif lower in person_words():
+            elif lower in person_words() or word in names or _STRETCHED.fullmatch(lower):
                 yield token.span("word")
 
 

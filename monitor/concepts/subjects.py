@@ -7,9 +7,10 @@ from monitor.concepts.lexicon import word_classes
 from monitor.concepts.markup import ENTITY, HANDLE, LINK
 from monitor.concepts.mention import PERSON, Mention
 
-# What may stand before a sentence's first word, or else where a sentence ends.
+# What may stand before a sentence's first word.
 _LEAD = re.compile(rf"(?:{LINK}|{HANDLE}|{ENTITY}|#\w++|[RM]T\b|rt\b|[^\w@#&]++)*+")
-_END = re.compile(rf"{LINK}|{HANDLE}|(?P<end>[!?…\n]++|\.{{2,}}+|\.(?!\w)|\bRT(?= ?@))")
+# A link is passed over, as its punctuation ends nothing.
+_END = re.compile(r"://\w(?:\S*\w)?|(?P<end>[!?…\n]++|\.{2,}+|\.(?!\w)|\bRT(?= ?@))")
 _WORD = re.compile(r"([^\W\d_]++(?:['’-][^\W\d_]++)?+)(?![\w:])[ \t]*+")
 _MOST_ADVERBS = 2
 
@@ -44,7 +45,12 @@ def _missing_words(words: list[str]) -> str:
     while skipped < min(_MOST_ADVERBS, len(words) - 1) and words[skipped] in known["adverb"]:
         skipped += 1
     word, following = (*words[skipped:], "")[:2]
-    if word in known["other"] or (word in known["auxiliary"] and following in known["subject"]):
+    is_compound = "-" in word and not word.startswith("re-")  # Plant-based
+    if (
+        is_compound
+        or word in known["other"]
+        or (word in known["auxiliary"] and following in known["subject"])
+    ):
         return ""
     if word == "is":
         return "" if skipped else "i am"
