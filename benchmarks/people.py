@@ -75,9 +75,7 @@ def main() -> None:
         for row in rows:
             find_people(" ".join(row["tokens"]))
         rate = len(rows) / (time.process_time() - started)
-        print(
-            f"{judge.__name__}: precision {precision:.3f}, recall {recall:.3f}, {len(rows)} posts, {rate:.0f}/s"
-        )
+        print(f"{judge.__name__}: precision {precision:.3f}, recall {recall:.3f}; {rate:.0f} posts/s")
 
 
 if __name__ == "__main__":
