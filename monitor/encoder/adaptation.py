@@ -13,6 +13,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from transformers import AddedToken, AutoModelForMaskedLM, AutoTokenizer, DataCollatorForLanguageModeling
+from transformers.utils import logging
 
 from monitor.errors import UserError
 
@@ -136,6 +137,8 @@ def _write_record(output: Path, record: Mapping[str, Any]) -> None:
 
 def _load(base: str, masks: Mapping[str, str]) -> tuple[Any, Any, bool]:
     """The tokenizer, the model with the masks in its vocabulary, and whether its head is untrained."""
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         tokenizer = AutoTokenizer.from_pretrained(base)
         model, loading = AutoModelForMaskedLM.from_pretrained(

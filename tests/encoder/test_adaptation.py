@@ -1,0 +1,86 @@
+import json
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
+
+from monitor.cli import app
+from monitor.encoder.adaptation import CHECKPOINT, MASKS, Schedule, adapt
+from monitor.encoder.loading import load_pretrained
+from monitor.errors import UserError
+from monitor.settings.encoder import DEFAULT_ENCODER, EncoderSettings
+
+TEXTS = ["HUM_TOK took DRUG_TOK and slept all day", "HUM_TOK has a cough again", "rain"] * 4
+SCHEDULE = Schedule(epochs=6, batch_size=4, learning_rate=1e-3)
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    """A real BERT, very small, with no language-model head, as sentence encoders come."""
+    folder = tmp_path_factory.mktemp("base")
+    torch.manual_seed(0)
+    config = BertConfig(hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8)
+    BertModel(config).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(folder)
+    return str(folder)
+
+
+def stop_at(last):
+    def progress(step, steps):
+        if step == last:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def test_the_output_is_a_trained_encoder_that_knows_the_masks(base, tmp_path):
+    record = adapt(TEXTS, base, tmp_path, MASKS, SCHEDULE, CPU)
+    adapted = load_pretrained(EncoderSettings(model=str(tmp_path)))
+    assert record["last_loss"] < record["first_loss"] - 0.3
+    assert adapted.masks == {"person": "HUM_TOK", "drugs": "DRUG_TOK"}
+    assert [token.strip() for token in adapted.tokenizer.tokenize("HUM_TOK took DRUG_TOK")] == TEXTS[
+        0
+    ].split()[:3]
+    before, after = (
+        model.encoder.layer[0].output.dense for model in (AutoModel.from_pretrained(base), adapted.network)
+    )
+    assert not torch.equal(before.weight, after.weight)
+
+
+@pytest.mark.parametrize("step", [2, 9])
+def test_a_stopped_run_resumes_to_the_same_weights(base, tmp_path, step):
+    with pytest.raises(KeyboardInterrupt):
+        adapt(TEXTS, base, tmp_path / "stopped", MASKS, SCHEDULE, CPU, stop_at(step))
+    adapt(TEXTS, base, tmp_path / "stopped", MASKS, SCHEDULE, CPU, stop_at(step))
+    adapt(TEXTS, base, tmp_path / "whole", MASKS, SCHEDULE, CPU)
+    torch.testing.assert_close(
+        *(load_file(tmp_path / run / "model.safetensors") for run in ("stopped", "whole"))
+    )
+    assert not (tmp_path / "stopped" / CHECKPOINT).exists()
+
+
+def test_a_finished_run_is_neither_repeated_nor_overwritten_by_another(base, tmp_path):
+    record = adapt(TEXTS[:3], base, tmp_path, {}, SCHEDULE, CPU)
+    assert adapt(TEXTS[:3], base, tmp_path, {}, SCHEDULE, CPU, stop_at(1)) == record
+    with pytest.raises(UserError, match="other posts or options"):
+        adapt(TEXTS, base, tmp_path, {}, SCHEDULE, CPU)
+
+
+def test_a_folder_that_is_no_model_is_refused(tmp_path):
+    with pytest.raises(UserError, match="Cannot adapt"):
+        adapt(TEXTS, str(tmp_path), tmp_path / "out", {}, SCHEDULE, CPU)
+
+
+@pytest.mark.parametrize(
+    ("flag", "text", "masks"),
+    [("--replace", "HUM_TOK took DRUG_TOK", MASKS), ("--no-replace", "she took ibuprofen", {})],
+)
+def test_the_command_replaces_people_and_drugs_unless_told_not_to(base, tmp_path, capsys, flag, text, masks):
+    (posts := tmp_path / "posts.jsonl").write_text(json.dumps({"id": "1", "text": "she took ibuprofen"}))
+    arguments = [str(posts), "--output", str(tmp_path / "out"), "--encoder", base, "--epochs", "1", flag]
+    app(["adapt", *arguments], standalone_mode=False)
+    expected = adapt([text], base, tmp_path / "expected", masks, Schedule(epochs=1), CPU)
+    assert json.loads(capsys.readouterr().out)["run"] == expected["run"]
+    assert json.loads((tmp_path / "out" / "masks.json").read_text()) == masks
