@@ -1,0 +1,64 @@
+"""Authors as keyed hashes, and where the key comes from."""
+
+import hmac
+import re
+import secrets
+from collections.abc import Callable
+
+from filelock import FileLock
+
+from monitor.daemon.broker import publish, read_topic
+from monitor.daemon.topics import AUTHOR_KEY, Record
+from monitor.errors import UserError
+from monitor.settings import Settings
+from monitor.settings.privacy import MIN_KEY_LENGTH
+
+Hasher = Callable[[str], str]
+
+_HASH = re.compile("hash:[0-9a-f]{32}")
+
+
+def author_hasher(settings: Settings) -> Hasher:
+    """A function from an author to `hash:…`. It ignores case and a leading @, and leaves a hash as it is.
+
+    The key is the one in the settings; else, with a broker, the one kept there; else the state folder's.
+    A missing one is made. This may block on the broker. Raises UserError.
+    """
+    key = _key(settings)
+
+    def hash_author(author: str) -> str:
+        if _HASH.fullmatch(author):
+            return author
+        name = author.strip().removeprefix("@").casefold().encode(errors="replace")
+        return "hash:" + hmac.digest(key, name, "sha256")[:16].hex()
+
+    return hash_author
+
+
+def _key(settings: Settings) -> bytes:
+    privacy = settings.privacy
+    if privacy.author_key:
+        return privacy.author_key.get_secret_value().strip().encode(errors="replace")
+    if settings.broker and not privacy.author_key_file:
+        return _agreed_key(settings)
+    path = privacy.author_key_file or settings.state / "author.key"
+    try:
+        if not privacy.author_key_file:
+            settings.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(settings.state / "state.lock"):
+                path.touch(mode=0o600)
+                if not path.stat().st_size:
+                    path.write_text(secrets.token_hex())
+        key = path.read_bytes().strip()
+    except OSError as error:
+        raise UserError(f"Cannot use the author key {path}: {error.strerror}. Check its rights.") from error
+    if len(key) < MIN_KEY_LENGTH:
+        raise UserError(f"The key in {path} is too short. Put {MIN_KEY_LENGTH} or more characters there.")
+    return key
+
+
+def _agreed_key(settings: Settings) -> bytes:
+    """Workers that start together each propose a key, and all take the one that Kafka put first."""
+    while not (keys := [record.value for record in read_topic(settings, AUTHOR_KEY) if record.value]):
+        publish(settings, [Record(AUTHOR_KEY, "proposal", secrets.token_hex().encode())])
+    return keys[0]

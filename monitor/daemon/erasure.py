@@ -1,0 +1,110 @@
+"""Carrying out notices on the state, and the outbox of the retractions and tombstones that this causes.
+
+Rows go and their records are queued in one transaction, so a crash loses neither.
+"""
+
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+
+from monitor.daemon import notices, stored_alerts
+from monitor.daemon.notices import Notice
+from monitor.daemon.state import State
+from monitor.daemon.topics import RETRACTIONS, Record, cloud_event
+from monitor.detection.alert import Alert, timestamp
+
+# The other tables that hold posts, each with the compacted topic that it mirrors, if any. All have the
+# columns `post_key`, `author` and `source`, and a mirror has its record's `key`.
+HOLDERS: dict[str, str | None] = {
+    "letter_subjects": None,
+}
+
+_OUTBOX = """CREATE TABLE outbox (name TEXT PRIMARY KEY, at REAL NOT NULL, record BLOB);
+CREATE INDEX outbox_unsent ON outbox (at) WHERE record IS NOT NULL"""
+_MATCHES = "(post_key = ?1 OR author = ?1) AND (?2 IS NULL OR source IS NULL OR source = ?2)"
+
+
+def prepare(state: State) -> None:
+    state.migrate("alerts", stored_alerts.SCHEMA)
+    state.migrate("notices", notices.SCHEMA)
+    state.migrate("outbox", _OUTBOX)
+
+
+def apply(db: sqlite3.Connection, received: Sequence[Notice]) -> Counter[str]:
+    """Remembers the notices and removes what they name. Returns the rows removed from each table."""
+    notices.remember(db, received)
+    tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+    removed: Counter[str] = Counter()
+    for notice in received:
+        named = (notice.subject, notice.source)
+        for (stored,) in db.execute(f"SELECT alert FROM alerts WHERE {_MATCHES}", named).fetchall():
+            removed["alerts"] += _retract(db, msgspec.json.decode(stored), notice)
+        for table in HOLDERS.keys() & tables if notice.reason != "edited" else ():
+            if topic := HOLDERS[table]:
+                for (key,) in db.execute(f"SELECT key FROM {table} WHERE {_MATCHES}", named).fetchall():
+                    queue(db, Record(topic, key, None))
+            removed[table] += db.execute(f"DELETE FROM {table} WHERE {_MATCHES}", named).rowcount
+    return +removed
+
+
+def admit(db: sqlite3.Connection, alert: Alert, author: str | None) -> None:
+    """Stores the alert, or retracts it if a notice has overtaken it."""
+    post = alert["post"]
+    notice = notices.notice_of(db, notices.post_key(post["id"]), author, post.get("source"))
+    if not (notice and _retract(db, alert, notice)):
+        stored_alerts.store(db, alert, author)
+
+
+def queue(db: sqlite3.Connection, record: Record) -> None:
+    """A retraction that is known to have been published is not queued again. A tombstone always is."""
+    verb = "INSERT OR IGNORE" if record.value else "REPLACE"
+    row = [_name(record), time.time(), msgspec.msgpack.encode(record)]
+    db.execute(f"{verb} INTO outbox VALUES (?, ?, ?)", row)
+
+
+def unsent(state: State, before: float) -> list[Record]:
+    """Some of the records queued before that Unix time, oldest first."""
+    sql = "SELECT record FROM outbox WHERE record IS NOT NULL AND at <= ? ORDER BY at LIMIT 500"
+    return [msgspec.msgpack.decode(record, type=Record) for (record,) in state.query(sql, [before])]
+
+
+def mark_sent(db: sqlite3.Connection, records: Sequence[Record]) -> None:
+    db.executemany("REPLACE INTO outbox VALUES (?, ?, NULL)", [(_name(r), time.time()) for r in records])
+
+
+def scrub(state: State) -> bool:
+    """Empties the write-ahead log, which still holds erased text. False if another process is in the way."""
+    ((busy, _, _),) = state.query("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not busy
+
+
+def _retract(db: sqlite3.Connection, alert: Alert, notice: Notice) -> bool:
+    """False if the notice is of an edit that leaves this alert standing."""
+    event = f"retraction-{alert['id']}"
+    if notice.reason == "edited":
+        same_network = alert["post"].get("source") == notice.source
+        if not (same_network and alert["task"] in notice.lapsed):
+            return False
+        if stored_alerts.detected_at(alert) > notice.at:
+            return False
+        event += f"-{notice.at}"
+    db.execute("DELETE FROM alerts WHERE id = ?", [alert["id"]])
+    retraction = {
+        "id": alert["id"],
+        "task": alert["task"],
+        "post": {name: value for name, value in alert["post"].items() if name in ("id", "source")},
+        "reason": notice.reason,
+        "alert_detected_at": alert["detected_at"],
+        "retracted_at": timestamp(),
+    }
+    headers = cloud_event("retraction", event, retraction["retracted_at"])
+    queue(db, Record(RETRACTIONS, alert["id"], msgspec.json.encode(retraction), headers))
+    return True
+
+
+def _name(record: Record) -> str:
+    """The same on every worker."""
+    return dict(record.headers).get("ce_id", b"").decode() or notices.post_key(f"{record.topic} {record.key}")

@@ -1,0 +1,108 @@
+"""The alerts of all workers, kept in each one's state until they are retracted or grow old."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+
+from monitor.daemon.notices import post_key
+from monitor.daemon.state import State
+from monitor.detection.alert import Alert
+
+SCHEMA = """CREATE TABLE alerts (
+    cursor INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, task TEXT NOT NULL,
+    post_key TEXT NOT NULL, author TEXT, source TEXT, at REAL NOT NULL, posted_at REAL NOT NULL,
+    terms TEXT NOT NULL, folded_text TEXT NOT NULL, alert BLOB NOT NULL
+);
+CREATE INDEX alerts_by_post ON alerts (post_key);
+CREATE INDEX alerts_by_author ON alerts (author);
+CREATE INDEX alerts_by_age ON alerts (at);
+CREATE INDEX alerts_by_task ON alerts (task)"""
+
+
+@dataclass(frozen=True)
+class Filter:
+    """`term` and `text` ignore case. `start` and `end` (exclusive) bound the post's own Unix time."""
+
+    task: str | None = None
+    term: str | None = None
+    text: str | None = None
+    start: float | None = None
+    end: float | None = None
+
+
+_EVERYTHING = Filter()
+
+
+@dataclass(frozen=True)
+class Stored:
+    """`cursor` grows with each alert stored in this state folder. `author` is a keyed hash."""
+
+    cursor: int
+    author: str | None
+    alert: Alert
+
+
+class StoredAlerts:
+    """Queries, usable from any thread. They block, and raise StateError."""
+
+    def __init__(self, state: State) -> None:
+        state.migrate("alerts", SCHEMA)
+        self._state = state
+
+    def latest(self, only: Filter = _EVERYTHING, limit: int = 50, before: int | None = None) -> list[Stored]:
+        """Newest first. For the next page, pass the last one's cursor as `before`."""
+        return self._select(only, "cursor < ?", 2**63 - 1 if before is None else before, "DESC", limit)
+
+    def since(self, cursor: int, only: Filter = _EVERYTHING, limit: int = 200) -> list[Stored]:
+        """Oldest first. The alert of an edited post comes again, under its old id."""
+        return self._select(only, "cursor > ?", cursor, "ASC", limit)
+
+    def by_ids(self, ids: Sequence[str]) -> list[Stored]:
+        """Newest first, without those that were retracted or have grown old."""
+        among = "id IN (SELECT value FROM json_each(?))"
+        return self._select(_EVERYTHING, among, json.dumps(list(ids)), "DESC", len(ids))
+
+    def _select(self, only: Filter, condition: str, value: object, order: str, limit: int) -> list[Stored]:
+        conditions = {
+            condition: value,
+            "task = ?": only.task or None,
+            "instr(terms, ?)": _terms([only.term]) if only.term else None,
+            "instr(folded_text, ?)": only.text.casefold() if only.text else None,
+            "posted_at >= ?": only.start,
+            "posted_at < ?": only.end,
+        }
+        given = {sql: each for sql, each in conditions.items() if each is not None}
+        rows = self._state.query(
+            f"SELECT cursor, author, alert FROM alerts WHERE {' AND '.join(given)} "
+            f"ORDER BY cursor {order} LIMIT ?",
+            [*given.values(), max(0, limit)],
+        )
+        return [Stored(cursor, author, msgspec.json.decode(alert)) for cursor, author, alert in rows]
+
+
+def store(db: sqlite3.Connection, alert: Alert, author: str | None) -> None:
+    """An alert with a known id replaces the stored one if it is later and says something else."""
+    post, at = alert["post"], detected_at(alert)
+    for known_at, known in db.execute("SELECT at, alert FROM alerts WHERE id = ?", [alert["id"]]).fetchall():
+        if known_at > at or msgspec.json.decode(known) | {"detected_at": alert["detected_at"]} == alert:
+            db.execute("UPDATE alerts SET at = max(at, ?) WHERE id = ?", [at, alert["id"]])
+            return
+    posted_at = datetime.fromisoformat(post["created_at"]).timestamp() if "created_at" in post else at
+    whose = (post_key(post["id"]), author, post.get("source"))
+    words = (_terms([each["term"] for each in alert["evidence"] if "term" in each]), post["text"].casefold())
+    db.execute(
+        "REPLACE INTO alerts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [alert["id"], alert["task"], *whose, at, posted_at, *words, msgspec.json.encode(alert)],
+    )
+
+
+def detected_at(alert: Alert) -> float:
+    return datetime.fromisoformat(alert["detected_at"]).timestamp()
+
+
+def _terms(terms: list[str]) -> str:
+    return "\n".join(["", *terms, ""]).casefold()
