@@ -5,6 +5,9 @@ import sys
 import typer
 
 from monitor.cli.adapt import adapt
+from monitor.cli.classify import classify
+from monitor.cli.evaluate import evaluate
+from monitor.cli.train import train
 from monitor.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -15,6 +18,9 @@ def monitor() -> None:
     """Explained alerts on illness, disaster casualties and drug reactions from social-media posts."""
 
 
+app.command()(classify)
+app.command()(train)
+app.command()(evaluate)
 app.command()(adapt)
 
 

@@ -44,3 +44,14 @@ class Result:
     evidence: tuple[Evidence, ...] = ()
     views: Mapping[str, float] = field(default_factory=dict)
     error: str | None = None
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "task": self.task,
+            "score": self.score,
+            "positive": self.positive,
+            "label": self.label,
+            "evidence": [evidence.to_json() for evidence in self.evidence],
+            "model": self.model,
+            **({"error": self.error} if self.error else {}),
+        }

@@ -1,0 +1,88 @@
+"""`monitor classify`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from monitor.cli.options import Config, Encoding, IdColumn, State, TextColumn
+
+if TYPE_CHECKING:
+    from monitor.posts.columns import Columns
+
+BATCH = 1024
+
+
+class Row(NamedTuple):
+    id: str
+    text: str
+    error: str | None = None
+
+
+def classify(
+    file: Annotated[Path, typer.Argument(help="Posts; - is standard input.")],
+    task: Annotated[
+        str | None,
+        typer.Option(help="A task's name or YAML file: one line for every post. Without it, all tasks."),
+    ] = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    config: Config = None,
+    state: State = None,
+) -> None:
+    """Judge a file of posts, and print JSON Lines. Without --task, a line for each task whose keyword occurs."""
+    import structlog
+
+    from monitor.detection.detector import Detector
+    from monitor.logs import configure_logs
+    from monitor.posts.columns import Columns
+    from monitor.progress import Ticker
+    from monitor.settings import load_settings
+
+    settings = load_settings(config, state=state)
+    configure_logs(settings.log)
+    rows = _rows(file, Columns(text=text_column, id=id_column, encoding=encoding))
+    batch = list(islice(rows, BATCH))
+    detector = Detector.from_settings(settings, [task] if task else [])
+    ticker, done = Ticker(), 0
+    while batch:
+        texts = [row.text for row in batch]
+        if task:
+            judged = [[result] for result in detector.classify(texts, *detector.tasks)]
+        else:
+            judged = detector.detect(texts)
+        for row, results in zip(batch, judged, strict=True):
+            for result in results:
+                print(
+                    json.dumps(
+                        {"post_id": row.id} | replace(result, error=row.error or result.error).to_json()
+                    )
+                )
+        sys.stdout.flush()
+        done += len(batch)
+        if ticker.due():
+            structlog.get_logger().info("classifying", posts=done)
+        batch = list(islice(rows, BATCH))
+
+
+def _rows(file: Path, columns: "Columns") -> Iterator[Row]:
+    """An unreadable row keeps its place, so that the output lines up with the input."""
+    import structlog
+
+    from monitor.posts.columns import find_columns
+    from monitor.posts.files import read_entries
+    from monitor.posts.post import Post, Unreadable
+
+    for message, fields, position in read_entries(file, columns):
+        if isinstance(message, Post):
+            yield Row(message.id, message.text)
+        elif isinstance(message, Unreadable):
+            structlog.get_logger().warning("unreadable post", position=position, cause=message.detail)
+            column = find_columns(tuple(fields), columns).get("id")
+            yield Row(str(fields[column]) if column else position, "", message.reason)

@@ -1,0 +1,215 @@
+"""The detector: a batch of texts in, a batch of results out. It knows nothing of streams."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import structlog
+
+from monitor.concepts.passages import Passage
+from monitor.detection.features import Encoded
+from monitor.detection.judging import judge
+from monitor.detection.model import Model
+from monitor.detection.reading import Reader, for_task
+from monitor.detection.result import Result
+from monitor.detection.starter import load_starter
+from monitor.detection.store import ModelStore
+from monitor.detection.task import Task, find_task, load_tasks
+from monitor.errors import UserError
+from monitor.learning.scoring import Committee
+from monitor.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from monitor.detection.featurizer import Featurizer
+
+log = structlog.get_logger()
+
+
+class Serving(NamedTuple):
+    """A model at work. `private` is its own encoder if it was fine-tuned."""
+
+    task: Task
+    model: Model
+    threshold: float
+    private: "Featurizer | None"
+
+
+class Detector:
+    """Judges texts for one or more tasks. Users may rely on `load`, `detect` and `classify`.
+
+    >>> detector = Detector.load(["phm"])
+    >>> [result.positive for result in detector.classify(["I've got the flu", "Flu shots, $10"], "phm")]
+    [True, False]
+    """
+
+    def __init__(self, tasks: Sequence[Task], featurizer: "Featurizer | None", settings: Settings) -> None:
+        """Serves a task only once a model of it is activated."""
+        self.tasks: Mapping[str, Task] = {task.name: task for task in tasks}
+        self.featurizer = featurizer
+        self._settings = settings
+        self._reader = featurizer.reader if featurizer else Reader(tasks, {})
+        self._serving: Mapping[str, Serving] = {}
+
+    @classmethod
+    def load(
+        cls,
+        tasks: Iterable[str | Path] | str | Path | None = None,
+        *,
+        state: str | Path | None = None,
+        config: str | Path | None = None,
+    ) -> Self:
+        """Tasks by name or YAML path, with the settings and trained models that the commands would use.
+
+        Raises UserError for a wrong task or setting, or a model that cannot be loaded.
+        """
+        settings = load_settings(Path(config) if config else None, state=Path(state) if state else None)
+        names = [tasks] if isinstance(tasks, str | Path) else tasks or ()
+        return cls.from_settings(settings, [str(name) for name in names])
+
+    @classmethod
+    def from_settings(cls, settings: Settings, only: Sequence[str] = ()) -> Self:
+        """With each task's active model. `only` names other tasks than the configured ones."""
+        detector = cls.without_models(settings, only)
+        store = ModelStore(settings.state)
+        for name in detector.tasks:
+            version = store.active_version(name)
+            detector.activate(store.load(name, version) if version else detector.starter(name))
+        return detector
+
+    @classmethod
+    def without_models(cls, settings: Settings, only: Sequence[str] = ()) -> Self:
+        tasks = [find_task(name, settings.tasks) for name in only] or load_tasks(settings.tasks)
+        known = {task.name for task in (*tasks, *load_tasks(settings.tasks))}
+        for key in ("thresholds", "target_precision"):
+            for name in getattr(settings, key).keys() - known:
+                raise UserError(f"{key}.{name} names no task. The tasks are {', '.join(sorted(known))}.")
+        if all(task.method != "co-decomp" for task in tasks):
+            return cls(tasks, None, settings)
+        from monitor.detection.featurizer import Featurizer
+
+        return cls(tasks, Featurizer.load(settings.encoder, tasks), settings)
+
+    @property
+    def models(self) -> Mapping[str, Model]:
+        return {name: serving.model for name, serving in self._serving.items()}
+
+    def starter(self, task: str) -> Model:
+        """Raises UserError for a task that has neither a starter nor examples."""
+        if model := load_starter(self.tasks[task], self.featurizer, self._settings.state):
+            return model
+        raise UserError(
+            f"The task {task} has no model yet. Add `examples` or a `starter` to its YAML, or run "
+            "`monitor train` on it with the same --state."
+        )
+
+    def threshold(self, model: Model) -> float:
+        """The user's own, else the one for the user's target precision, else the model's."""
+        precision = self._settings.target_precision.get(model.task)
+        fallback = model.threshold_for(precision) if precision else model.threshold
+        return self._settings.thresholds.get(model.task, fallback)
+
+    def activate(self, model: Model) -> None:
+        """Serves it from the next batch on. Raises UserError, and changes nothing, if it does not fit."""
+        task = self._task(model.task)
+        if problem := self._mismatch(task, model):
+            raise UserError(f"The model {model.name} {problem}. Train it again, or use another --state.")
+        private = (
+            self.featurizer.with_adapter(task, model.adapter) if self.featurizer and model.adapter else None
+        )
+        self._serving = {**self._serving, task.name: Serving(task, model, self.threshold(model), private)}
+
+    def has_keyword(self, text: str) -> bool:
+        return bool(self._reader.keywords(text))
+
+    def gpu_memory(self) -> int:
+        return self.featurizer.encoder.gpu_memory() if self.featurizer else 0
+
+    def detect(self, texts: Iterable[str]) -> list[list[Result]]:
+        """For each text, a result for every task whose keyword it holds.
+
+        A text that cannot be judged gets results with `error` set, and does not fail the others. If
+        the encoder itself is broken, its exception is raised.
+        """
+        return self._isolating(_as_list(texts), list(self._serving.values()))
+
+    def classify(self, texts: Iterable[str], task: str) -> list[Result]:
+        """One result for every text; its score is 0 where no keyword of the task occurs."""
+        serving = self._serving[self._task(task).name]
+        return [
+            found[0] if found else _blank(serving) for found in self._isolating(_as_list(texts), [serving])
+        ]
+
+    def _task(self, name: str) -> Task:
+        if name not in self.tasks:
+            raise UserError(f"The task {name!r} is not loaded. Those loaded are {', '.join(self.tasks)}.")
+        return self.tasks[name]
+
+    def _mismatch(self, task: Task, model: Model) -> str | None:
+        if model.classes != task.classes:
+            return f"has the classes {', '.join(model.classes)}, unlike its task"
+        if isinstance(model.judge, Committee) != (task.method == "co-decomp"):
+            return f"was not trained by its task's method, {task.method}"
+        if isinstance(model.judge, Committee) and self.featurizer:
+            if set(model.judge.classifiers) != set(task.views):
+                return "has other concepts than its task"
+            if model.encoder != self.featurizer.encoder.identity:
+                trained = f"{model.card.get('encoder')}, layers: {model.card.get('layers') or 'all'}"
+                return f"was trained on another encoder ({trained}) than the one set"
+        return None
+
+    def _isolating(self, texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
+        """Halves a failing batch until the text to blame stands alone."""
+        try:
+            return self._detect(texts, servings)
+        except Exception as error:
+            if self.featurizer:
+                self.featurizer.encoder.check()
+            if len(texts) == 1:
+                log.warning("a post could not be judged", error=type(error).__name__)
+                return [[_blank(serving, type(error).__name__) for serving in servings]]
+        half = len(texts) // 2
+        return self._isolating(texts[:half], servings) + self._isolating(texts[half:], servings)
+
+    def _detect(self, texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
+        read = {index: passages for index, text in enumerate(texts) if (passages := self._reader.read(text))}
+        wanted = [
+            {index: own for index, passages in read.items() if (own := for_task(serving.task, passages))}
+            for serving in servings
+        ]
+        encoders = [
+            serving.private or (self.featurizer if serving.model.encoder else None) for serving in servings
+        ]
+        # Each encoder, and there is usually one, sees each passage once.
+        needed: dict[Featurizer, dict[int, Passage]] = {encoder: {} for encoder in encoders if encoder}
+        for encoder, posts in zip(encoders, wanted, strict=True):
+            if encoder:
+                needed[encoder] |= {id(passage): passage for own in posts.values() for passage in own}
+        matrices = {
+            encoder: dict(zip(passages, encoder.encoder.encode(list(passages.values())), strict=True))
+            for encoder, passages in needed.items()
+        }
+        results: list[list[Result]] = [[] for _ in texts]
+        for serving, encoder, posts in zip(servings, encoders, wanted, strict=True):
+            if not posts:
+                continue
+            encoded = [
+                Encoded(own, [matrices[encoder][id(passage)] for passage in own] if encoder else [])
+                for own in posts.values()
+            ]
+            judged = judge(
+                serving.task, serving.model, serving.threshold, [texts[at] for at in posts], encoded
+            )
+            for index, result in zip(posts, judged, strict=True):
+                results[index].append(result)
+        return results
+
+
+def _blank(serving: Serving, error: str | None = None) -> Result:
+    return Result(serving.task.name, serving.task.classes[-1], 0.0, False, serving.model.name, error=error)
+
+
+def _as_list(texts: Iterable[str]) -> list[str]:
+    listed = list(texts)
+    if isinstance(texts, str) or not all(isinstance(text, str) for text in listed):
+        raise TypeError("texts must be a list of strings")
+    return listed

@@ -1,0 +1,61 @@
+"""From a post's text to the passages that are worth encoding."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from monitor.concepts.keywords import KeywordFinder
+from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.concepts.mention import Mention
+from monitor.concepts.passages import Passage, passages
+from monitor.concepts.people import find_people
+from monitor.detection.task import Task
+
+HIDDEN = "hidden "
+
+
+class Reader:
+    """Finds the mentions of all tasks in one pass.
+
+    Masked sets are searched whether or not a task uses them, so that a post reads the same, and
+    scores the same, whichever other tasks are loaded.
+    """
+
+    def __init__(self, tasks: Iterable[Task], masks: Mapping[str, str]) -> None:
+        sets = {task.sets[concept]: words for task in tasks for concept, words in task.keywords.items()}
+        self._wanted = set(sets)
+        self._masks = masks
+        self._stand_ins = {HIDDEN + name: word for name, word in masks.items()}
+        self._finder = KeywordFinder(sets | {name: load_lexicon(name) for name in masks if name in BUILT_IN})
+
+    def keywords(self, text: str) -> list[Mention]:
+        """None at all unless one of them belongs to a task."""
+        mentions = self._finder.find(text)
+        return mentions if mentions and any(mention.concept in self._wanted for mention in mentions) else []
+
+    def read(self, text: str) -> list[Passage]:
+        """The passages that hold a task's keyword: none for most posts, and one for most of the rest."""
+        if not (keywords := self.keywords(text)):
+            return []
+        mentions = [*keywords, *find_people(text)]
+        mentions += [
+            replace(mention, concept=HIDDEN + mention.concept)
+            for mention in mentions
+            if mention.concept in self._masks and not _tells_more(text, mention)
+        ]
+        return [
+            passage
+            for passage in passages(text, mentions, self._stand_ins)
+            if any(mention.concept in self._wanted for mention in passage.mentions)
+        ]
+
+
+def _tells_more(text: str, mention: Mention) -> bool:
+    """Whether a keyword is more than a name, and so is never masked: "flu shot", "vaccinated"."""
+    term = mention.term or ""
+    return bool(term) and (" " in text[mention.start : mention.end] or "vaccine" in term)
+
+
+def for_task(task: Task, passages: Sequence[Passage]) -> list[Passage]:
+    """The passages that hold a keyword of this task."""
+    sets = {task.sets[concept] for concept in task.keywords}
+    return [passage for passage in passages if any(mention.concept in sets for mention in passage.mentions)]

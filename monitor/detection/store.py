@@ -1,0 +1,75 @@
+"""The models in a state folder: `models/TASK/VERSION.safetensors`, and `active` naming the one to serve."""
+
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from monitor.detection.model import Model
+from monitor.errors import UserError
+
+
+class ModelStore:
+    """Safe for several processes. Reading creates nothing, and a crash leaves no half-written file."""
+
+    def __init__(self, state: Path) -> None:
+        self._root = state / "models"
+
+    def versions(self, task: str) -> list[int]:
+        files = (self._root / task).glob("*.safetensors")
+        return sorted(int(file.stem) for file in files if file.stem.isdecimal())
+
+    def load(self, task: str, version: int) -> Model:
+        """Raises UserError if it is missing or damaged."""
+        path = self._path(task, version)
+        try:
+            return Model.from_bytes(path.read_bytes())
+        except OSError as error:
+            raise UserError(f"Cannot read the model {path}: {error.strerror}.") from error
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from error
+
+    def active_version(self, task: str) -> int:
+        """0, the starter, unless another was activated."""
+        pointer = self._root / task / "active"
+        try:
+            return int(pointer.read_bytes()) if pointer.is_file() else 0
+        except (OSError, ValueError) as error:
+            raise UserError(f"Cannot read {pointer}: {error}. It should hold a version number.") from error
+
+    def activate(self, task: str, version: int) -> None:
+        write_whole(self._root / task / "active", b"%d\n" % version)
+
+    def save(self, model: Model) -> None:
+        write_whole(self._path(model.task, model.version), model.to_bytes())
+
+    def add(self, model: Model) -> Model:
+        """Saves it as the task's next version, activates it, and returns it so numbered."""
+        write_whole(self._root / "format", b"1\n")
+        with FileLock(self._root / "lock"):
+            model = replace(model, version=max(self.versions(model.task), default=0) + 1)
+            self.save(model)
+            self.activate(model.task, model.version)
+        return model
+
+    def _path(self, task: str, version: int) -> Path:
+        return self._root / task / f"{version}.safetensors"
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """All of it or nothing. Raises UserError if the folder cannot be written."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            draft = Path(scratch, "draft")
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}. Free space, or use another --state."
+        ) from error

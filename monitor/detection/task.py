@@ -1,0 +1,179 @@
+"""Tasks: what to look for, read from YAML."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
+
+from monitor.concepts.keywords import Keyword
+from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.concepts.mention import PERSON
+from monitor.errors import UserError
+from monitor.settings import BUILT_IN_TASKS
+from monitor.settings.section import Section, explain, read_yaml
+
+DATA = Path(str(files("monitor"))) / "data"
+STARTERS = DATA / "starters"
+# The view of the post as a whole, which every task has beside its concepts.
+POST = "post"
+PEOPLE = "people"
+
+Method = Literal["co-decomp", "class-embeddings"]
+# A task's name is part of topic names, file names and metric labels.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Words = Annotated[
+    tuple[Word, ...],
+    BeforeValidator(lambda words: [words] if words and isinstance(words, str) else words or []),
+]
+
+
+def _as_mapping(keywords: Any) -> Any:
+    """A list may mix plain words and `term: [synonyms]` entries."""
+    if not isinstance(keywords, list):
+        return keywords
+    return {
+        term: forms
+        for entry in keywords
+        for term, forms in (entry.items() if isinstance(entry, dict) else [(str(entry), [])])
+    }
+
+
+class Concept(Section):
+    """A built-in list, words of the user's own, or both."""
+
+    builtin: str | None = None
+    keywords: Annotated[dict[Word, Words], BeforeValidator(_as_mapping)] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_forms(cls, concept: Any) -> Any:
+        if isinstance(concept, str):
+            return {"builtin": concept}
+        spelled_out = isinstance(concept, dict) and concept.keys() & cls.model_fields
+        return concept if spelled_out else {"keywords": concept}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.builtin not in (None, PEOPLE, *BUILT_IN):
+            raise ValueError(
+                f"{self.builtin!r} is no built-in list ({', '.join((PEOPLE, *BUILT_IN))}); "
+                "write your own words as [one, two]"
+            )
+        if self.builtin == PEOPLE and self.keywords:
+            raise ValueError("people takes no further keywords")
+        if not self.builtin and not self.keywords:
+            raise ValueError("needs at least one keyword")
+        return self
+
+
+class TaskFile(Section):
+    """The YAML as written."""
+
+    name: Name
+    description: str = ""
+    classes: tuple[Word, ...] = Field(("positive", "none"), min_length=2)
+    concepts: dict[Name, Concept]
+    starter: Literal["phm", "crisis", "adr", "intake"] | None = None
+    examples: dict[Word, Words] = {}
+    languages: Words = ("en",)
+    health: bool = False
+    method: Method = "co-decomp"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({name.casefold() for name in self.classes}) < len(self.classes):
+            raise ValueError("classes must differ from one another")
+        if POST in self.concepts:
+            raise ValueError(f"{POST!r} names the view of the whole post; give the concept another name")
+        if all(concept.builtin == PEOPLE for concept in self.concepts.values()):
+            raise ValueError("concepts needs at least one set of keywords")
+        if self.examples and {name for name, texts in self.examples.items() if texts} != set(self.classes):
+            raise ValueError(f"examples needs posts under each class and no other: {', '.join(self.classes)}")
+        return self
+
+
+@dataclass(frozen=True)
+class Task:
+    """`classes` has the negative one last. `sets` names the mention set behind each concept.
+
+    Tasks that use the same built-in list name the same set, so it is searched once.
+    """
+
+    name: str
+    description: str
+    classes: tuple[str, ...]
+    sets: Mapping[str, str]
+    keywords: Mapping[str, tuple[Keyword, ...]]
+    starter: str | None
+    examples: Mapping[str, tuple[str, ...]]
+    languages: tuple[str, ...]
+    health: bool
+    method: Method
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return (*self.sets, POST)
+
+
+def load_task(name: str | Path) -> Task:
+    """A built-in task by name, or any task by the path of its YAML. Raises UserError naming a wrong key."""
+    path = DATA / "tasks" / f"{name}.yaml" if name in BUILT_IN_TASKS else Path(name)
+    if not path.is_file():
+        raise UserError(
+            f"There is no task {str(name)!r}. Give one of {', '.join(BUILT_IN_TASKS)}, or a task's YAML file."
+        )
+    try:
+        file = TaskFile.model_validate({"name": path.stem} | read_yaml(path))
+    except ValidationError as error:
+        raise UserError(f"Wrong task in {path}: {explain(error)}. See docs/tasks.md.") from error
+    if file.starter:
+        _check_starter(file, path)
+    sets, keywords = {}, {}
+    for title, concept in file.concepts.items():
+        if concept.builtin == PEOPLE:
+            sets[title] = PERSON
+            continue
+        own = tuple(Keyword(term, (term, *forms)) for term, forms in concept.keywords.items())
+        keywords[title] = own + (load_lexicon(concept.builtin) if concept.builtin else ())
+        sets[title] = concept.builtin if concept.builtin and not own else f"{file.name}.{title}"
+    return Task(
+        file.name,
+        file.description,
+        file.classes,
+        sets,
+        keywords,
+        file.starter,
+        file.examples,
+        file.languages,
+        file.health,
+        file.method,
+    )
+
+
+def load_tasks(names: Sequence[str]) -> list[Task]:
+    """Raises UserError if two of them share a name."""
+    tasks = [load_task(name) for name in names]
+    for name, count in Counter(task.name for task in tasks).items():
+        if count > 1:
+            raise UserError(f"Two tasks are named {name}. List it once, or change one's `name`.")
+    return tasks
+
+
+def find_task(name: str, configured: Sequence[str]) -> Task:
+    """As `load_task`, but a configured task also answers to the name in its YAML, and comes first."""
+    own = (load_task(path) for path in configured if path not in BUILT_IN_TASKS)
+    return next((task for task in own if task.name == name), None) or load_task(name)
+
+
+def _check_starter(file: TaskFile, path: Path) -> None:
+    original = read_yaml(DATA / "tasks" / f"{file.starter}.yaml")
+    if len(file.classes) != len(original["classes"]) or set(file.concepts) != set(original["concepts"]):
+        raise UserError(
+            f"Wrong task in {path}: the {file.starter} starter needs {len(original['classes'])} classes and "
+            f"the concepts {', '.join(original['concepts'])}. Match them, or remove the `starter` line."
+        )

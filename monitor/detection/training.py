@@ -1,0 +1,150 @@
+"""Training a task's model on labelled posts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from monitor.concepts.mention import PERSON
+from monitor.detection.model import Model
+from monitor.detection.reading import Reader, for_task
+from monitor.detection.task import Task
+from monitor.errors import UserError
+from monitor.learning.bags import Bags, Ints, Mask
+from monitor.learning.calibration import best_threshold, precision_curve
+from monitor.learning.class_embeddings import ClassEmbeddings
+from monitor.learning.co_decomp import UNLABELED, CoDecomp
+from monitor.learning.scoring import Committee
+from monitor.posts.labels import Label
+
+if TYPE_CHECKING:
+    from monitor.detection.featurizer import Featurizer
+    from monitor.encoder.adapter import Adapter
+
+# Chosen on development folds: strength of the pull towards a starter, and towards zero without one.
+C_WITH_PRIOR, C_WITHOUT = 0.02, 0.01
+FINE_TUNING_EPOCHS, FINE_TUNING_RANK, FINE_TUNING_RATE = 4, 8, 7e-4
+
+
+def learner(task: Task, prior: Model | None = None) -> CoDecomp:
+    """The default method, not yet fitted."""
+    committee = prior.judge if prior and isinstance(prior.judge, Committee) else None
+    return CoDecomp(
+        len(task.classes),
+        committee,
+        C_WITH_PRIOR if committee else C_WITHOUT,
+        selective=tuple(concept for concept, mentions in task.sets.items() if mentions == PERSON),
+    )
+
+
+def fit(task: Task, featurizer: "Featurizer", bags: Bags, classes: Ints, prior: Model | None) -> Model:
+    """Version 0 of a model on bags that are already encoded. Raises UserError if they teach nothing."""
+    return as_model(task, featurizer, _checked(task, bags, classes, prior).fit(bags, classes), bags, classes)
+
+
+def as_model(task: Task, featurizer: "Featurizer", fitted: CoDecomp, bags: Bags, classes: Ints) -> Model:
+    encoder = featurizer.encoder
+    card = _card(task, classes, bags.present) | {
+        "encoder": encoder.settings.model,
+        "layers": encoder.settings.layers,
+        "builds_on_starter": fitted.prior is not None,
+    }
+    precisions = tuple(fitted.precision_curve_.round(4).tolist())
+    threshold = round(fitted.threshold_, 4)
+    return Model(task.name, 0, task.classes, fitted.committee_, encoder.identity, threshold, precisions, card)
+
+
+def train(
+    task: Task,
+    featurizer: "Featurizer",
+    labels: Sequence[Label],
+    unlabeled: Sequence[str] = (),
+    prior: Model | None = None,
+    *,
+    fine_tune: bool = False,
+    rounds: int = 0,
+) -> Model:
+    """Co-Decomp on texts. Unlabelled ones place the threshold, and feed `rounds` of co-training."""
+    texts = [*(label.post.text for label in labels), *unlabeled]
+    marks = [*(label.person for label in labels), *[None] * len(unlabeled)]
+    classes = np.array([task.classes.index(label.label) for label in labels] + [UNLABELED] * len(unlabeled))
+    tuned, adapter = featurizer, None
+    if fine_tune:
+        start = fit(
+            task, featurizer, featurizer.bags(task, texts[: len(labels)]), classes[: len(labels)], prior
+        )
+        adapter = tune_adapter(task, featurizer, texts[: len(labels)], classes, prior or start)
+        tuned = featurizer.with_adapter(task, adapter)
+    bags = tuned.bags(task, texts, marks)
+    fitted = _checked(task, bags, classes, prior).set_params(rounds=rounds).fit(bags, classes)
+    model = as_model(task, featurizer, fitted, bags, classes)
+    return replace(
+        model, adapter=adapter or {}, card={**model.card, "fine_tuned": fine_tune, "rounds": rounds}
+    )
+
+
+def tune_adapter(
+    task: Task, featurizer: "Featurizer", texts: Sequence[str], classes: Ints, start: Model
+) -> "Adapter":
+    """An adapter fitted to the labelled texts, on top of the featurizer's encoder, which stays as it is."""
+    from monitor.detection.tuning import Lesson, tune
+
+    assert isinstance(start.judge, Committee)
+    lessons = [
+        Lesson(task, passage, int(label))
+        for text, label in zip(texts, classes, strict=False)
+        for passage in for_task(task, featurizer.reader.read(text))
+    ]
+    return tune(
+        featurizer.with_adapter(task, None, precision="fp32").encoder,
+        [lessons] * FINE_TUNING_EPOCHS,
+        {task.name: start.judge.classifiers},
+        rank=FINE_TUNING_RANK,
+        rate=FINE_TUNING_RATE,
+        batch_size=16,
+    ).adapter
+
+
+def train_class_embeddings(task: Task, texts: Sequence[str], classes: Ints) -> Model:
+    """The second paper's method, which needs no encoder."""
+    reader = Reader([task], {})
+    usable = np.array([bool(reader.keywords(text)) for text in texts])
+    _require_every_class(task, classes[usable])
+    kept = [text for text, has_keyword in zip(texts, usable, strict=True) if has_keyword]
+    judge = ClassEmbeddings().fit(kept, classes[usable])
+    scores = 1 - judge.predict_proba(kept)[:, -1]
+    precisions = tuple(precision_curve(scores).round(4).tolist())
+    card = _card(task, classes, usable)
+    return Model(task.name, 0, task.classes, judge, None, round(best_threshold(scores), 4), precisions, card)
+
+
+def _checked(task: Task, bags: Bags, classes: Ints, prior: Model | None) -> CoDecomp:
+    usable = classes[bags.present & (classes != UNLABELED)]
+    if not len(usable):
+        raise UserError(f"No labelled post holds a keyword of {task.name}. Check the task and its keywords.")
+    if prior is None:
+        _require_every_class(task, usable)
+    return learner(task, prior)
+
+
+def _require_every_class(task: Task, classes: Ints) -> None:
+    if missing := [name for index, name in enumerate(task.classes) if index not in classes]:
+        raise UserError(
+            f"No post labelled {' or '.join(missing)} holds a keyword of {task.name}. "
+            "Label some, or add keywords to the task."
+        )
+
+
+def _card(task: Task, classes: Ints, usable: Mask) -> dict[str, Any]:
+    counts: Mapping[str, int] = {
+        name: int(np.sum(usable & (classes == index))) for index, name in enumerate(task.classes)
+    }
+    return {
+        "method": task.method,
+        "trained_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "labels": counts,
+        "labels_without_keyword": int(np.sum(~usable & (classes != UNLABELED))),
+        "unlabeled": int(np.sum(usable & (classes == UNLABELED))),
+    }

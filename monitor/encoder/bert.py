@@ -1,0 +1,91 @@
+"""BERT with no padding. Its parameters have the names that transformers gives them.
+
+Importing transformers' own model classes takes longer than all the rest of start-up, and they pad.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def is_plain_bert(config: Mapping[str, Any]) -> bool:
+    return (
+        config.get("model_type") == "bert"
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+class Bert(nn.Module):
+    """The linear layers see all texts as one long row of tokens."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        width = config["hidden_size"]
+        self.embeddings = nn.ModuleDict(
+            {
+                f"{name}_embeddings": nn.Embedding.from_pretrained(torch.empty(config[size], width))  # type: ignore[no-untyped-call]
+                for name, size in (
+                    ("word", "vocab_size"),
+                    ("position", "max_position_embeddings"),
+                    ("token_type", "type_vocab_size"),
+                )
+            }
+            | {"LayerNorm": _norm(config)}
+        )
+        layers = [Layer(config) for _ in range(config["num_hidden_layers"])]
+        self.encoder = nn.ModuleDict({"layer": nn.ModuleList(layers)})
+
+    def forward(self, ids: Tensor, positions: Tensor, lengths: Sequence[int]) -> Tensor:
+        """A state for each token of texts laid end to end. Fastest with equal lengths side by side."""
+        embeddings: Any = self.embeddings
+        states = embeddings.word_embeddings(ids) + embeddings.position_embeddings(positions)
+        states = embeddings.LayerNorm(states + embeddings.token_type_embeddings.weight[0])
+        runs = [(len(list(run)), length) for length, run in groupby(lengths)]
+        for layer in self.encoder["layer"].children():
+            states = layer(states, runs)
+        return states  # type: ignore[no-any-return]
+
+
+class Layer(nn.Module):
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        width, inner = config["hidden_size"], config["intermediate_size"]
+        self.heads = config["num_attention_heads"]
+        projections = nn.ModuleDict({name: nn.Linear(width, width) for name in ("query", "key", "value")})
+        self.attention: Any = nn.ModuleDict({"self": projections, "output": Residual(width, config)})
+        self.intermediate = nn.ModuleDict({"dense": nn.Linear(width, inner)})
+        self.output = Residual(inner, config)
+
+    def forward(self, states: Tensor, runs: Sequence[tuple[int, int]]) -> Tensor:
+        """Attention runs once for each run of (count, length) texts, and so needs no mask."""
+        sizes = [count * length for count, length in runs]
+        projected = (projection(states).split(sizes) for projection in self.attention["self"].values())
+        attended = [
+            functional.scaled_dot_product_attention(
+                *(part.view(*run, self.heads, -1).transpose(1, 2) for part in parts)
+            )
+            .transpose(1, 2)
+            .reshape(parts[0].shape)
+            for run, *parts in zip(runs, *projected, strict=True)
+        ]
+        states = self.attention["output"](torch.cat(attended), states)
+        return self.output(functional.gelu(self.intermediate["dense"](states)), states)  # type: ignore[no-any-return]
+
+
+class Residual(nn.Module):
+    def __init__(self, inputs: int, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.dense = nn.Linear(inputs, config["hidden_size"])
+        self.LayerNorm = _norm(config)
+
+    def forward(self, change: Tensor, states: Tensor) -> Tensor:
+        return self.LayerNorm(self.dense(change) + states)  # type: ignore[no-any-return]
+
+
+def _norm(config: Mapping[str, Any]) -> nn.LayerNorm:
+    return nn.LayerNorm(config["hidden_size"], config.get("layer_norm_eps", 1e-12))

@@ -1,0 +1,77 @@
+"""The batched encoder."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from monitor.encoder.adapter import Adapter, digest, merge
+from monitor.encoder.devices import FORMATS, pick_precision
+from monitor.encoder.forward import pooled
+from monitor.encoder.loading import Pretrained
+from monitor.encoder.tokens import Spanned, Tokens, batches
+from monitor.settings.encoder import EncoderSettings
+
+# Tokens a batch. On a CPU the activations then stay in its cache; a GPU needs far more to be kept busy.
+CPU_BUDGET, GPU_BUDGET = 1024, 65_536
+
+
+class Encoder:
+    """Contextual vectors for texts and for spans inside them. Safe to call from several threads.
+
+    It takes over `pretrained` and merges the adapters into it. `identity` is equal for encoders whose
+    vectors are interchangeable, whatever their device and precision.
+    """
+
+    def __init__(
+        self, pretrained: Pretrained, settings: EncoderSettings, adapters: Sequence[Adapter] = ()
+    ) -> None:
+        if settings.threads:
+            torch.set_num_threads(settings.threads)
+        self.settings = settings
+        self.identity = "+".join([pretrained.fingerprint(), *map(digest, adapters)])
+        self.masks = pretrained.masks
+        self.device = pretrained.device
+        self.precision = pick_precision(settings, self.device)
+        for adapter in adapters:
+            merge(pretrained.network, adapter)
+        self.network = pretrained.network.to(self.device, FORMATS[self.precision])
+        self.width = pretrained.width
+        self.tokenizer = pretrained.tokenizer
+
+    def encode(self, texts: Sequence[Spanned]) -> list[NDArray[np.float32]]:
+        """For each text a matrix: its mean vector, then one row for each span."""
+        if not texts:
+            return []
+        tokens = self.tokenizer(texts)
+        plan = list(batches(tokens, CPU_BUDGET if self.device.type == "cpu" else GPU_BUDGET))
+        with torch.inference_mode():
+            # Nothing is copied back until all is queued, so a GPU works while the next batch is built.
+            rows = torch.cat([self._run([tokens[index] for index in batch]) for batch in plan]).cpu().numpy()
+        order = [index for batch in plan for index in batch]
+        matrices = np.split(rows, np.cumsum([len(tokens[index].ranges) for index in order])[:-1])
+        return [matrices[place] for place in np.argsort(order)]
+
+    def check(self) -> None:
+        """Raises if it cannot encode even an empty text."""
+        with torch.inference_mode():
+            if (
+                not self._run([Tokens([self.tokenizer.first, self.tokenizer.last], [(0, 2)])])
+                .isfinite()
+                .all()
+            ):
+                raise ArithmeticError("the encoder's vectors are not numbers; set encoder.precision to fp32")
+
+    def gpu_memory(self) -> int:
+        return torch.cuda.memory_reserved(self.device) if self.device.type == "cuda" else 0
+
+    def _run(self, batch: Sequence[Tokens]) -> torch.Tensor:
+        """A batch that does not fit in the GPU's memory is halved until it does."""
+        try:
+            return pooled(self.network, batch)
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+        half = len(batch) // 2
+        return torch.cat([self._run(batch[:half]), self._run(batch[half:])])

@@ -1,0 +1,58 @@
+"""One batch through the network: token ids in, one mean vector for each token range out."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from monitor.encoder.bert import Bert
+from monitor.encoder.tokens import Tokens
+
+# A GPU picks and caches a kernel for each shape, so its batches are padded up to multiples of this.
+SHAPE_STEP = 16
+
+
+def pooled(network: nn.Module, batch: Sequence[Tokens]) -> Tensor:
+    """The ranges' vectors in order, left on the network's device. Gradients flow where they are enabled."""
+    device = next(network.parameters()).device
+    if isinstance(network, Bert):
+        states, origins = packed(network, batch)
+    else:
+        states, origins = padded(network, batch, 1 if device.type == "cpu" else SHAPE_STEP)
+    ranges = np.array([span for tokens in batch for span in tokens.ranges])
+    starts = ranges[:, 0] + np.repeat(origins, [len(tokens.ranges) for tokens in batch])
+    sizes = ranges[:, 1] - ranges[:, 0]
+    offsets = np.cumsum(sizes) - sizes
+    rows = np.arange(sizes.sum()) + np.repeat(starts - offsets, sizes)
+    return functional.embedding_bag(_send(rows, device), states.float(), _send(offsets, device))
+
+
+def packed(network: Bert, batch: Sequence[Tokens]) -> tuple[Tensor, NDArray[np.int64]]:
+    """Token states with no padding at all, and each text's first row. For the CPU."""
+    lengths = [len(tokens.ids) for tokens in batch]
+    origins = np.cumsum(lengths) - lengths
+    ids = torch.tensor(list(chain.from_iterable(tokens.ids for tokens in batch)))
+    positions = torch.from_numpy(np.arange(len(ids)) - np.repeat(origins, lengths))
+    return network(ids, positions, lengths), origins
+
+
+def padded(network: Any, batch: Sequence[Tokens], step: int) -> tuple[Tensor, NDArray[np.int64]]:
+    """Token states by the model's own forward pass, and each text's first row."""
+    lengths = np.array([len(tokens.ids) for tokens in batch])
+    height, width = (size + -size % step for size in (len(batch), int(lengths.max())))
+    mask = np.arange(width) < np.pad(lengths, (0, height - len(batch)), constant_values=1)[:, None]
+    ids = np.full((height, width), network.config.pad_token_id or 0)
+    ids[: len(batch)][mask[: len(batch)]] = list(chain.from_iterable(tokens.ids for tokens in batch))
+    output = network(input_ids=_send(ids, network.device), attention_mask=_send(mask, network.device))
+    return output.last_hidden_state.flatten(0, 1), np.arange(len(batch)) * width
+
+
+def _send(array: NDArray[Any], device: torch.device) -> Tensor:
+    """To a GPU from pinned memory and without waiting, so that the copy overlaps the batch before."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)

@@ -1,0 +1,1 @@
+"""Rebuilding the shipped starter models: `python -m monitor.starters FOLDER`."""
