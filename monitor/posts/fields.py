@@ -1,0 +1,87 @@
+"""The checks that every message's fields go through, whichever network it came from."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import structlog
+
+from monitor.posts.post import Deletion, Message, Post
+
+MAX_TEXT_LENGTH = 30_000
+MAX_FIELD_LENGTH = 1_000
+WARNING_INTERVAL = 60
+
+Fields = dict[str, Any]
+
+_warned: dict[str, float] = {}
+
+
+class BadMessage(Exception):
+    """Becomes an `Unreadable` with the same reason and detail."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.detail = detail
+
+
+def warn(event: str, position: str) -> None:
+    """Log a flaw that costs no post, once a minute at most: it tends to be in every row."""
+    now = time.monotonic()
+    if event not in _warned or now - _warned[event] > WARNING_INTERVAL:
+        _warned[event] = now
+        structlog.get_logger().warning(event, first_at=position or "a message")
+
+
+def checked_text(text: object) -> str:
+    """The text unchanged. Raises BadMessage unless it is a string of whole characters within the limit."""
+    if text is None:
+        return ""
+    if not isinstance(text, str):
+        raise BadMessage("bad_field", "the text is not a string")
+    if len(text) > MAX_TEXT_LENGTH:
+        raise BadMessage(
+            "too_large", f"the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}"
+        )
+    return text if text.isascii() else _whole(text, "text")
+
+
+def checked_id(value: object, name: str = "id") -> str:
+    """An id as text, a number digit for digit. Raises BadMessage if it is missing or cannot be one."""
+    if type(value) is int:
+        value = str(value)
+    if not isinstance(value, str) or not value:
+        raise BadMessage("bad_field", f"the {name} is not a string or a whole number")
+    if len(value) > MAX_FIELD_LENGTH:
+        raise BadMessage("too_large", f"the {name} is longer than {MAX_FIELD_LENGTH:,} characters")
+    return value if value.isascii() else _whole(value, name)
+
+
+def optional(value: object) -> str | None:
+    """A field that a post can do without: None if it is missing or unusable."""
+    if value is None:
+        return None
+    try:
+        return checked_id(value)
+    except BadMessage:
+        return None
+
+
+def if_it_has_text(post: Post) -> list[Message]:
+    """A network's post. A bare picture is skipped, and an edit down to one removes the original."""
+    if post.text and not post.text.isspace():
+        return [post]
+    return [Deletion(post.id, post.author, post.source)] if post.edit else []
+
+
+def as_repost(original: Post) -> Post:
+    return replace(original, repost=True, edit=False)
+
+
+def _whole(text: str, name: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise BadMessage("bad_encoding", f"the {name} holds half a character (a lone surrogate)") from None
+    return text

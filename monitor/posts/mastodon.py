@@ -1,0 +1,51 @@
+"""Mastodon's statuses, and the events of its streams."""
+
+import html
+import re
+from typing import Any
+
+import msgspec
+
+from monitor.posts.dates import read_date
+from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional
+from monitor.posts.post import Deletion, Message, Post
+
+SOURCE = "mastodon"
+_BLOCKS = ("p", "div", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6")
+_BREAKS = {"br": "\n", "li": "\n"} | {f"{end}{name}": "\n\n" for name in _BLOCKS for end in ("", "/")}
+# Servers send sanitised HTML, so tags are all there is to drop. html.parser takes quadratic time on open ones.
+_TAG = re.compile(r'<(/?[a-zA-Z][a-zA-Z0-9]*+)(?:[^<>"]++|"[^"<]*+")*+>')
+
+
+def read_event(frame: Fields, position: str) -> list[Message]:
+    """A WebSocket frame. Its payload is a status as JSON inside a string, or a deleted status's bare id."""
+    event, payload = frame["event"], frame.get("payload")
+    if event == "delete":
+        return [Deletion(checked_id(payload), None, SOURCE)]
+    if event not in ("update", "status.update"):
+        return []
+    status: Any = msgspec.json.decode(payload) if isinstance(payload, str) else payload
+    return read_status(status, position, edit=event == "status.update")
+
+
+def read_status(status: Fields, position: str, edit: bool = False) -> list[Message]:
+    """The post keeps the server's own id rather than the `uri`, because a delete names nothing else."""
+    boosted = status.get("reblog")
+    status = boosted or status
+    parts = checked_text(status.get("spoiler_text")).strip(), html_to_text(status["content"] or "")
+    post = Post(
+        checked_id(status["id"]),
+        checked_text("\n\n".join(filter(None, parts))),
+        read_date(status.get("created_at"), position),
+        optional((status.get("account") or {}).get("acct")),
+        optional(status.get("language")),
+        SOURCE,
+        edit=edit or bool(status.get("edited_at")),
+    )
+    return if_it_has_text(as_repost(post) if boosted else post)
+
+
+def html_to_text(content: str) -> str:
+    """Paragraphs stay apart, links split over spans are joined, and entities are unescaped once."""
+    text = _TAG.sub(lambda tag: _BREAKS.get(tag[1].lower(), ""), content)
+    return re.sub(r"\n{3,}", "\n\n", html.unescape(text)).strip()

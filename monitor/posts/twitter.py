@@ -1,0 +1,159 @@
+"""Twitter v1.1, its archives, and X v2: streams, pages, compliance events and twarc's flattened forms."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from monitor.posts.dates import read_date
+from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional
+from monitor.posts.post import Deletion, Message, Post
+
+SOURCE = "x"
+V1_MARKS = frozenset({"id_str", "retweeted_status", "extended_tweet"})
+# X's specification spells each of these with "tweet" and with "post".
+V2_MARKS = frozenset(
+    name.format(word)
+    for name in ("edit_history_{}_ids", "referenced_{}s", "note_{}")
+    for word in ("tweet", "post")
+)
+TWARC_CSV_MARK = "referenced_tweets.retweeted.id"
+NOTICES = frozenset(
+    {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "tweet_edit"}
+    | {"errors", "connection_issue", "meta"}
+)
+# Codes for posts of only links, hashtags, mentions or emoji, and for "undetermined".
+NO_LANGUAGE = frozenset({"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"})
+REMEMBERED_EDITS = 20_000
+
+# An edit has an id of its own, and a delete may name that id alone.
+_first_versions: OrderedDict[str, str] = OrderedDict()
+_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
+_ENTITY = re.compile("|".join(_ENTITIES))
+
+
+def read_v1(tweet: Fields, position: str) -> list[Message]:
+    """A v1.1 tweet, from the API or an archive."""
+    original = tweet.get("retweeted_status")
+    post = _v1_post(original or tweet, position)
+    return if_it_has_text(as_repost(post) if original else post)
+
+
+def read_v1_delete(delete: Fields) -> list[Message]:
+    status = delete["status"]
+    return [
+        _deletion(status.get("id_str") or status["id"], status.get("user_id_str") or status.get("user_id"))
+    ]
+
+
+def v2_parts(envelope: Fields, position: str) -> list[Callable[[], list[Message]]]:
+    """A reader for each item of a stream message or a page, so that a bad item costs only itself."""
+    data, includes = envelope["data"], _spelled(envelope.get("includes") or {}, "{}s") or []
+    included = {str(tweet.get("id")): tweet for tweet in includes}
+    return [
+        partial(read_v2, item, position, included) for item in (data if isinstance(data, list) else [data])
+    ]
+
+
+def read_v2(tweet: Fields, position: str, included: dict[str, Fields]) -> list[Message]:
+    """A v2 post or compliance event. `included` holds the originals of reposts, by id."""
+    if "id" not in tweet and "text" not in tweet:
+        return _compliance(tweet)
+    references = _spelled(tweet, "referenced_{}s") or []
+    reference = next((each for each in references if each.get("type") in ("retweeted", "reposted")), None)
+    if reference is None:
+        return if_it_has_text(_v2_post(tweet, position))
+    original = included.get(str(reference["id"]), reference)
+    if "text" not in original:
+        # Without the expansion all we have is the repost's copy, perhaps cut, and not its author.
+        text = re.sub(r"^RT @\w+: ", "", tweet["text"])
+        original = {
+            "lang": tweet.get("lang"),
+            "created_at": tweet.get("created_at"),
+            **original,
+            "text": text,
+        }
+    return if_it_has_text(as_repost(_v2_post(original, position)))
+
+
+def read_twarc_row(row: Fields, post: Post) -> list[Message]:
+    """Mend the plain reading of a twarc-csv row, which spells out line breaks and names originals."""
+    post = replace(
+        post,
+        text=_text(post.text.replace("\\n", "\n")),
+        author=optional(row.get("author_id")),
+        lang=_language(row),
+        source=SOURCE,
+    )
+    if history := re.findall(r"\d+", row.get("edit_history_tweet_ids") or ""):
+        post = replace(post, id=_first_version(post.id, history[0]), edit=history[0] != post.id)
+    if original := optional(row[TWARC_CSV_MARK]):
+        post = as_repost(replace(post, id=original, author=optional(row.get("retweeted_user_id"))))
+    return [post]
+
+
+def _v1_post(tweet: Fields, position: str) -> Post:
+    text = (tweet.get("extended_tweet") or {}).get("full_text") or tweet.get("full_text")
+    if text is None:
+        text = tweet["text"] if "full_text" not in tweet else tweet["full_text"]
+    user = tweet.get("user")
+    author = user.get("id_str") or user.get("id") if isinstance(user, dict) else user
+    first = (tweet.get("edit_history") or {}).get("initial_tweet_id")
+    archived_first = ((tweet.get("edit_info") or {}).get("edit") or {}).get("initialTweetId")
+    return _post(tweet, tweet.get("id_str") or tweet["id"], first or archived_first, text, author, position)
+
+
+def _v2_post(tweet: Fields, position: str) -> Post:
+    text = (_spelled(tweet, "note_{}") or {}).get("text") or tweet["text"]
+    history = _spelled(tweet, "edit_history_{}_ids") or [None]
+    return _post(tweet, tweet["id"], history[0], text, tweet.get("author_id"), position)
+
+
+def _post(
+    tweet: Fields, own_id: object, first_id: object, text: object, author: object, position: str
+) -> Post:
+    own = checked_id(own_id)
+    first = _first_version(own, checked_id(first_id or own))
+    created_at = read_date(tweet.get("created_at"), position)
+    return Post(first, _text(text), created_at, optional(author), _language(tweet), SOURCE, edit=first != own)
+
+
+def _compliance(event: Fields) -> list[Message]:
+    if delete := event.get("delete"):
+        return [_deletion(delete["tweet"]["id"], delete["tweet"].get("author_id"))]
+    if delete := event.get("user_delete"):
+        return [Deletion(None, checked_id(delete["user"]["id"]), SOURCE)]
+    if edit := event.get("tweet_edit"):
+        _first_version(checked_id(edit["tweet"]["id"]), checked_id(edit["initial_tweet_id"]))
+    elif not any("event_at" in body for body in event.values()):
+        raise KeyError("text")
+    return []
+
+
+def _deletion(tweet_id: object, author: object) -> Deletion:
+    own = checked_id(tweet_id)
+    return Deletion(_first_versions.get(own, own), optional(author), SOURCE)
+
+
+def _first_version(own: str, first: str) -> str:
+    if own != first:
+        _first_versions[own] = first
+        if len(_first_versions) > REMEMBERED_EDITS:
+            _first_versions.popitem(last=False)
+    return first
+
+
+def _text(text: object) -> str:
+    """X escapes these three and no more; `html.unescape` would also turn a link's "&copy=1" into "©=1"."""
+    return _ENTITY.sub(lambda entity: _ENTITIES[entity[0]], checked_text(text))
+
+
+def _language(tweet: Fields) -> str | None:
+    language = optional(tweet.get("lang"))
+    return None if language in NO_LANGUAGE else language
+
+
+def _spelled(fields: Fields, name: str) -> Any:
+    return fields.get(name.format("tweet")) or fields.get(name.format("post"))
