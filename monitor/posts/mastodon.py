@@ -13,7 +13,7 @@ from monitor.posts.post import Deletion, Message, Post
 SOURCE = "mastodon"
 _BLOCKS = ("p", "div", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6")
 _BREAKS = {"br": "\n", "li": "\n"} | {f"{end}{name}": "\n\n" for name in _BLOCKS for end in ("", "/")}
-# Servers send sanitised HTML, so tags are all there is to drop. html.parser takes quadratic time on open ones.
+# Servers send sanitised HTML, so only tags need dropping. html.parser takes quadratic time on open ones.
 _TAG = re.compile(r'<(/?[a-zA-Z][a-zA-Z0-9]*+)(?:[^<>"]++|"[^"<]*+")*+>')
 
 

@@ -17,6 +17,7 @@ from monitor.settings.encoder import EncoderSettings
 from monitor.settings.kafka import KafkaSettings
 from monitor.settings.privacy import PrivacySettings
 from monitor.settings.section import explain, read_yaml
+from monitor.settings.sources import SourceSettings
 
 BUILT_IN_TASKS = ("phm", "crisis", "adr", "intake")
 _SERVER = re.compile(r"(?:kafka://)?([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?/?", re.IGNORECASE)
@@ -43,6 +44,7 @@ class Settings(BaseSettings):
     daemon: DaemonSettings = DaemonSettings()
     kafka: KafkaSettings = KafkaSettings()
     log: LogSettings = LogSettings()
+    sources: SourceSettings = SourceSettings()
     privacy: PrivacySettings = PrivacySettings()
 
     @field_validator("tasks", mode="before")
