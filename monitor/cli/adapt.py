@@ -30,20 +30,20 @@ def adapt(
     """Pre-train the encoder on your posts by masked-language modelling. Run it again to resume."""
     from itertools import islice
 
-    from rich.console import Console
-    from rich.progress import Progress
-
     from monitor.concepts.keywords import KeywordFinder
     from monitor.concepts.lexicon import load_lexicon
     from monitor.concepts.passages import passages
     from monitor.concepts.people import find_people
     from monitor.encoder import adaptation
     from monitor.encoder.devices import pick_device
-    from monitor.posts.files import Columns, read_messages
+    from monitor.logs import configure_logs
+    from monitor.posts.columns import Columns
+    from monitor.posts.files import read_messages
     from monitor.posts.post import Post, Unreadable
     from monitor.settings import load_settings
 
-    settings, masks = load_settings(config).encoder, adaptation.MASKS if replace else {}
+    settings, masks = load_settings(config), adaptation.MASKS if replace else {}
+    configure_logs(settings.log)
     drugs = KeywordFinder({"drugs": load_lexicon("drugs")})
     texts: list[str] = []
     unreadable = 0
@@ -57,14 +57,8 @@ def adapt(
     if not texts:
         raise UserError(f"{file} holds no post with text. Give a file of posts, or name its --text-column.")
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        job = bar.add_task("Adapting", total=None)
-
-        def show(step: int, steps: int) -> None:
-            bar.update(job, completed=step, total=steps)
-
-        schedule = adaptation.Schedule(epochs, batch_size, learning_rate, seed)
-        base = encoder or settings.model
-        record = adaptation.adapt(texts, base, output, masks, schedule, pick_device(settings), show)
+    schedule = adaptation.Schedule(epochs, batch_size, learning_rate, seed)
+    base = encoder or settings.encoder.model
+    record = adaptation.adapt(texts, base, output, masks, schedule, pick_device(settings.encoder))
     print(json.dumps({"encoder": str(output), **record}))
     print(f"To use it, set MONITOR_ENCODER__MODEL={output} and train your tasks again.", file=sys.stderr)

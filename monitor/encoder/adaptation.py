@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from transformers import AddedToken, AutoModelForMaskedLM, AutoTokenizer, DataCo
 from transformers.utils import logging
 
 from monitor.errors import UserError
+from monitor.progress import progress
 
 CHECKPOINT = "checkpoint.safetensors"
 CHECKPOINT_SECONDS = 300
@@ -58,7 +59,6 @@ def adapt(
     masks: Mapping[str, str],
     schedule: Schedule,
     device: torch.device,
-    progress: Callable[[int, int], object] = lambda step, steps: None,
 ) -> dict[str, Any]:
     """Train `base` on `texts`, which already hold the tokens of `masks`, into a transformers folder.
 
@@ -80,7 +80,7 @@ def adapt(
     losses = _restore(output / CHECKPOINT, model, optimizer)
     saved_at = time.monotonic()
     try:
-        for step in range(len(losses), len(batches)):
+        for step in progress(range(len(losses), len(batches)), "Adapting"):
             torch.manual_seed(schedule.seed + step)
             # A sentence encoder has no head. A random one would wreck it, so it first learns alone, and fast.
             model.base_model.requires_grad_(not new_head or step >= min(len(batches) // 4, 500))
@@ -92,7 +92,6 @@ def adapt(
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
             losses.append(loss.item())
-            progress(len(losses), len(batches))
             if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 _save(output / CHECKPOINT, model, optimizer, losses)
                 saved_at = time.monotonic()

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 import torch
@@ -27,12 +28,17 @@ def base(tmp_path_factory):
     return str(folder)
 
 
-def stop_at(last):
-    def progress(step, steps):
-        if step == last:
-            raise KeyboardInterrupt
+@pytest.fixture
+def stop_at(monkeypatch):
+    """Presses Ctrl-C just after the given step, each time that it is taken."""
 
-    return progress
+    def progress(last, steps, what):
+        for step in steps:
+            yield step
+            if step == last:
+                raise KeyboardInterrupt
+
+    return lambda last: monkeypatch.setattr("monitor.encoder.adaptation.progress", partial(progress, last))
 
 
 def test_the_output_is_a_trained_encoder_that_knows_the_masks(base, tmp_path):
@@ -50,20 +56,22 @@ def test_the_output_is_a_trained_encoder_that_knows_the_masks(base, tmp_path):
 
 
 @pytest.mark.parametrize("step", [2, 9])
-def test_a_stopped_run_resumes_to_the_same_weights(base, tmp_path, step):
-    with pytest.raises(KeyboardInterrupt):
-        adapt(TEXTS, base, tmp_path / "stopped", MASKS, SCHEDULE, CPU, stop_at(step))
-    adapt(TEXTS, base, tmp_path / "stopped", MASKS, SCHEDULE, CPU, stop_at(step))
+def test_a_stopped_run_resumes_to_the_same_weights(base, tmp_path, stop_at, step):
     adapt(TEXTS, base, tmp_path / "whole", MASKS, SCHEDULE, CPU)
+    stop_at(step)
+    with pytest.raises(KeyboardInterrupt):
+        adapt(TEXTS, base, tmp_path / "stopped", MASKS, SCHEDULE, CPU)
+    adapt(TEXTS, base, tmp_path / "stopped", MASKS, SCHEDULE, CPU)
     torch.testing.assert_close(
         *(load_file(tmp_path / run / "model.safetensors") for run in ("stopped", "whole"))
     )
     assert not (tmp_path / "stopped" / CHECKPOINT).exists()
 
 
-def test_a_finished_run_is_neither_repeated_nor_overwritten_by_another(base, tmp_path):
+def test_a_finished_run_is_neither_repeated_nor_overwritten_by_another(base, tmp_path, stop_at):
     record = adapt(TEXTS[:3], base, tmp_path, {}, SCHEDULE, CPU)
-    assert adapt(TEXTS[:3], base, tmp_path, {}, SCHEDULE, CPU, stop_at(1)) == record
+    stop_at(0)
+    assert adapt(TEXTS[:3], base, tmp_path, {}, SCHEDULE, CPU) == record
     with pytest.raises(UserError, match="other posts or options"):
         adapt(TEXTS, base, tmp_path, {}, SCHEDULE, CPU)
 

@@ -1,0 +1,126 @@
+"""`monitor evaluate`."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from monitor.cli.options import Config, Encoding, LabelColumn, State, TextColumn
+from monitor.errors import UserError
+
+CURVE = "0,25,50,100,400,all"
+
+
+def evaluate(
+    file: Annotated[Path, typer.Argument(help="Posts with a label, and perhaps a topic, fold or split.")],
+    task: Annotated[
+        str, typer.Option("--task", metavar="TASK", help="A built-in task, or a task's YAML file.")
+    ],
+    method: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME[:OPTIONS]", help="Repeatable. By default: default, no-starter, paper, nb."
+        ),
+    ] = None,
+    labels: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N,N,all", help="Labels drawn. By default 100; all with a split; a curve with --plots."
+        ),
+    ] = None,
+    repeats: Annotated[int, typer.Option(min=1, help="Draws for each fold. The paper makes 5.")] = 1,
+    fold: Annotated[
+        list[int] | None, typer.Option(metavar="K", help="Test only this fold. Repeatable.")
+    ] = None,
+    topic: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this topic. Repeatable.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Test this split. By default `test`, if the file has no folds."),
+    ] = None,
+    out_of_domain: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labels from another domain, to learn from first.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")] = False,
+    plots: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Draw both curves into this folder.")
+    ] = None,
+    cache: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Vectors and finished trials. By default in the state folder."),
+    ] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = None,
+    config: Config = None,
+    state: State = None,
+) -> None:
+    """Measure accuracy on labelled posts by cross-validation with few labels. Run it again to resume."""
+    from monitor.detection.reading import Reader
+    from monitor.detection.task import find_task
+    from monitor.logs import configure_logs
+    from monitor.posts.columns import Columns
+    from monitor.posts.labels import read_labels
+    from monitor.settings import load_settings
+
+    settings = load_settings(config, state=state)
+    configure_logs(settings.log)
+    definition = find_task(task, settings.tasks)
+    columns = Columns(text_column, None, label_column, encoding)
+    rows = read_labels(file, definition.classes, columns)
+    other = read_labels(out_of_domain, definition.classes, columns) if out_of_domain else []
+    if split is None and all(row.fold is None for row in rows) and any(row.split for row in rows):
+        split = "test"
+    split = split and split.lower()
+    if split and fold:
+        raise UserError("A split is tested whole. Give --split or --fold, not both.")
+    counts = _counts(labels or (CURVE if plots else "all" if split else "100"))
+
+    finder = Reader([definition], {})
+    if missed := sum(not finder.keywords(row.post.text) for row in rows):
+        if missed == len(rows):
+            raise UserError(
+                f"No post in {file} holds a keyword of {definition.name}. Check --task and its keywords."
+            )
+        print(
+            f"{missed} of {len(rows)} posts hold no keyword of the task. Co-Decomp scores them 0.",
+            file=sys.stderr,
+        )
+
+    from monitor.evaluation.catalogue import load_method
+    from monitor.evaluation.comparison import compare
+    from monitor.evaluation.protocol import Example, Protocol
+    from monitor.evaluation.report import table
+    from monitor.evaluation.runs import Runs
+    from monitor.evaluation.workbench import Workbench
+
+    bench = Workbench(definition, settings.encoder, cache or settings.state / "evaluation")
+    methods = {name: load_method(name, bench) for name in method or ("default", "no-starter", "paper", "nb")}
+    examples, earlier = ([Example.of(row, definition.classes) for row in part] for part in (rows, other))
+    folds, topics = tuple(dict.fromkeys(fold or ())), tuple(dict.fromkeys(topic or ()))
+    protocol = Protocol(
+        repeats=repeats, folds=folds, topics=topics, split=split, seed=seed, out_of_domain=earlier
+    )
+    results = list(
+        compare(examples, len(definition.classes), methods, counts, protocol, Runs(bench.folder / "runs"))
+    )
+    about: dict[str, Any] = {"task": definition.name, "posts": len(rows), "encoder": settings.encoder.model}
+    about |= {"folds": sorted({outcome.fold for outcome in results[0].outcomes}) if not split else None}
+    about |= {"split": split, "repeats": repeats, "seed": seed}
+    print(json.dumps(about | {"results": [row.to_json() for row in results]}) if as_json else table(results))
+    if plots:
+        from monitor.evaluation.plots import save_plots
+
+        save_plots(plots, {file.stem: results})
+
+
+def _counts(listed: str) -> list[int | None]:
+    words = [word.strip().lower() for word in listed.split(",")]
+    if not all(re.fullmatch("[0-9]{1,9}|all", word) for word in words):
+        raise UserError(f"Cannot read --labels {listed!r}. Give numbers or all, as in {CURVE}.")
+    return [None if word == "all" else int(word) for word in words]

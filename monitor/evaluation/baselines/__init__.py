@@ -1,0 +1,1 @@
+"""What Co-Decomp is compared with."""

@@ -1,0 +1,161 @@
+"""Co-Decomp as methods: ours, trained and applied by the daemon's own code, and the paper's."""
+
+import hashlib
+from collections.abc import Sequence
+from importlib.metadata import version
+
+import numpy as np
+import structlog
+from pydantic import NonNegativeInt
+
+from monitor.detection.examples import own_examples, shipped_examples
+from monitor.detection.features import Encoded
+from monitor.detection.featurizer import Featurizer
+from monitor.detection.judging import judge
+from monitor.detection.model import Model
+from monitor.detection.reading import Reader, for_task
+from monitor.detection.starter import load_starter
+from monitor.detection.task import Task
+from monitor.detection.training import as_model, learner, train, train_class_embeddings, tune_adapter
+from monitor.errors import UserError
+from monitor.evaluation.method import Method, Prediction, Predictor, Training
+from monitor.evaluation.workbench import Workbench
+from monitor.learning.co_decomp import UNLABELED, CoDecomp
+from monitor.posts.labels import Label
+from monitor.posts.post import Post
+
+PAPER_C = 1.0
+
+
+def default(
+    bench: Workbench, /, *, encoder: str = "", fine_tune: bool = False, rounds: NonNegativeInt = 0
+) -> Method:
+    """What `monitor train` makes."""
+    return _ours(bench, encoder, True, fine_tune, rounds)
+
+
+def no_starter(
+    bench: Workbench, /, *, encoder: str = "", fine_tune: bool = False, rounds: NonNegativeInt = 0
+) -> Method:
+    """The same with no outside data: neither the starter's classifiers nor its tuning of the encoder."""
+    return _ours(bench, encoder, False, fine_tune, rounds)
+
+
+def paper(
+    bench: Workbench,
+    /,
+    *,
+    encoder: str = "",
+    fine_tune: bool = False,
+    rounds: NonNegativeInt = 25,
+    view: str = "",
+) -> Method:
+    """A view for each key concept, the bare product rule, 25 rounds of co-training, no starter."""
+    task, shared = bench.task, bench.featurizer(encoder)
+    if view and view not in task.views:
+        raise UserError(f"{task.name} has no view {view!r}. Give one of: {', '.join(task.views)}.")
+    views = [view] if view else list(task.sets)
+
+    def co_train(featurizer: Featurizer, training: Training, rounds: int) -> CoDecomp:
+        pool = training.unlabeled if rounds else []
+        bags = featurizer.bags(task, training.texts + pool, training.people + [None] * len(pool)).only(*views)
+        estimator = learner(task).set_params(C=PAPER_C, rounds=rounds, calibrated=False)
+        if training.earlier:
+            estimator.set_params(prior=co_train(featurizer, training.earlier, 0).committee_)
+        return estimator.fit(bags, np.r_[training.labels, [UNLABELED] * len(pool)].astype(int))  # type: ignore[no-any-return]
+
+    def fit(training: Training) -> Predictor:
+        featurizer: Featurizer = shared
+        if not _teaches(shared.reader, training):
+            return _nothing(training)
+        if fine_tune:
+            bags = shared.bags(task, training.texts)
+            start = as_model(task, shared, co_train(shared, training, 0), bags, training.labels)
+            featurizer = shared.with_adapter(
+                task, tune_adapter(task, shared, training.texts, training.labels, start)
+            )
+        fitted = co_train(featurizer, training, rounds)
+
+        def predict(texts: Sequence[str]) -> Prediction:
+            bags = featurizer.bags(task, texts)
+            return Prediction(1 - fitted.predict_proba(bags)[:, -1], np.asarray(fitted.predict(bags)))
+
+        return predict
+
+    identity = _identity("paper", task, shared.encoder.identity, fine_tune, rounds, views)
+    return Method(identity, fit, learns_in_stages=True)
+
+
+def _ours(bench: Workbench, encoder: str, starter: bool, fine_tune: bool, rounds: int) -> Method:
+    task = bench.task
+    if task.method == "class-embeddings":
+        if encoder or fine_tune or rounds:
+            raise UserError(f"{task.name} uses class-embeddings, so this method takes no options.")
+        return _without_encoder(task, starter)
+    shared = bench.featurizer(encoder, starter=starter)
+    start = load_starter(task, shared, bench.folder) if starter else None
+
+    def learn(training: Training, prior: Model | None, fine_tune: bool, rounds: int) -> Model:
+        rows = zip(training.texts, training.labels, training.people, strict=True)
+        labels = [Label(Post("", text), task.classes[label], person) for text, label, person in rows]
+        return train(task, shared, labels, training.unlabeled, prior, fine_tune=fine_tune, rounds=rounds)
+
+    def fit(training: Training) -> Predictor:
+        model = learn(training.earlier, start, False, 0) if training.earlier else start
+        if _teaches(shared.reader, training, every_class=model is None):
+            model = learn(training, model, fine_tune, rounds)
+        if model is None:
+            return _nothing(training)
+        featurizer = shared.with_adapter(task, model.adapter) if model.adapter else shared
+        return _served(task, model, featurizer.reader, featurizer)
+
+    weights = start and [start.threshold, start.judge]
+    identity = _identity("ours", task, shared.encoder.identity, fine_tune, rounds, weights)
+    return Method(identity, fit, needs_labels=start is None, learns_in_stages=True)
+
+
+def _without_encoder(task: Task, starter: bool) -> Method:
+    reader = Reader([task], {})
+    examples = [*own_examples(task), *shipped_examples(task)] if starter else []
+
+    def fit(training: Training) -> Predictor:
+        if not examples and not _teaches(reader, training):
+            return _nothing(training)
+        texts = training.texts + [example.text for example in examples]
+        labels = np.array([*training.labels, *(example.label for example in examples)])
+        return _served(task, train_class_embeddings(task, texts, labels), reader, None)
+
+    return Method(_identity("ours", task, examples), fit, needs_labels=not examples)
+
+
+def _served(task: Task, model: Model, reader: Reader, featurizer: Featurizer | None) -> Predictor:
+    def predict(texts: Sequence[str]) -> Prediction:
+        read = [for_task(task, reader.read(text)) for text in texts]
+        rows = [row for row, passages in enumerate(read) if passages]
+        read = [read[row] for row in rows]
+        posts = featurizer.encode(read) if featurizer else [Encoded(passages, ()) for passages in read]
+        results = judge(task, model, model.threshold, [texts[row] for row in rows], posts) if rows else []
+        scores, labels = np.zeros(len(texts)), np.full(len(texts), len(task.classes) - 1)
+        scores[rows] = [result.score for result in results]
+        labels[rows] = [task.classes.index(result.label) for result in results]
+        return Prediction(scores, labels)
+
+    return predict
+
+
+def _teaches(reader: Reader, training: Training, every_class: bool = True) -> bool:
+    """Only posts with a keyword can be learned from, and a small draw may have none in some class."""
+    taught = {
+        label for text, label in zip(training.texts, training.labels, strict=True) if reader.keywords(text)
+    }
+    return len(taught) == training.classes if every_class else bool(taught)
+
+
+def _nothing(training: Training) -> Predictor:
+    structlog.get_logger().warning("A draw has a class with no keyword in it. Its trial finds nothing.")
+    return lambda texts: Prediction(np.zeros(len(texts)), np.full(len(texts), training.classes - 1))
+
+
+def _identity(*parts: object) -> str:
+    with np.printoptions(threshold=2**31):
+        return hashlib.sha256(repr((version("codecomp-monitor"), parts)).encode(errors="replace")).hexdigest()

@@ -1,0 +1,53 @@
+"""Running a method over trials. Each prediction is stored as it is made, so a stopped run resumes."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from monitor.errors import UserError
+from monitor.evaluation.method import Method, Prediction
+from monitor.evaluation.protocol import Trial
+
+# Part of every key: raise it when a release changes what a method predicts, and the old files go unused.
+FORMAT = 1
+
+
+class Runs:
+    """Predictions in a folder, each found by its method and by every post and label of its trial."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def stored(self, method: Method, trial: Trial) -> Prediction | None:
+        """None if the trial has not been run, or its file is damaged."""
+        try:
+            return Prediction(**load_file(self._path(method, trial)))
+        except (OSError, SafetensorError):
+            return None
+
+    def predict(self, method: Method, trial: Trial) -> Prediction:
+        """The stored prediction, or else a new one. Raises UserError if the folder cannot be written."""
+        if prediction := self.stored(method, trial):
+            return prediction
+        prediction = method.fit(trial.training)(trial.texts)
+        path = self._path(method, trial)
+        part = path.with_suffix(f".{os.getpid()}")
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            save_file({"scores": prediction.scores.copy(), "labels": prediction.labels.copy()}, part)
+            part.replace(path)
+        except (OSError, SafetensorError) as error:
+            raise UserError(f"Cannot write to {self.folder}: {error}. Give another --cache.") from error
+        return prediction
+
+    def _path(self, method: Method, trial: Trial) -> Path:
+        training = trial.training
+        content = [FORMAT, method.identity, training.seed, training.texts, training.labels.tolist()]
+        content += [training.people, training.unlabeled, trial.texts]
+        if training.earlier:
+            content += [training.earlier.texts, training.earlier.labels.tolist()]
+        return self.folder / f"{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]}.safetensors"

@@ -1,0 +1,70 @@
+"""What the methods of one comparison share: the task, the encoder, and posts already encoded."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from monitor.concepts.passages import Passage, passages
+from monitor.detection.features import Encoded, Mark, gather
+from monitor.detection.featurizer import Featurizer
+from monitor.detection.reading import for_task
+from monitor.detection.task import Task
+from monitor.encoder.devices import pick_device
+from monitor.evaluation.vectors import cached
+from monitor.learning.bags import Bags
+from monitor.settings.encoder import EncoderSettings
+
+
+class Remembering(Featurizer):
+    """The daemon's featurizer, for one task. It reads each text once and keeps the vectors on disk."""
+
+    def __init__(self, plain: Featurizer, task: Task, folder: Path) -> None:
+        super().__init__(plain.encoder, [task])
+        self.vectors = cached(plain.encoder, folder)
+        self._posts: dict[str, Encoded] = {}
+
+    load = Featurizer.load  # type: ignore[assignment]  # A fine-tuned copy serves one trial, so keeps nothing.
+
+    def encode(self, posts: Sequence[Sequence[Passage]]) -> list[Encoded]:
+        matrices = iter(self.vectors([passage for post in posts for passage in post]))
+        return [Encoded(post, [next(matrices) for _ in post]) for post in posts]
+
+    def posts(self, task: Task, texts: Sequence[str]) -> list[Encoded]:
+        if new := [text for text in texts if text not in self._posts]:
+            encoded = self.encode([for_task(task, self.reader.read(text)) for text in new])
+            self._posts.update(zip(new, encoded, strict=True))
+        return [self._posts[text] for text in texts]
+
+    def bags(self, task: Task, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Bags:
+        return gather(task, self.posts(task, texts), self.encoder.width, marks)[0]
+
+
+class Workbench:
+    """An encoder is loaded only when a method asks for it, and once."""
+
+    def __init__(self, task: Task, settings: EncoderSettings, folder: Path) -> None:
+        self.task = task
+        self.settings = settings
+        self.folder = folder
+        self._loaded = cache(self._load)
+
+    @property
+    def device(self) -> torch.device:
+        return pick_device(self.settings)
+
+    def featurizer(self, model: str = "", *, starter: bool = False) -> Remembering:
+        """Of the named encoder, or else the configured one; with the starter's adapter only if asked."""
+        return self._loaded(model or self.settings.model, starter)
+
+    def post_vectors(self, model: str, texts: Sequence[str]) -> NDArray[np.float32]:
+        """The mean vector of each post's first passage, with nothing replaced."""
+        matrices = self.featurizer(model).vectors([passages(text, [])[0] for text in texts])
+        return np.array([matrix[0] for matrix in matrices])
+
+    def _load(self, model: str, starter: bool) -> Remembering:
+        settings = self.settings.model_copy(update={"model": model})
+        return Remembering(Featurizer.load(settings, [self.task], starter=starter), self.task, self.folder)

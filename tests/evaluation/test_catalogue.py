@@ -1,0 +1,77 @@
+import sys
+from dataclasses import replace
+
+import pytest
+
+from monitor.errors import UserError
+from monitor.evaluation.catalogue import load_method
+from monitor.evaluation.metrics import average_precision
+from monitor.evaluation.protocol import Example, Protocol, trials
+from monitor.settings.encoder import DEFAULT_ENCODER
+
+QUICK = ["default", "no-starter", "paper:rounds=2", "nb", "em", "wespad", "co-be-le", "class-embeddings"]
+SLOW = ["fasttext", "setfit:iterations=1", f"bert-base:encoder={DEFAULT_ENCODER},epochs=2"]
+SLOW += ["no-starter:fine_tune=yes", "paper:fine_tune=yes,rounds=1"]
+
+
+def predict(bench, request, posts, **protocol):
+    (trial,) = trials(posts, 2, Protocol(labels=16, folds=(0,), **protocol))
+    return trial, load_method(request, bench).fit(trial.training)(trial.texts)
+
+
+@pytest.mark.parametrize("method", QUICK + SLOW)
+def test_each_method_learns_an_easy_task(bench, posts, method):
+    if method.startswith(("fasttext", "setfit")):
+        pytest.importorskip(method.partition(":")[0], reason="needs the baselines extra")
+    trial, prediction = predict(bench, method, posts)
+    assert average_precision(trial.truth == 0, prediction.scores) > 0.85
+    assert (prediction.labels == trial.truth).mean() > 0.7
+
+
+@pytest.mark.parametrize("method", QUICK)
+def test_the_test_fold_touches_no_training_scaling_or_threshold(bench, posts, method):
+    """One test post stays; the rest of its fold is rewritten and relabelled. Its verdict must hold."""
+    rewritten = [
+        replace(post, text=f"flu jab number {number} is free", label=1 - post.label)
+        if post.fold == 0
+        else post
+        for number, post in enumerate(posts)
+    ]
+    relabelled = [post if post.fold == 0 else replace(post, label=1 - post.label) for post in posts]
+    before, after, control = (
+        predict(bench, method, [posts[0], *others[1:]])[1] for others in (posts, rewritten, relabelled)
+    )
+    assert (after.scores[0], after.labels[0]) == pytest.approx((before.scores[0], before.labels[0]), abs=1e-6)
+    assert abs(control.scores[0] - before.scores[0]) > 1e-3
+
+
+@pytest.mark.parametrize(
+    "method", ["no-starter", "paper:rounds=0", f"bert-tw:encoder={DEFAULT_ENCODER},epochs=1"]
+)
+def test_labels_from_another_domain_are_learned_first(bench, posts, method):
+    backwards = [Example(f"{post.text} now", 1 - post.label) for post in posts[::2]]
+    trial, alone = predict(bench, method, posts)
+    _, misled = predict(bench, method, posts, out_of_domain=backwards)
+    assert misled.scores[trial.truth == 0].mean() < alone.scores[trial.truth == 0].mean()
+
+
+@pytest.mark.parametrize(
+    ("method", "cause"),
+    [
+        ("svm", "no method 'svm'. Give one of: default"),
+        ("paper:turns=3", "turns.*Its options are: encoder"),
+        ("paper:rounds=many", "rounds"),
+        ("paper:view=drug", "no view 'drug'"),
+        ("bert-tw", "encoder"),
+    ],
+)
+def test_a_wrong_request_names_the_cause(bench, method, cause):
+    with pytest.raises(UserError, match=cause):
+        load_method(method, bench)
+
+
+def test_a_missing_library_names_the_extra(bench, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fasttext", None)
+    monkeypatch.delitem(sys.modules, "monitor.evaluation.baselines.fast_text", raising=False)
+    with pytest.raises(UserError, match=r"needs fasttext.*\[baselines\]"):
+        load_method("fasttext", bench)

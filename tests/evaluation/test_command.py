@@ -1,0 +1,59 @@
+import json
+import sys
+
+import pytest
+
+from monitor.cli import app
+from monitor.errors import UserError
+
+
+@pytest.fixture
+def evaluate(tmp_path, capsys, posts, bench):
+    def run(*arguments, split=False):
+        rows = [f"{p.text};{'no' if p.label else 'yes'};{'Train' if p.fold else 'Test'}" for p in posts]
+        header = f"Text;Label;{'Split' if split else 'Note'}"
+        (file := tmp_path / "labels.csv").write_text("\n".join([header, *rows]))
+        app(
+            ["evaluate", str(file), "--task", "phm", "--cache", str(bench.folder), *arguments],
+            standalone_mode=False,
+        )
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_a_small_csv_gets_a_table_of_the_usual_methods_without_the_extra(evaluate, monkeypatch):
+    for library in ("fasttext", "setfit", "sentence_transformers", "datasets"):
+        monkeypatch.setitem(sys.modules, library, None)
+    cells = [[cell.strip() for cell in line.split("|")] for line in evaluate("--fold", "0").splitlines()[2:]]
+    assert [line[1] for line in cells] == ["default", "no-starter", "paper", "nb"]
+    assert all(line[2].startswith("all (") and float(line[4].split()[0]) > 0.6 for line in cells)
+
+
+def test_json_gives_each_figure_an_interval_and_plots_are_drawn(evaluate, tmp_path):
+    report = json.loads(
+        evaluate("--method", "nb", "--labels", "4,all", "--json", "--plots", str(tmp_path / "new"))
+    )
+    few, every = report["results"]
+    assert (report["folds"], few["labels"], every["labels"]) == (list(range(10)), 4, "all")
+    assert few["f1"]["low"] < few["f1"]["mean"] < every["f1"]["mean"] == 1
+    for name in ("learning-curve", "precision-recall"):
+        assert (tmp_path / "new" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_file_with_a_split_is_tested_on_it_with_all_labels(evaluate):
+    report = json.loads(evaluate("--method", "nb", "--json", split=True))
+    assert (report["split"], report["results"][0]["labels_drawn"]) == ("test", 36)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--labels", "few"], "Cannot read --labels"),
+        (["--split", "test", "--fold", "1"], "not both"),
+        (["--task", "crisis"], "holds a keyword of crisis"),
+    ],
+)
+def test_a_mistake_names_its_cause(evaluate, arguments, cause):
+    with pytest.raises(UserError, match=cause):
+        evaluate(*arguments)
