@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 def fingerprint(text: str, key: bytes = b"") -> bytes | None:
     """`SIZE` bytes, the same in every process, or None for a text too short to be told from a coincidence.
 
-    Fingerprints compare only under one `key`. With a secret one, they cannot be matched against guessed texts.
+    Fingerprints compare only under one `key`. A secret one keeps them from being matched to guesses.
     """
     plain, links = _LINK.subn(" ", text.casefold().replace("’", "'"))
     words = set(_WORD.findall(_HANDLE.sub(" ", plain)))

@@ -17,6 +17,7 @@ from monitor.settings.encoder import EncoderSettings
 from monitor.settings.kafka import KafkaSettings
 from monitor.settings.privacy import PrivacySettings
 from monitor.settings.section import explain, read_yaml
+from monitor.settings.signals import SignalSettings
 from monitor.settings.sources import SourceSettings
 
 BUILT_IN_TASKS = ("phm", "crisis", "adr", "intake")
@@ -44,6 +45,7 @@ class Settings(BaseSettings):
     daemon: DaemonSettings = DaemonSettings()
     kafka: KafkaSettings = KafkaSettings()
     log: LogSettings = LogSettings()
+    signals: SignalSettings = SignalSettings()
     sources: SourceSettings = SourceSettings()
     privacy: PrivacySettings = PrivacySettings()
 
