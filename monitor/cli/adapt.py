@@ -41,6 +41,7 @@ def adapt(
     from monitor.posts.files import read_messages
     from monitor.posts.post import Post, Unreadable
     from monitor.settings import load_settings
+    from monitor.settings.encoder import DEFAULT_ENCODER, DEFAULT_LAYERS
 
     settings, masks = load_settings(config), adaptation.MASKS if replace else {}
     configure_logs(settings.log)
@@ -59,6 +60,7 @@ def adapt(
 
     schedule = adaptation.Schedule(epochs, batch_size, learning_rate, seed)
     base = encoder or settings.encoder.model
-    record = adaptation.adapt(texts, base, output, masks, schedule, pick_device(settings.encoder))
+    layers = settings.encoder.layers or (DEFAULT_LAYERS if base == DEFAULT_ENCODER else None)
+    record = adaptation.adapt(texts, base, output, masks, schedule, pick_device(settings.encoder), layers)
     print(json.dumps({"encoder": str(output), **record}))
     print(f"To use it, set MONITOR_ENCODER__MODEL={output} and train your tasks again.", file=sys.stderr)

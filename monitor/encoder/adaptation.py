@@ -12,7 +12,13 @@ import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from transformers import AddedToken, AutoModelForMaskedLM, AutoTokenizer, DataCollatorForLanguageModeling
+from transformers import (
+    AddedToken,
+    AutoConfig,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
+    DataCollatorForLanguageModeling,
+)
 from transformers.utils import logging
 
 from monitor.errors import UserError
@@ -59,17 +65,21 @@ def adapt(
     masks: Mapping[str, str],
     schedule: Schedule,
     device: torch.device,
+    layers: int | None = None,
 ) -> dict[str, Any]:
     """Train `base` on `texts`, which already hold the tokens of `masks`, into a transformers folder.
 
+    With `layers`, only that many of the first layers are trained and kept.
     Returns what `adaptation.json` records. The same call resumes a stopped run, and does nothing after
     a finished one. Raises UserError if `base` cannot be loaded or `output` holds anything else.
     """
-    run = hashlib.sha256(json.dumps([base, dict(masks), asdict(schedule), list(texts)]).encode()).hexdigest()
+    run = hashlib.sha256(
+        json.dumps([base, layers, dict(masks), asdict(schedule), list(texts)]).encode()
+    ).hexdigest()
     if record := _claim(output, run):
         return record
     torch.manual_seed(schedule.seed)
-    tokenizer, model, new_head = _load(base, masks)
+    tokenizer, model, new_head = _load(base, layers, masks)
     model.to(device).train()
     tokens = tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)["input_ids"]
     batches = schedule.batches([len(post) for post in tokens])
@@ -102,7 +112,14 @@ def adapt(
     tokenizer.save_pretrained(output)
     (output / "masks.json").write_text(json.dumps(dict(masks)))
     tenth = max(len(losses) // 10, 1)
-    record = {"format": FORMAT, "run": run, "base": base, "posts": len(texts), **asdict(schedule)}
+    record = {
+        "format": FORMAT,
+        "run": run,
+        "base": base,
+        "layers": layers,
+        "posts": len(texts),
+        **asdict(schedule),
+    }
     record |= {"first_loss": float(np.mean(losses[:tenth])), "last_loss": float(np.mean(losses[-tenth:]))}
     _write_record(output, record)
     (output / CHECKPOINT).unlink(missing_ok=True)
@@ -134,14 +151,17 @@ def _write_record(output: Path, record: Mapping[str, Any]) -> None:
     (output / "adaptation.part").replace(output / "adaptation.json")
 
 
-def _load(base: str, masks: Mapping[str, str]) -> tuple[Any, Any, bool]:
-    """The tokenizer, the model with the masks in its vocabulary, and whether its head is untrained."""
+def _load(base: str, layers: int | None, masks: Mapping[str, str]) -> tuple[Any, Any, bool]:
+    """The tokenizer, the model with the masks in its vocabulary, and whether it needs a new head."""
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         tokenizer = AutoTokenizer.from_pretrained(base)
+        config = AutoConfig.from_pretrained(base)
+        depth = config.num_hidden_layers
+        config.num_hidden_layers = min(layers or depth, depth)
         model, loading = AutoModelForMaskedLM.from_pretrained(
-            base, output_loading_info=True, dtype=torch.float32
+            base, config=config, output_loading_info=True, dtype=torch.float32
         )
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
@@ -154,7 +174,7 @@ def _load(base: str, masks: Mapping[str, str]) -> tuple[Any, Any, bool]:
             words = tokenizer(_STANDS_FOR[token], add_special_tokens=False)["input_ids"]
             embeddings = model.get_input_embeddings().weight.data
             embeddings[tokenizer.convert_tokens_to_ids(token)] = embeddings[words].mean(0)
-    return tokenizer, model, bool(loading["missing_keys"])
+    return tokenizer, model, bool(loading["missing_keys"]) or config.num_hidden_layers < depth
 
 
 def _loss(model: Any, batch: Mapping[str, torch.Tensor], device: torch.device) -> torch.Tensor:

@@ -22,7 +22,7 @@ def base(tmp_path_factory):
     """A real BERT, very small, with no language-model head, as sentence encoders come."""
     folder = tmp_path_factory.mktemp("base")
     torch.manual_seed(0)
-    config = BertConfig(hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8)
+    config = BertConfig(hidden_size=8, num_hidden_layers=2, num_attention_heads=1, intermediate_size=8)
     BertModel(config).save_pretrained(folder)
     AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(folder)
     return str(folder)
@@ -42,16 +42,17 @@ def stop_at(monkeypatch):
 
 
 def test_the_output_is_a_trained_encoder_that_knows_the_masks(base, tmp_path):
-    record = adapt(TEXTS, base, tmp_path, MASKS, SCHEDULE, CPU)
+    record = adapt(TEXTS, base, tmp_path, MASKS, SCHEDULE, CPU, layers=1)
     adapted = load_pretrained(EncoderSettings(model=str(tmp_path)))
     assert record["last_loss"] < record["first_loss"] - 0.3
     assert adapted.masks == {"person": "HUM_TOK", "drugs": "DRUG_TOK"}
-    assert [token.strip() for token in adapted.tokenizer.tokenize("HUM_TOK took DRUG_TOK")] == TEXTS[
-        0
-    ].split()[:3]
+    assert [
+        token.strip() for token in AutoTokenizer.from_pretrained(tmp_path).tokenize("HUM_TOK took DRUG_TOK")
+    ] == TEXTS[0].split()[:3]
     before, after = (
         model.encoder.layer[0].output.dense for model in (AutoModel.from_pretrained(base), adapted.network)
     )
+    assert len(adapted.network.encoder.layer) == 1
     assert not torch.equal(before.weight, after.weight)
 
 
