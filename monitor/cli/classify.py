@@ -36,7 +36,7 @@ def classify(
     config: Config = None,
     state: State = None,
 ) -> None:
-    """Judge a file of posts, and print JSON Lines. Without --task, a line for each task whose keyword occurs."""
+    """Judge a file of posts, and print JSON Lines. Without --task, a line for each task that applies."""
     import structlog
 
     from monitor.detection.detector import Detector

@@ -39,7 +39,9 @@ def _as_mapping(keywords: Any) -> Any:
     return {
         term: forms
         for entry in keywords
-        for term, forms in (entry.items() if isinstance(entry, dict) else [(str(entry), [])])
+        for term, forms in (
+            entry.items() if isinstance(entry, dict) else [(entry if isinstance(entry, str) else "", [])]
+        )
     }
 
 
@@ -47,7 +49,7 @@ class Concept(Section):
     """A built-in list, words of the user's own, or both."""
 
     builtin: str | None = None
-    keywords: Annotated[dict[Word, Words], BeforeValidator(_as_mapping)] = {}
+    keywords: Annotated[dict[Word, Words], BeforeValidator(_as_mapping)] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -79,7 +81,7 @@ class TaskFile(Section):
     classes: tuple[Word, ...] = Field(("positive", "none"), min_length=2)
     concepts: dict[Name, Concept]
     starter: Literal["phm", "crisis", "adr", "intake"] | None = None
-    examples: dict[Word, Words] = {}
+    examples: dict[Word, Words] = Field(default_factory=dict)
     languages: Words = ("en",)
     health: bool = False
     method: Method = "co-decomp"

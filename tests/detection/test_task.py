@@ -1,0 +1,72 @@
+import pytest
+
+from monitor.detection.task import find_task, load_task, load_tasks
+from monitor.errors import UserError
+
+
+def task(tmp_path, text):
+    (tmp_path / "mine.yaml").write_text(text)
+    return load_task(tmp_path / "mine.yaml")
+
+
+def forms(loaded, concept="thing"):
+    return {keyword.term: set(keyword.forms) - {keyword.term} for keyword in loaded.keywords[concept]}
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "[kettle, {toaster: [toastr]}]",
+        "{kettle: [], toaster: toastr}",
+        "{keywords: {kettle: , toaster: [toastr]}}",
+        "\n    - kettle\n    - toaster: [toastr]",
+    ],
+)
+def test_keywords_may_be_written_as_a_list_or_a_mapping(tmp_path, spelling):
+    loaded = task(tmp_path, f"concepts:\n  person: people\n  thing: {spelling}")
+    assert (loaded.name, loaded.views) == ("mine", ("person", "thing", "post"))
+    assert forms(loaded) == {"kettle": set(), "toaster": {"toastr"}}
+
+
+def test_words_that_yaml_would_read_as_other_types_stay_words(tmp_path):
+    loaded = task(tmp_path, "classes: [yes, no]\nconcepts: {thing: [no, 1918, 1.10, null, 2020-01-01]}")
+    assert loaded.classes == ("yes", "no")
+    assert list(forms(loaded)) == ["no", "1918", "1.10", "null", "2020-01-01"]
+
+
+def test_a_built_in_list_can_be_extended(tmp_path):
+    assert {"flu", "zombiitis"} < set(
+        forms(task(tmp_path, "concepts: {thing: {builtin: diseases, keywords: [zombiitis]}}"))
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("concepts: {thing: [a]}\ncolour: red", "colour: unknown key"),
+        ("concepts: {person: people}", "at least one set of keywords"),
+        ("concepts: {thing: kettles}", "no built-in list"),
+        ("concepts: {thing: []}", "at least one keyword"),
+        ("concepts: {thing: [[a, b]]}", "concepts.thing"),
+        ("concepts: {post: [a]}", "another name"),
+        ("name: ../up\nconcepts: {thing: [a]}", "name"),
+        ("classes: [only]\nconcepts: {thing: [a]}", "classes"),
+        ("concepts: {thing: [a]}\nexamples: {positive: [a]}", "under each class"),
+        ("concepts: {thing: [a]}\nstarter: phm", "person, disease"),
+    ],
+)
+def test_a_wrong_task_names_the_cause(tmp_path, text, cause):
+    with pytest.raises(UserError, match=cause):
+        task(tmp_path, text)
+
+
+def test_a_configured_task_answers_to_its_name(tmp_path):
+    task(tmp_path, "name: phm\nconcepts: {thing: [a]}")
+    assert find_task("phm", [str(tmp_path / "mine.yaml")]).views == ("thing", "post")
+    with pytest.raises(UserError, match="Two tasks are named phm"):
+        load_tasks(["phm", str(tmp_path / "mine.yaml")])
+
+
+def test_an_unknown_task_lists_the_built_in_ones():
+    with pytest.raises(UserError, match="phm, crisis, adr, intake"):
+        load_task("pmh")
