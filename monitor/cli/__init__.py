@@ -6,7 +6,11 @@ import typer
 
 from monitor.cli.adapt import adapt
 from monitor.cli.classify import classify
+from monitor.cli.dead_letters import app as dead_letters
+from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
+from monitor.cli.ingest import ingest
+from monitor.cli.run import run
 from monitor.cli.train import train
 from monitor.errors import UserError
 
@@ -18,10 +22,14 @@ def monitor() -> None:
     """Explained alerts on illness, disaster casualties and drug reactions from social-media posts."""
 
 
+app.command()(run)
+app.command()(ingest)
+app.add_typer(dead_letters, name="dead-letters")
 app.command()(classify)
 app.command()(train)
 app.command()(evaluate)
 app.command()(adapt)
+app.command()(doctor)
 
 
 def main() -> None:

@@ -24,3 +24,6 @@ Encoding = Annotated[
     str | None,
     typer.Option("--encoding", metavar="NAME", help="The file's encoding, if not UTF-8: cp1252, utf-16."),
 ]
+Source = Annotated[
+    str | None, typer.Option("--source", metavar="NAME", help="A live source: bluesky, mastodon or x.")
+]

@@ -1,0 +1,75 @@
+"""`monitor dead-letters`: the messages that were set aside."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from monitor.cli.options import Broker, Config, State
+from monitor.errors import UserError
+
+if TYPE_CHECKING:
+    from monitor.posts.post import Deletion, Post
+    from monitor.settings import Settings
+
+app = typer.Typer(no_args_is_help=True, help="List the messages that were set aside, or try them again.")
+
+Reason = Annotated[str | None, typer.Option(metavar="CODE", help="Only those with this reason.")]
+
+
+@app.command("list")
+def list_letters(
+    reason: Reason = None, config: Config = None, state: State = None, broker: Broker = None
+) -> None:
+    """Print each dead letter as a line of JSON, oldest first."""
+    for letter in _letters(_settings(config, state, broker), reason):
+        print(json.dumps(letter))
+
+
+@app.command()
+def replay(reason: Reason = None, config: Config = None, state: State = None, broker: Broker = None) -> None:
+    """Send the readable ones to Kafka again. With no broker, print them for `monitor run --input -`."""
+    from monitor.daemon.broker import publisher
+    from monitor.daemon.dead_letters import recover
+    from monitor.daemon.topics import POSTS, post_record
+
+    settings = _settings(config, state, broker)
+    readable: Counter[bool] = Counter()
+
+    def recovered() -> Iterator["Post | Deletion"]:
+        for letter in _letters(settings, reason):
+            found = recover(letter)
+            readable[bool(found)] += 1
+            yield from found
+
+    messages = recovered()
+    if settings.broker:
+        with publisher(settings, [POSTS]) as send:
+            while some := list(islice(messages, settings.daemon.batch_size)):
+                send(map(post_record, some))
+    else:
+        for message in messages:
+            print(json.dumps(json.loads(message.to_json())))
+    print(f"Replayed {readable[True]}; {readable[False]} are still unreadable.", file=sys.stderr)
+
+
+def _settings(config: Path | None, state: Path | None, broker: str | None) -> "Settings":
+    from monitor.logs import configure_logs
+    from monitor.settings import load_settings
+
+    settings = load_settings(config, state=state, broker=broker)
+    configure_logs(settings.log)
+    return settings
+
+
+def _letters(settings: "Settings", reason: str | None) -> Iterator[dict[str, Any]]:
+    from monitor.daemon.dead_letters import ALL_REASONS, read_letters
+
+    if reason and reason not in ALL_REASONS:
+        raise UserError(f"There is no reason {reason!r}. Choose one of {', '.join(ALL_REASONS)}.")
+    return (letter for letter in read_letters(settings) if reason in (None, letter["reason"]))

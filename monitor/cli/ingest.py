@@ -1,0 +1,36 @@
+"""`monitor ingest`: posts to Kafka."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn
+from monitor.errors import UserError
+
+
+def ingest(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Posts; - is standard input.")] = None,
+    source: Source = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """Send the posts of a file or a live source to Kafka."""
+    from monitor.daemon import ingest
+    from monitor.daemon.process import run_and_exit
+    from monitor.logs import configure_logs
+    from monitor.posts.files import Columns, read_messages
+    from monitor.settings import load_settings
+
+    settings = load_settings(config, state=state, broker=broker)
+    configure_logs(settings.log)
+    if file and not source:
+        columns = Columns(text=text_column, id=id_column, encoding=encoding)
+        run_and_exit(ingest.ingest(settings, read_messages(file, columns)))
+    if source and not file:
+        run_and_exit(ingest.ingest(settings, source))
+    raise UserError("Pass either a FILE or --source NAME.")

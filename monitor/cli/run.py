@@ -1,0 +1,85 @@
+"""`monitor run`: the daemon."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn
+from monitor.errors import UserError
+
+if TYPE_CHECKING:
+    from monitor.detection.detector import Detector
+    from monitor.settings import Settings
+
+STANDARD = Path("-")
+
+
+def run(
+    posts: Annotated[
+        Path | None, typer.Option("--input", metavar="FILE", help="Posts to read; - is standard input.")
+    ] = None,
+    source: Source = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write alerts here, as JSON Lines; - is standard output."),
+    ] = None,
+    tasks: Annotated[
+        list[str] | None, typer.Option("--task", metavar="TASK", help="A name or a YAML file; repeatable.")
+    ] = None,
+    host: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where to serve HTTP.")] = None,
+    port: Annotated[int | None, typer.Option(metavar="N", help="HTTP port; 0 picks a free one.")] = None,
+    stay: Annotated[bool, typer.Option("--stay", help="Go on serving after the input has ended.")] = False,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """Judge posts as they come, from a file, a live source or Kafka, and raise alerts."""
+    from monitor.daemon import service
+    from monitor.daemon.output import Output
+    from monitor.daemon.process import run_and_exit
+    from monitor.logs import configure_logs
+    from monitor.posts.files import Columns, read_messages
+    from monitor.settings import load_settings
+
+    settings = load_settings(config, state=state, broker=broker, host=host, port=port, tasks=tasks or None)
+    configure_logs(settings.log)
+    if posts and source:
+        raise UserError("--input and --source cannot be combined. Choose one.")
+    if not (posts or source or settings.broker):
+        if sys.stdin.isatty():
+            raise UserError("There is nothing to read. Pass --input FILE, --source NAME or --broker URL.")
+        posts = STANDARD
+    if posts and posts != STANDARD:
+        _check_input(posts, output)
+    # A worker's standard output is usually a log, where posts do not belong.
+    if not output and (not settings.broker or sys.stdout.isatty()):
+        output = STANDARD
+
+    columns = Columns(text=text_column, id=id_column, encoding=encoding)
+    replaying = bool(posts and posts.is_file() and not settings.broker)
+    plan = service.Plan(
+        messages=read_messages(posts, columns) if posts else None,
+        source=source,
+        output=Output(output, afresh=replaying) if output else None,
+        stay=stay,
+    )
+    run_and_exit(service.run(settings, load_detector, plan))
+
+
+def load_detector(settings: "Settings") -> "Detector":
+    from monitor.detection.detector import Detector
+
+    return Detector.from_settings(settings)
+
+
+def _check_input(posts: Path, output: Path | None) -> None:
+    """Before the models load, and before the output of an earlier run is replaced."""
+    if not posts.exists() or posts.is_dir():
+        raise UserError(f"Cannot read {posts}: there is no such file. Check the path given to --input.")
+    if output and output.exists() and output.samefile(posts):
+        raise UserError(f"--output would overwrite the input, {posts}. Choose another file.")

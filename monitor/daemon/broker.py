@@ -1,0 +1,174 @@
+"""Kafka for every client: connection options, topic creation, and blocking calls through kafka-python."""
+
+import logging
+import ssl
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
+
+from monitor.daemon.topics import MAX_RECORD_BYTES, Record, topic_options
+from monitor.errors import UserError
+from monitor.settings import Settings
+
+CONNECT_SECONDS = 8
+_REFUSALS = (errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError)
+
+
+class BrokerUnavailable(UserError):
+    """The broker did not answer. Unlike a refused login, this may mend by itself."""
+
+
+@dataclass(frozen=True)
+class TopicInfo:
+    """`identity` differs when a topic is made anew under the same name, on brokers that tell."""
+
+    identity: str
+    partitions: int
+
+
+def client_options(settings: Settings) -> dict[str, Any]:
+    """Servers, TLS and SASL, as keyword arguments that aiokafka and kafka-python both take."""
+    if not settings.broker:
+        raise UserError("This needs Kafka: pass --broker HOST:PORT, or set MONITOR_BROKER.")
+    kafka = settings.kafka
+    tls = kafka.tls or kafka.ca_file or kafka.cert_file
+    options: dict[str, Any] = {
+        "bootstrap_servers": settings.broker.split(","),
+        "client_id": "codecomp-monitor",
+        "security_protocol": ("SASL_" if kafka.sasl_mechanism else "") + ("SSL" if tls else "PLAINTEXT"),
+    }
+    try:
+        if tls:
+            options["ssl_context"] = context = ssl.create_default_context(cafile=kafka.ca_file)
+            if kafka.cert_file:
+                context.load_cert_chain(kafka.cert_file, kafka.key_file, password="")
+        if kafka.sasl_mechanism:
+            options |= {"sasl_mechanism": kafka.sasl_mechanism, "sasl_plain_username": kafka.username}
+        if kafka.password:
+            options["sasl_plain_password"] = kafka.password.get_secret_value()
+        elif kafka.password_file:
+            options["sasl_plain_password"] = kafka.password_file.read_text(errors="replace").rstrip("\r\n")
+    except OSError as error:
+        raise UserError(
+            f"Cannot load kafka.ca_file, cert_file, key_file or password_file: {error}. "
+            "They must be readable; certificates and keys must be PEM, without a passphrase."
+        ) from error
+    return options
+
+
+@contextmanager
+def connect(client_class: Any, settings: Settings, **options: Any) -> Iterator[Any]:
+    """A kafka-python client, closed afterwards. Any Kafka error meanwhile becomes a UserError."""
+    with _failures() as failures:
+        try:
+            timeout = CONNECT_SECONDS * 1000
+            client = client_class(**client_options(settings), bootstrap_timeout_ms=timeout, **options)
+            with closing(client):
+                yield client
+        except errors.KafkaError as error:
+            raise _explain(settings, error, failures) from error
+
+
+def ensure_topics(settings: Settings, topics: Sequence[str]) -> dict[str, TopicInfo]:
+    """Creates those that are missing, and leaves the others as they are. Raises UserError."""
+    names = {settings.topic_prefix + topic: topic for topic in topics}
+    with connect(KafkaAdminClient, settings) as admin:
+        found = admin.describe_topics(list(names))
+        if missing := [topic["name"] for topic in found if topic["error_code"]]:
+            wanted = {name: topic_options(names[name], settings) for name in missing}
+            for outcome in admin.create_topics(wanted, raise_errors=False)["topics"]:
+                if outcome["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
+                    cause = outcome.get("error_message") or errors.for_code(outcome["error_code"]).message
+                    raise UserError(
+                        f"Kafka would not create the topic {outcome['name']}: {cause} "
+                        "Create it yourself, or mend the `kafka` settings or the user's rights."
+                    )
+            admin.wait_for_topics(missing)
+            found = admin.describe_topics(list(names))
+    return {
+        names[topic["name"]]: TopicInfo(f"{topic['name']} {topic.get('topic_id')}", len(topic["partitions"]))
+        for topic in found
+    }
+
+
+class Publisher:
+    """Publishes records and waits for the broker's acknowledgement. Made by `publisher`."""
+
+    def __init__(self, producer: Any, prefix: str) -> None:
+        self._producer = producer
+        self._prefix = prefix
+
+    def __call__(self, records: Iterable[Record]) -> None:
+        sent = [self._producer.send(**record.send_arguments(self._prefix)) for record in records]
+        self._producer.flush()
+        for future in sent:
+            future.get()
+
+
+@contextmanager
+def publisher(settings: Settings, topics: Sequence[str]) -> Iterator[Publisher]:
+    """For many calls over one connection. The topics are created if missing. Raises UserError."""
+    ensure_topics(settings, topics)
+    options = {"max_request_size": MAX_RECORD_BYTES, "linger_ms": 50, "batch_size": 2**17}
+    with connect(KafkaProducer, settings, **options) as producer:
+        yield Publisher(producer, settings.topic_prefix)
+
+
+def publish(settings: Settings, records: Sequence[Record]) -> None:
+    """Returns once the broker has acknowledged every record. Raises UserError."""
+    if records:
+        with publisher(settings, sorted({record.topic for record in records})) as send:
+            send(records)
+
+
+def read_topic(settings: Settings, topic: str) -> Iterator[Record]:
+    """The topic from its start to where it ended when this began. Raises UserError."""
+    count = ensure_topics(settings, [topic])[topic].partitions
+    options = {"isolation_level": "read_committed", "auto_offset_reset": "earliest"}
+    with connect(KafkaConsumer, settings, **options) as consumer:
+        partitions = [TopicPartition(settings.topic_prefix + topic, number) for number in range(count)]
+        consumer.assign(partitions)
+        ends = consumer.end_offsets(partitions)
+        while any(consumer.position(partition) < end for partition, end in ends.items()):
+            fetched = consumer.poll(timeout_ms=1000)
+            if not fetched:
+                consumer.end_offsets(partitions)  # Raises if the broker has gone, which polling never does.
+            for partition, messages in fetched.items():
+                for message in messages:
+                    if message.offset < ends[partition]:
+                        yield Record.received(message, settings.topic_prefix)
+
+
+@contextmanager
+def _failures() -> Iterator[list[Exception]]:
+    """Why connections failed. kafka-python only logs that, and raises a timeout whatever the cause."""
+    failures: list[Exception] = []
+
+    def note(line: logging.LogRecord) -> bool:
+        failures.extend(value for value in line.args or () if isinstance(value, Exception))
+        del failures[:-1]
+        return False
+
+    logger = logging.getLogger("kafka.net.manager")
+    logger.addFilter(note)
+    try:
+        yield failures
+    finally:
+        logger.removeFilter(note)
+
+
+def _explain(settings: Settings, error: Exception, failures: list[Exception]) -> UserError:
+    cause = failures[-1] if failures else error
+    kafka = f"Kafka at {settings.broker}"
+    if isinstance(cause, _REFUSALS):
+        return UserError(f"{kafka} refused the login. Check kafka.sasl_mechanism, username and password.")
+    if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+        return UserError(f"The certificate of {kafka} is not trusted: {cause}. Set kafka.ca_file.")
+    if isinstance(error, errors.RetriableError):
+        return BrokerUnavailable(
+            f"Cannot reach {kafka}: {cause}. Check that it runs there, and whether it needs TLS or SASL."
+        )
+    return UserError(f"{kafka} refused the request: {error}. Check the topic's limits and the user's rights.")

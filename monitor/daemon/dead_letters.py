@@ -1,0 +1,95 @@
+"""Messages that were set aside: on their topic with a broker, and in the state without one."""
+
+import base64
+import hashlib
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from monitor.daemon.broker import read_topic
+from monitor.daemon.state import State
+from monitor.daemon.topics import DEAD_LETTERS, Record
+from monitor.detection.alert import timestamp
+from monitor.posts.messages import parse_message
+from monitor.posts.post import REASONS, Deletion, Post, Unreadable
+from monitor.settings import Settings
+
+if TYPE_CHECKING:
+    from monitor.daemon.worker import Worker
+
+ALL_REASONS = (*REASONS, "unjudged", "rejected")
+# Escaped as JSON, this many bytes still fit in Kafka's default limit of 1 MB.
+MAX_KEPT_BYTES = 128 * 1024
+_SCHEMA = "CREATE TABLE dead_letters (id TEXT PRIMARY KEY, at REAL NOT NULL, letter BLOB NOT NULL)"
+
+Letter = dict[str, Any]
+
+
+def dead_letter(message: Unreadable) -> Record:
+    """The same message at the same position has the same id, so a redelivery can be told."""
+    kept = message.raw[:MAX_KEPT_BYTES]
+    key = hashlib.sha256(message.position.encode(errors="replace") + kept).hexdigest()[:32]
+    letter = {
+        "id": key,
+        "reason": message.reason,
+        "detail": message.detail,
+        "position": message.position,
+        "at": timestamp(),
+        "truncated": len(kept) < len(message.raw),
+    }
+    try:
+        letter["message"] = kept.decode()
+    except UnicodeDecodeError:
+        letter["message_base64"] = base64.b64encode(kept).decode()
+    return Record(DEAD_LETTERS, key, json.dumps(letter).encode())
+
+
+def install(worker: "Worker") -> None:
+    """Without a broker, keeps the letters in the state for as long as their topic would."""
+    if worker.settings.broker:
+        return
+    worker.state.migrate("dead_letters", _SCHEMA)
+
+    async def keep(records: Sequence[Record]) -> None:
+        rows = [(record.key, time.time(), record.value) for record in records]
+        await worker.write(lambda db: db.executemany("REPLACE INTO dead_letters VALUES (?, ?, ?)", rows))
+
+    async def expire() -> None:
+        oldest = time.time() - worker.settings.kafka.retention_days * 86_400
+        await worker.write(lambda db: db.execute("DELETE FROM dead_letters WHERE at < ?", [oldest]))
+
+    worker.follow("dead_letters", [DEAD_LETTERS], keep)
+    worker.every("dead_letters", 600, expire)
+    worker.on_finish(expire)
+
+
+def read_letters(settings: Settings) -> Iterator[Letter]:
+    """Each dead letter once, oldest first. Whatever else was sent to the topic is passed over."""
+    seen: set[str] = set()
+    values = (r.value for r in read_topic(settings, DEAD_LETTERS)) if settings.broker else _stored(settings)
+    for value in values:
+        with suppress(msgspec.DecodeError, KeyError):
+            letter = msgspec.json.decode(value or b"", type=Letter)
+            if letter["id"] not in seen:
+                seen.add(letter["id"])
+                yield letter
+
+
+def recover(letter: Letter) -> list[Post | Deletion]:
+    """What this release can read in the letter: nothing, if its message is still unreadable."""
+    raw = letter["message"].encode() if "message" in letter else base64.b64decode(letter["message_base64"])
+    return [message for message in parse_message(raw) if not isinstance(message, Unreadable)]
+
+
+def _stored(settings: Settings) -> Iterator[bytes]:
+    state = State(settings.state)
+    state.migrate("dead_letters", _SCHEMA)
+    last = 0
+    page = "SELECT rowid, letter FROM dead_letters WHERE rowid > ? ORDER BY rowid LIMIT 100"
+    while rows := state.query(page, [last]):
+        last = rows[-1][0]
+        yield from (letter for _, letter in rows)

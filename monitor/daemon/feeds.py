@@ -1,0 +1,128 @@
+"""Batches from a file or a live source. Each reads ahead by one batch at most, however slow its reader is."""
+
+import asyncio
+import queue
+import threading
+import time
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+import structlog
+
+from monitor.daemon import metrics
+from monitor.daemon.batch import Batch
+from monitor.daemon.dead_letters import dead_letter
+from monitor.daemon.state import State, StateError
+from monitor.daemon.topics import Record, post_record
+from monitor.posts.messages import parse_message
+from monitor.posts.post import Message, Unreadable
+from monitor.settings import Settings
+from monitor.settings.daemon import DaemonSettings
+
+if TYPE_CHECKING:
+    from monitor.detection.task import Task
+    from monitor.sources import Source
+
+log = structlog.get_logger()
+
+T = TypeVar("T")
+Feed = AsyncGenerator[Batch, None]
+
+_CURSORS = "CREATE TABLE cursors (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)"
+
+
+def parse_at(raw: bytes | None, position: str) -> list[Message]:
+    """What the message holds, with the position of whatever is unreadable."""
+    return [
+        replace(message, position=position) if isinstance(message, Unreadable) else message
+        for message in parse_message(raw)
+    ]
+
+
+def batch_records(batch: Batch) -> list[Record]:
+    """The batch as it is sent to a broker: posts and deletions to `posts`, the rest to `dead-letters`."""
+    return [
+        dead_letter(message) if isinstance(message, Unreadable) else post_record(message)
+        for message, _ in batch.messages
+    ]
+
+
+async def file_feed(messages: Iterator[Message], settings: DaemonSettings) -> Feed:
+    """Reads in a thread, as a pipe may block. The reader's error is raised after what came before it."""
+    waiting: queue.Queue[tuple[Message, float]] = queue.Queue(settings.batch_size)
+    reading: Future[None] = Future()
+
+    def read() -> None:
+        try:
+            for message in messages:
+                waiting.put((message, time.time()))
+            reading.set_result(None)
+        except Exception as error:
+            reading.set_exception(error)
+
+    threading.Thread(target=read, name="reader", daemon=True).start()
+    async for taken in _batches(waiting, asyncio.wrap_future(reading), settings):
+        yield Batch(taken)
+
+
+def source_feed(name: str, settings: Settings, tasks: Iterable["Task"]) -> Feed:
+    """Starts from the cursor of the last batch that was acknowledged. Raises UserError for a wrong source."""
+    from monitor.sources import open_source
+
+    state = State(settings.state)
+    state.migrate("cursors", _CURSORS)
+    stored = state.query("SELECT cursor FROM cursors WHERE source = ?", [name])
+    keywords = [keyword for task in tasks for concept in task.keywords.values() for keyword in concept]
+    words = list(dict.fromkeys(word for keyword in keywords for word in (keyword.term, *keyword.forms)))
+    source = open_source(name, settings, stored[0][0] if stored else None, words)
+    return _listen(name, source, state, settings.daemon)
+
+
+async def _listen(name: str, source: "Source", state: State, settings: DaemonSettings) -> Feed:
+    waiting: asyncio.Queue[tuple[bytes, str | None, float]] = asyncio.Queue(settings.batch_size)
+    metrics.SOURCE_CONNECTED.labels(name).set_function(lambda: source.connected)
+    reconnects = 0
+
+    async def read() -> None:
+        async for received in source.stream():
+            await waiting.put((received.message, received.cursor, time.time()))
+
+    def store(cursor: str | None) -> None:
+        try:
+            if cursor:
+                state.query("REPLACE INTO cursors VALUES (?, ?)", [name, cursor])
+        except StateError as error:
+            log.error("the cursor is not stored, so a restart will repeat posts", error=str(error))
+
+    reading = asyncio.create_task(read())
+    try:
+        async for taken in _batches(waiting, reading, settings):
+            metrics.SOURCE_RECONNECTS.labels(name).inc(source.reconnects - reconnects)
+            reconnects = source.reconnects
+            messages = [
+                (message, at)
+                for raw, cursor, at in taken
+                for message in parse_at(raw, f"{name} {cursor or ''}".strip())
+            ]
+            latest = next((cursor for _, cursor, _ in reversed(taken) if cursor), None)
+            yield Batch(messages, partial(store, latest))
+    finally:
+        reading.cancel()
+
+
+async def _batches(
+    waiting: queue.Queue[T] | asyncio.Queue[T], reading: asyncio.Future[None], settings: DaemonSettings
+) -> AsyncGenerator[list[T], None]:
+    """What is waiting, once there is a batch of it or the time is up, until the reading has ended."""
+    idle = False
+    while not (reading.done() and waiting.empty()):
+        due = time.monotonic() + settings.batch_seconds
+        while not (waiting.full() or reading.done() or time.monotonic() >= due):
+            await asyncio.sleep(settings.batch_seconds / (1 if idle else 10))
+        idle = waiting.empty()
+        if not idle:
+            yield [waiting.get_nowait() for _ in range(waiting.qsize())]
+    reading.result()

@@ -1,0 +1,103 @@
+"""Where alerts are written: JSON Lines in a file or pipe, and readable lines on a terminal."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from mmap import mmap
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from rich.console import Console
+from rich.text import Text
+
+from monitor.errors import UserError
+
+Item = Mapping[str, Any]
+
+# Control characters, line separators, and the marks that make a terminal reorder text.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with a space for each character that a terminal would act on."""
+    return _UNSAFE.sub(" ", text)
+
+
+def render_alert(alert: Item) -> Text:
+    """The task, the score and the post, with the keyword in yellow and the person in cyan."""
+    post = Text(printable(alert["post"]["text"]))
+    for evidence in alert["evidence"]:
+        colour = "cyan" if evidence["concept"] == "person" else "yellow"
+        post.stylize(f"bold underline {colour}", evidence["start"], evidence["end"])
+    why = " + ".join(each.get("term") or each["text"] or "the author" for each in alert["evidence"])
+    task = (f"{printable(alert['task']):<7}", "bold magenta")
+    return Text.assemble(task, (f" {alert['score']:.2f}  ", "green"), post, (f"  ({printable(why)})", "dim"))
+
+
+class Output:
+    """A file, or standard output for "-". A file is added to, unless it is to be written `afresh`.
+
+    Each call is one write, so two processes can share a file. Raises UserError if the file cannot be written,
+    and BrokenPipeError when the reader of a pipe has gone.
+    """
+
+    def __init__(
+        self, path: Path, *, afresh: bool = False, render: Callable[[Item], Text] = render_alert
+    ) -> None:
+        self._path = path
+        self._render = render
+        try:
+            if str(path) == "-":
+                self._file = sys.stdout.fileno()
+            else:
+                flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | (os.O_TRUNC if afresh else 0)
+                self._file = os.open(path, flags, 0o666)
+                self._end_last_line()
+        except OSError as error:
+            raise self._unwritable(error) from error
+        self._console = Console(force_terminal=True, soft_wrap=True) if os.isatty(self._file) else None
+
+    def write(self, items: Sequence[Item]) -> None:
+        if self._console:
+            with self._console.capture() as lines:
+                self._console.print(*map(self._render, items), sep="\n")
+            data = lines.get().encode()
+        else:
+            data = msgspec.json.Encoder().encode_lines(items)
+        try:
+            while data:
+                data = data[os.write(self._file, data) :]
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            with suppress(OSError):
+                self._end_last_line()
+            raise self._unwritable(error) from error
+
+    def _end_last_line(self) -> None:
+        """Removes the half of a JSON line that a kill or a full disk left. Any other line is kept."""
+        if not self._path.is_file() or not self._path.stat().st_size:
+            return
+        with self._path.open("r+b") as file, mmap(file.fileno(), 0) as content:
+            start = content.rfind(b"\n") + 1
+            last = content[start:]
+        if last.startswith(b"{") and not _is_json(last):
+            os.ftruncate(self._file, start)
+        elif last:
+            os.write(self._file, b"\n")
+
+    def _unwritable(self, error: OSError) -> UserError:
+        return UserError(
+            f"Cannot write to {self._path}: {error.strerror}. Mend that, or choose another file."
+        )
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
+    return True

@@ -1,0 +1,80 @@
+"""The broker that tests share, and `monitor` as a process.
+
+Tests use Apache Kafka if Java and Maven can supply it, and librdkafka's mock cluster otherwise.
+BROKER=apache insists on the first, and BROKER=mock picks the second.
+"""
+
+import os
+
+import pytest
+
+from tests.daemon.processes import Monitor
+
+_BROKER_USED = pytest.StashKey[str]()
+
+
+@pytest.fixture(scope="session")
+def broker(request, tmp_path_factory):
+    """A running broker, with an `address`."""
+    from tests.brokers.apache import ApacheKafka
+    from tests.brokers.mock import MockKafka
+
+    wanted = os.environ.get("BROKER") or None
+    assert wanted in (None, "apache", "mock"), "BROKER must be apache or mock"
+    try:
+        if wanted == "mock":
+            raise OSError("BROKER=mock is set")
+        running = ApacheKafka(tmp_path_factory.mktemp("kafka"))
+        request.addfinalizer(running.stop)
+        running.start()
+        request.config.stash[_BROKER_USED] = "Apache Kafka"
+    except OSError as error:
+        if wanted == "apache":
+            raise
+        running = MockKafka()
+        request.addfinalizer(running.stop)
+        request.config.stash[_BROKER_USED] = f"librdkafka's mock cluster, because {error}"
+    return running
+
+
+@pytest.fixture
+def apache_kafka(broker):
+    """The broker, for a test that the mock cannot serve. The test may stop it; it is started again after."""
+    if not hasattr(broker, "secure_address"):
+        pytest.skip("needs Apache Kafka, and so Java and Maven")
+    yield broker
+    broker.start()
+
+
+@pytest.fixture
+def topics(broker):
+    """Topics under a prefix of this test's own."""
+    from tests.daemon.topics import Topics
+
+    own = Topics(broker.address)
+    yield own
+    own.close()
+
+
+@pytest.fixture
+def monitor(tmp_path):
+    """Starts `monitor ARGUMENTS` with the scripted detector, or with `module="monitor"` the real one.
+
+    A test's processes share the state folder `tmp_path / "state"`, and take free ports. All are killed after.
+    """
+    started = []
+
+    def start(*arguments, env=None, module="tests.daemon.scripted", **options):
+        env = {"MONITOR_STATE": tmp_path / "state", "MONITOR_PORT": 0} | (env or {})
+        started.append(Monitor(tmp_path / f"monitor-{len(started)}", arguments, env, module, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.kill()
+        print(f"{each.folder.name} {each.process.args[3:]}\n{each.stderr[-4000:]}")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if used := config.stash.get(_BROKER_USED, None):
+        terminalreporter.write_line(f"Broker used: {used}.")
