@@ -1,0 +1,97 @@
+# For workers scraped as the job `monitor`. Each alert has its section in docs/runbook.md.
+groups:
+  - name: codecomp-monitor
+    rules:
+      - alert: MonitorAbsent
+        expr: absent(up{job="monitor"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No worker answers.
+          runbook: docs/runbook.md#monitorabsent
+
+      - alert: MonitorStalled
+        # Over a window, as the watchdog restarts a stalled worker and its gauge then starts from zero.
+        expr: max_over_time(monitor_consumer_lag[3m]) > 0 and increase(monitor_batch_size_count[3m]) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has {{ $value | humanize }} messages waiting and judges none."
+          runbook: docs/runbook.md#monitorstalled
+
+      - alert: MonitorRestarting
+        expr: changes(process_start_time_seconds{job="monitor"}[30m]) > 2
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has restarted {{ $value }} times in 30 minutes."
+          runbook: docs/runbook.md#monitorrestarting
+
+      - alert: MonitorBrokerUnreachable
+        expr: monitor_broker_connected == 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach Kafka."
+          runbook: docs/runbook.md#monitorbrokerunreachable
+
+      - alert: MonitorLagging
+        expr: sum by (job) (monitor_consumer_lag) > 10000
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanize }} messages are waiting to be judged."
+          runbook: docs/runbook.md#monitorlagging
+
+      - alert: MonitorSourceDisconnected
+        expr: monitor_source_connected == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is not connected to {{ $labels.source }}."
+          runbook: docs/runbook.md#monitorsourcedisconnected
+
+      - alert: MonitorNoPosts
+        expr: |
+          time() - max by (job) (monitor_last_post_timestamp_seconds) > 600
+          and max by (job) (monitor_broker_connected) == 1
+          unless max by (job) (monitor_source_connected) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Connected, but no post has come for {{ $value | humanizeDuration }}."
+          runbook: docs/runbook.md#monitornoposts
+
+      - alert: MonitorDeadLettersRising
+        expr: |
+          sum by (job, reason) (increase(monitor_dead_letters_total[10m])) > 10
+          > on (job) group_left 0.01 * sum by (job) (increase(monitor_posts_read_total[10m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value | printf "%.0f" }} dead letters in 10 minutes, with the reason {{ $labels.reason }}.'
+          runbook: docs/runbook.md#monitordeadlettersrising
+
+      - alert: MonitorErrorsRising
+        expr: increase(monitor_errors_total[10m]) > 5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.part }} has failed {{ $value | printf "%.0f" }} times in 10 minutes on {{ $labels.instance }}.'
+          runbook: docs/runbook.md#monitorerrorsrising
+
+      - alert: MonitorRetrainingFailing
+        expr: sum by (job, task) (increase(monitor_retrain_failures_total[1h])) > 1.5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value | printf "%.0f" }} retraining rounds of {{ $labels.task }} have failed in an hour.'
+          runbook: docs/runbook.md#monitorretrainingfailing
+
+      - alert: MonitorModelsDiffer
+        expr: max by (job, task) (monitor_model_version) != min by (job, task) (monitor_model_version)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Only some workers serve {{ $labels.task }}-{{ $value }}."
+          runbook: docs/runbook.md#monitormodelsdiffer
