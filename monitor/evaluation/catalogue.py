@@ -31,7 +31,7 @@ def load_method(request: str, bench: Workbench) -> Method:
         key.strip(): value.strip() for key, _, value in (o.partition("=") for o in listed.split(",") if o)
     }
     try:
-        return validate_call(build, config={"arbitrary_types_allowed": True})(bench, **options)
+        return validate_call(config={"arbitrary_types_allowed": True})(build)(bench, **options)
     except ValidationError as error:
         known = ", ".join(list(signature(build).parameters)[1:]) or "none"
         raise UserError(f"Wrong options for {name}: {explain(error)}. Its options are: {known}.") from error

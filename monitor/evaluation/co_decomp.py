@@ -78,7 +78,8 @@ def paper(
 
         def predict(texts: Sequence[str]) -> Prediction:
             bags = featurizer.bags(task, texts)
-            return Prediction(1 - fitted.predict_proba(bags)[:, -1], np.asarray(fitted.predict(bags)))
+            scores = 1 - fitted.predict_proba(bags)[:, -1].astype(np.float64)
+            return Prediction(scores, np.asarray(fitted.predict(bags)))
 
         return predict
 
