@@ -113,6 +113,8 @@ def _split_rows(
             cells = next(
                 csv.reader(feed(), delimiter=header.separator, strict=True, skipinitialspace=spaced), None
             )
+            if len(taken) > 1 and all(_is_bare_tsv_row(line, header) for _, line in taken):
+                raise csv.Error  # Two posts' stray quotes have paired up.
         except csv.Error:
             unread.extendleft(reversed(taken[1:]))
             del taken[1:]
@@ -120,6 +122,11 @@ def _split_rows(
         if cells is None:
             return
         yield f"line {taken[0][0]}", cells, "".join(line for _, line in taken)
+
+
+def _is_bare_tsv_row(line: str, header: Header) -> bool:
+    """Many programs write TSV without quoting. A line inside a quoted cell seldom has a whole row's tabs."""
+    return header.separator == "\t" and line.count("\t") == len(header.names) - 1
 
 
 def _loosely(line: str, header: Header) -> Sequence[str] | BadMessage:

@@ -1,31 +1,27 @@
-"""What every group of settings has in common, and how a user's YAML is read into one."""
+"""What every group of settings has in common."""
 
-from pathlib import Path
 from typing import Any
 
-import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from monitor.errors import UserError
+from monitor.settings.yaml_file import Blank, read_yaml
+
+__all__ = ["Section", "explain", "read_yaml"]
 
 
 class Section(BaseModel):
-    """Frozen, and strict about unknown keys."""
+    """Frozen, and strict about unknown keys. A key that a file leaves empty keeps its default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The file's mapping, every scalar as text: `no` and `1918` stay words until a field types them."""
-    try:
-        content = yaml.load(path.read_bytes(), yaml.CBaseLoader)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid UTF-8 YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(content or {}, dict):
-        raise UserError(f"{path} must hold `key: value` lines at its top level.")
-    return content or {}
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {
+            k: value for k, value in given.items() if not (isinstance(value, Blank) and k in cls.model_fields)
+        }
 
 
 def explain(error: ValidationError) -> str:

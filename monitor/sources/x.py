@@ -30,11 +30,11 @@ class X(Source):
 
     name = "x"
     remedies = {  # noqa: RUF012
-        400: "X refused the request. Check sources.x.operators, and that your plan allows sources.x.backfill.",
+        400: "Check sources.x.operators, and that your plan allows sources.x.backfill.",
         401: f"X refused the token. Set {_SET_TOKEN}",
         402: "The app has no credit left. Add some in X's developer console.",
-        403: "The token's app or plan has no access to the filtered stream. Check it in X's developer console.",
-        429: "X allows one connection an app and 50 attempts in 15 minutes. Stop other clients with this token.",
+        403: "The app's plan has no access to the filtered stream. Check it in X's developer console.",
+        429: "X allows one connection an app and 50 attempts in 15 minutes. Stop the app's other clients.",
     }
 
     def __init__(self, settings: SourceSettings, cursor: str | None, keywords: Sequence[str]) -> None:

@@ -28,7 +28,7 @@ def make_rules(keywords: Iterable[str], settings: XSettings) -> list[str]:
         raise UserError("X sends only posts that match a keyword, and the tasks have none. Add keywords.")
     if len(groups) > settings.max_rules:
         raise UserError(
-            f"The tasks' keywords need {len(groups)} X rules, and sources.x.max_rules is {settings.max_rules}. "
+            f"The keywords need {len(groups)} X rules, and sources.x.max_rules is {settings.max_rules}. "
             "Run fewer tasks, or raise it if your plan allows."
         )
     return [f"({group}) {settings.operators}".strip() for group in groups]
