@@ -5,7 +5,7 @@ PORT ?= 9092
 BIN := $(VENV)/bin
 INSTALLED := $(if $(filter .venv,$(VENV)),.venv/installed)
 
-.PHONY: run test faults lint kafka
+.PHONY: run test faults lint lint-deploy dashboards check-wheel check-git constraints kafka
 
 run: $(INSTALLED)
 	$(BIN)/monitor run --input monitor/data/sample.jsonl
@@ -21,6 +21,25 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# Fails where `make test` would skip for a missing tool; docs/deploy.md lists them.
+lint-deploy: $(INSTALLED)
+	DEPLOY_TOOLS=required $(BIN)/pytest tests/deploy/test_lint.py
+
+dashboards: $(INSTALLED)
+	$(BIN)/python -m deploy.grafana.generate
+
+# Installs outside the checkout, from a wheel or from the last commit, and expects alerts there. Needs uv.
+check-wheel check-git: $(INSTALLED)
+	.ci/check-install $(BIN)/python $(@:check-%=%)
+
+# Records the versions in this environment. Torch picks its own GPU libraries, which differ by build.
+constraints: $(INSTALLED)
+	echo '# Versions known to work together on Python 3.11. `make constraints` writes them.' > constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable \
+		| $(BIN)/uv pip compile pyproject.toml --python $(BIN)/python --all-extras -c - --no-annotate --no-header \
+		| grep -vE '^(cuda-|nvidia-|triton)' >> constraints.txt
 
 # Apache Kafka on 127.0.0.1:$(PORT), until interrupted. Needs Java 17 and Maven.
 kafka: $(INSTALLED)
