@@ -16,6 +16,7 @@ from monitor.settings.daemon import DaemonSettings, LogSettings
 from monitor.settings.encoder import EncoderSettings
 from monitor.settings.kafka import KafkaSettings
 from monitor.settings.privacy import PrivacySettings
+from monitor.settings.retraining import RetrainingSettings
 from monitor.settings.section import explain, read_yaml
 from monitor.settings.signals import SignalSettings
 from monitor.settings.sources import SourceSettings
@@ -48,6 +49,7 @@ class Settings(BaseSettings):
     signals: SignalSettings = SignalSettings()
     sources: SourceSettings = SourceSettings()
     privacy: PrivacySettings = PrivacySettings()
+    retraining: RetrainingSettings = RetrainingSettings()
 
     @field_validator("tasks", mode="before")
     @classmethod
