@@ -56,6 +56,11 @@ class Settings(BaseSettings):
     def _split(cls, tasks: object) -> object:
         return [task.strip() for task in tasks.split(",")] if isinstance(tasks, str) else tasks
 
+    @field_validator("port", mode="before")
+    @classmethod
+    def _not_a_service_link(cls, port: object) -> object:
+        return None if _SERVICE_LINK.search(f"_PORT={port}") else port
+
     @field_validator("state")
     @classmethod
     def _expand(cls, state: Path) -> Path:
