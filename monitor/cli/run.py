@@ -10,6 +10,7 @@ from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, Stat
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
+    from monitor.daemon.worker import Worker
     from monitor.detection.detector import Detector
     from monitor.settings import Settings
 
@@ -24,6 +25,9 @@ def run(
     output: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write alerts here, as JSON Lines; - is standard output."),
+    ] = None,
+    signals: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add outbreak signals to this file, as JSON Lines.")
     ] = None,
     tasks: Annotated[
         list[str] | None, typer.Option("--task", metavar="TASK", help="A name or a YAML file; repeatable.")
@@ -40,8 +44,10 @@ def run(
 ) -> None:
     """Judge posts as they come, from a file, a live source or Kafka, and raise alerts."""
     from monitor.daemon import service
+    from monitor.daemon.features import install_features
     from monitor.daemon.output import Output
     from monitor.daemon.process import run_and_exit
+    from monitor.daemon.signals.writing import render_signal, write_signals
     from monitor.logs import configure_logs
     from monitor.posts.files import Columns, read_messages
     from monitor.settings import load_settings
@@ -55,18 +61,29 @@ def run(
             raise UserError("There is nothing to read. Pass --input FILE, --source NAME or --broker URL.")
         posts = STANDARD
     if posts and posts != STANDARD:
-        _check_input(posts, output)
+        _check_input(posts, output, signals)
     # A worker's standard output is usually a log, where posts do not belong.
     if not output and (not settings.broker or sys.stdout.isatty()):
         output = STANDARD
 
     columns = Columns(text=text_column, id=id_column, encoding=encoding)
     replaying = bool(posts and posts.is_file() and not settings.broker)
+    if settings.signals.stream == "auto" and (source or replaying):
+        known = settings.signals.model_copy(update={"stream": "live" if source else "replay"})
+        settings = settings.model_copy(update={"signals": known})
+    on_terminal = STANDARD if output == STANDARD and sys.stdout.isatty() else None
+    signal_outputs = [Output(path, render=render_signal) for path in {signals, on_terminal} if path]
+
+    def install(worker: "Worker") -> None:
+        install_features(worker)
+        write_signals(worker, signal_outputs)
+
     plan = service.Plan(
         messages=read_messages(posts, columns) if posts else None,
         source=source,
         output=Output(output, afresh=replaying) if output else None,
         stay=stay,
+        install=install,
     )
     run_and_exit(service.run(settings, load_detector, plan))
 
@@ -77,9 +94,10 @@ def load_detector(settings: "Settings") -> "Detector":
     return Detector.from_settings(settings)
 
 
-def _check_input(posts: Path, output: Path | None) -> None:
+def _check_input(posts: Path, output: Path | None, signals: Path | None) -> None:
     """Before the models load, and before the output of an earlier run is replaced."""
     if not posts.exists() or posts.is_dir():
         raise UserError(f"Cannot read {posts}: there is no such file. Check the path given to --input.")
-    if output and output.exists() and output.samefile(posts):
-        raise UserError(f"--output would overwrite the input, {posts}. Choose another file.")
+    for option, path in (("--output", output), ("--signals", signals)):
+        if path and path.exists() and path.samefile(posts):
+            raise UserError(f"{option} would overwrite the input, {posts}. Choose another file.")

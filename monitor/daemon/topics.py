@@ -13,6 +13,7 @@ from monitor.settings import Settings
 POSTS = "posts"
 AUTHOR_KEY = "author-key"
 CANDIDATES = "candidates"
+COUNTS = "counts"
 DEAD_LETTERS = "dead-letters"
 LABELS = "labels"
 MODELS = "models"

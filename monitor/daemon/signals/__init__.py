@@ -1,0 +1,1 @@
+"""Outbreak signals in the daemon: posts -> tallies on `counts` -> each worker's state -> `signals`."""

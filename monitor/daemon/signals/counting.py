@@ -1,0 +1,83 @@
+"""From judged batches to tallies, on every worker."""
+
+import asyncio
+import time
+from collections import Counter
+
+import prometheus_client
+import structlog
+
+from monitor.daemon.aggregate import is_aggregate
+from monitor.daemon.authors import author_hasher
+from monitor.daemon.batch import Judged
+from monitor.daemon.broker import BrokerUnavailable
+from monitor.daemon.signals import counts
+from monitor.daemon.signals.clock import REASONS, Clock
+from monitor.daemon.signals.tally import Timed, tally
+from monitor.daemon.topics import Record
+from monitor.daemon.worker import Worker
+
+log = structlog.get_logger()
+
+UNCOUNTED = prometheus_client.Counter(
+    "monitor_signal_uncounted_total", "Posts left out of the counts for their time.", ["reason"]
+)
+# With all of these reports for four tasks, a tally still fits in Kafka's default limit of 1 MB.
+_POSTS_A_TALLY = 600
+
+
+class Counting:
+    """A batch's reports are published before it is acknowledged. Other posts wait for the next tally.
+
+    A crash can so lose a second of traffic, but no report.
+    """
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        position = (counts.newest_minute(worker.state.query) or 0) * 60
+        self._clock = Clock(worker.settings.signals, position)
+        self._waiting: list[Timed] = []
+        self._key = b""
+        self._warned: set[str] = set()
+        for reason in REASONS:
+            UNCOUNTED.labels(reason)
+
+    async def count(self, judged: Judged) -> list[Record]:
+        settings, tasks = self._worker.settings, self._worker.detector.tasks
+        own = [each for each in judged.posts if not (each[0].repost or each[0].text.startswith("RT @"))]
+        times, left_out = self._clock.stamp([post for post, _ in own], time.time())
+        self._report(left_out)
+        timed, reported = [], False
+        for at, (post, results) in zip(times, own, strict=True):
+            if at is not None and results:
+                reported |= any(result.positive for result in results)
+                aggregate = [each.task for each in results if is_aggregate(tasks[each.task], post, settings)]
+                timed.append(Timed(at, post, results, aggregate))
+            elif at is not None:
+                timed.append(Timed(at, post, results))
+        while reported and not self._key:
+            try:
+                self._key = (await asyncio.to_thread(author_hasher, settings))("signals").encode()
+            except BrokerUnavailable:
+                await asyncio.sleep(1)
+        self._waiting += timed
+        return self.tallies() if reported or len(self._waiting) >= _POSTS_A_TALLY else []
+
+    def tallies(self) -> list[Record]:
+        """Of all the posts that are waiting."""
+        settings = self._worker.settings
+        # A new threshold changes the counts just as a new model does.
+        models = {
+            task: f"{model.name} {settings.thresholds.get(task)} {settings.target_precision.get(task)}"
+            for task, model in self._worker.detector.models.items()
+        }
+        posts, self._waiting = self._waiting, []
+        starts = range(0, len(posts), _POSTS_A_TALLY)
+        return [tally(posts[start : start + _POSTS_A_TALLY], models, self._key).record() for start in starts]
+
+    def _report(self, left_out: Counter[str]) -> None:
+        for reason, count in left_out.items():
+            UNCOUNTED.labels(reason).inc(count)
+            if reason not in self._warned:
+                self._warned.add(reason)
+                log.info("some posts do not count towards signals; see docs/signals.md", reason=reason)

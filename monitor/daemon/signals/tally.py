@@ -1,0 +1,118 @@
+"""The record on `counts`: what some posts add to the counts, with no text. Adding it twice changes nothing."""
+
+import hmac
+import zlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from monitor.daemon.topics import COUNTS, Record
+from monitor.detection.alert import alert_id
+from monitor.detection.result import Result
+from monitor.errors import UserError
+from monitor.posts.copies import fingerprint
+from monitor.posts.post import Post
+from monitor.signals.history import DAY
+from monitor.signals.sketch import sketch
+
+VERSION = 1
+# A post this far behind an earlier one shows that the posts are not in order of time.
+DISORDER_SECONDS = 600
+_MINUTE_REGISTERS, _MENTION_REGISTERS = 64, 2048
+
+
+class Report(msgspec.Struct, array_like=True):
+    """`id`, `author` and `mark` (a fingerprint) are keyed hashes that match nothing outside the counts.
+
+    An author's differs for each term and day. `alert` is the alert's id, and None in aggregate mode.
+    """
+
+    id: bytes
+    task: str
+    term: str
+    at: float
+    author: bytes | None
+    mark: bytes | None
+    alert: str | None
+
+
+class Tally(msgspec.Struct):
+    """`minutes` has a sketch of the posts with no keyword for each minute in which any post was made.
+
+    `mentions` has a sketch by task, term and day. Sketches are deflated. `models` has, by task, day and model,
+    the time of the first post.
+    """
+
+    version: int
+    minutes: dict[int, bytes]
+    mentions: list[tuple[str, str, int, bytes]]
+    models: list[tuple[str, int, str, float]]
+    reports: list[Report]
+    in_order: bool
+
+    def record(self) -> Record:
+        return Record(COUNTS, None, msgspec.json.encode(self))
+
+    @classmethod
+    def read(cls, record: Record) -> "Tally":
+        """Raises UserError for a later release's, and msgspec's errors for what is no tally."""
+        if msgspec.json.decode(record.value or b"", type=_Versioned).version > VERSION:
+            raise UserError("The counts topic is written by a newer release. Upgrade this worker.")
+        return msgspec.json.decode(record.value or b"", type=cls)
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class Timed(NamedTuple):
+    """A judged post with the time at which it counts, and the tasks for which it is in aggregate mode."""
+
+    at: float
+    post: Post
+    results: Sequence[Result]
+    aggregate: Sequence[str] = ()
+
+
+def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes) -> Tally:
+    """`models` names what judged for each task."""
+    minutes: defaultdict[int, list[str]] = defaultdict(list)
+    mentions: defaultdict[tuple[str, str, int], list[str]] = defaultdict(list)
+    reports = []
+    latest, in_order = 0.0, True
+    for timed in posts:
+        at, post, results, _ = timed
+        if at > latest:
+            latest = at
+        elif at < latest - DISORDER_SECONDS:
+            in_order = False
+        plain = minutes[int(at // 60)]
+        if not results:
+            plain.append(post.id)
+        for result in results:
+            if term := next((evidence.term for evidence in result.evidence if evidence.term), None):
+                mentions[result.task, term, int(at // DAY)].append(post.id)
+                if result.positive:
+                    reports.append(_report(timed, result.task, term, key))
+    firsts = {minute * 60 // DAY: minute * 60.0 for minute in sorted(minutes, reverse=True)}
+    return Tally(
+        VERSION,
+        {minute: zlib.compress(sketch(ids, _MINUTE_REGISTERS)) for minute, ids in minutes.items()},
+        [(*where, zlib.compress(sketch(ids, _MENTION_REGISTERS))) for where, ids in mentions.items()],
+        [(task, day, model, first) for task, model in models.items() for day, first in firsts.items()],
+        reports,
+        in_order,
+    )
+
+
+def _report(timed: Timed, task: str, term: str, key: bytes) -> Report:
+    def keyed(*parts: object) -> bytes:
+        return hmac.digest(key, msgspec.json.encode(parts), "sha256")[:12]
+
+    post = timed.post
+    alert = alert_id(task, post.id, post.source)
+    author = keyed(post.author, post.source, task, term, int(timed.at // DAY)) if post.author else None
+    shown = None if task in timed.aggregate else alert
+    return Report(keyed(alert), task, term, timed.at, author, fingerprint(post.text, key), shown)

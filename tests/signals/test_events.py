@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+
+from monitor.settings.signals import SignalSettings
+from monitor.signals.ears import ears
+from monitor.signals.events import find_alarms, new_events
+from monitor.signals.history import DAY, LOOKBACK_DAYS, MINUTES, History, Traffic
+
+SETTINGS = SignalSettings()
+NOON = DAY / 2
+STEADY = [10, 12, 9, 11, 8, 10, 13, 10, 9, 11]
+
+
+def signals(daily, *, extra=(), plain=None, down=(), models=None, mentions=None, others=None):
+    """The events of evenly spread reports. `plain` is a day's other posts a minute; `down` are outages."""
+    times = np.sort([*(d * DAY + (n + 0.5) * DAY / c for d, c in enumerate(daily) for n in range(c)), *extra])
+    posts = np.concatenate([np.ones(MINUTES) * (plain or {}).get(day, 20) for day in range(len(daily))])
+    for start, end in down:
+        posts[int(start * MINUTES) : int(end * MINUTES)] = np.nan
+        times = times[(times < start * DAY) | (times >= end * DAY)]
+    days = range(len(daily))
+    reports = {day: int((times // DAY == day).sum()) for day in days}
+    own = {day: (mentions or {}).get(day, 40 + reports[day]) for day in days}
+    history = History(
+        reports,
+        own,
+        {day: own[day] + (others or {}).get(day, 0) for day in days},
+        {day: (models or {}).get(day, {"first": day * DAY}) for day in days},
+    )
+    traffic = Traffic(dict(enumerate(posts.reshape(-1, MINUTES))), -LOOKBACK_DAYS, days[-1])
+    earlier, events = [], []
+    for day in days:
+        alarms = find_alarms(day, times[times < (day + 1) * DAY], history, traffic, SETTINGS)
+        events += new_events(alarms, earlier, events, traffic, SETTINGS)
+        earlier += alarms
+    return events
+
+
+def kinds(events):
+    return [(event.kind, int(event.at // DAY)) for event in events]
+
+
+def burst(day, second=NOON, count=40):
+    return day * DAY + second + 5 * np.arange(count)
+
+
+def test_the_limit_is_the_mean_and_so_many_sample_deviations():
+    assert ears(np.array([10.0, 20, 30]), np.ones(1), 3).at(0) == (20, 50)
+
+
+def test_a_flat_history_has_a_poisson_counts_deviation():
+    assert ears(np.full(7, 16.0), np.ones(1), 3).at(0) == (16, 28)
+
+
+def test_a_tripling_is_signalled_at_the_report_that_passes_the_limit():
+    (rise,) = signals([*STEADY, 30])
+    assert (rise.kind, rise.observed, rise.at) == ("rise", 21, 10 * DAY + 20.5 * DAY / 30)
+    assert rise.expected == pytest.approx(np.mean(STEADY[:8]))
+
+
+@pytest.mark.parametrize(("count", "expected"), [(4, []), (5, [("rise", 10)])])
+def test_a_silent_term_needs_the_minimum_count(count, expected):
+    assert kinds(signals([0] * 10 + [count])) == expected
+
+
+@pytest.mark.parametrize(("days", "expected"), [(4, []), (5, [("rise", 5)])])
+def test_a_rise_needs_five_days_of_history(days, expected):
+    assert kinds(signals([*STEADY[:days], 40])) == expected
+
+
+def test_a_rise_that_lasts_is_one_event_even_across_a_dip_and_an_outage():
+    assert kinds(signals([*STEADY, 30, 12, 40, 0, 0, 0, 50, 60], down=[(13, 16)])) == [("rise", 10)]
+
+
+def test_a_past_outbreak_does_not_hide_the_next():
+    assert kinds(signals([*STEADY, 200, 10, 10, 10, 10, 30])) == [("rise", 10), ("rise", 15)]
+
+
+def test_days_of_outage_are_not_zeros():
+    daily = [30] * 22
+    assert signals(daily, down=[(5, 21)]) == []
+    assert kinds(signals([*daily[:5], *[0] * 16, 30])) == [("rise", 21)]
+
+
+def test_a_day_partly_lost_is_scaled_up():
+    (rise,) = signals([40] * 7 + [120], down=[(day + 0.5, day + 0.75) for day in (1, 3)])
+    assert rise.expected == pytest.approx(40)
+
+
+def test_more_traffic_is_no_outbreak_but_a_rise_beyond_it_is():
+    assert signals([*STEADY, 30], plain={10: 60}) == []
+    assert kinds(signals([*STEADY, 90], plain={10: 60})) == [("rise", 10)]
+
+
+def test_less_traffic_is_no_outbreak():
+    assert signals([*STEADY, 10], plain={10: 2}) == []
+
+
+def test_on_a_stream_filtered_by_keyword_other_terms_show_the_traffic():
+    plain, others = dict.fromkeys(range(11), 0), dict.fromkeys(range(11), 200)
+    assert signals([*STEADY, 30], plain=plain, others=others | {10: 600}) == []
+    assert kinds(signals([*STEADY, 30], plain=plain, others=others)) == [("rise", 10)]
+
+
+def test_a_new_model_that_finds_more_in_the_same_posts_is_no_outbreak():
+    later = range(10, 22)
+    models = {day: {"second": day * DAY} for day in later}
+    assert signals([*STEADY, *[35] * 12], models=models, mentions=dict.fromkeys(later, 50)) == []
+
+
+def test_an_outbreak_is_still_found_on_the_day_of_a_new_model():
+    assert kinds(signals([*STEADY, 45], models={10: {"second": 10 * DAY}})) == [("rise", 10)]
+
+
+def test_a_burst_is_signalled_once_at_its_fifth_report_and_not_as_a_rise_too():
+    (event,) = signals([0] * 11, extra=burst(10))
+    assert (event.kind, event.observed, event.at) == ("burst", 5, 10 * DAY + NOON + 20)
+
+
+def test_a_burst_needs_no_days_of_history_and_may_span_midnight():
+    assert kinds(signals([0, 0], extra=burst(0, DAY - 60))) == [("burst", 0)]
+
+
+def test_a_second_burst_hours_later_is_a_second_event():
+    assert kinds(signals([0], extra=[*burst(0), *burst(0, NOON + 7200)])) == [("burst", 0)] * 2
+
+
+def test_a_busy_stream_that_comes_back_is_no_burst():
+    assert signals([9000], down=[(0.3, 0.5)]) == []
+
+
+def test_a_surge_of_all_traffic_is_no_burst():
+    surge = np.where(np.arange(MINUTES) >= MINUTES / 2, 200, 20)
+    reports = NOON + 6 * np.arange(600)
+    assert signals([1440], extra=reports, plain={0: surge}) == []
+    assert kinds(signals([1440], extra=reports)) == [("burst", 0)]
+
+
+def test_a_new_model_makes_no_burst_of_a_busy_term():
+    busy = {"extra": DAY + NOON + 6 * np.arange(600), "mentions": {0: 20_000, 1: 20_000}}
+    assert signals([500, 500], models={1: {"first": DAY, "second": DAY + NOON}}, **busy) == []
+    assert kinds(signals([500, 500], **busy)) == [("burst", 1)]
