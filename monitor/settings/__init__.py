@@ -20,6 +20,7 @@ from monitor.settings.retraining import RetrainingSettings
 from monitor.settings.section import explain, read_yaml
 from monitor.settings.signals import SignalSettings
 from monitor.settings.sources import SourceSettings
+from monitor.settings.web import WebSettings
 
 BUILT_IN_TASKS = ("phm", "crisis", "adr", "intake")
 _SERVER = re.compile(r"(?:kafka://)?([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?/?", re.IGNORECASE)
@@ -50,6 +51,7 @@ class Settings(BaseSettings):
     sources: SourceSettings = SourceSettings()
     privacy: PrivacySettings = PrivacySettings()
     retraining: RetrainingSettings = RetrainingSettings()
+    web: WebSettings = WebSettings()
 
     @field_validator("tasks", mode="before")
     @classmethod

@@ -1,0 +1,40 @@
+"""Settings of the page."""
+
+import re
+from typing import Self
+
+from pydantic import FilePath, SecretStr, model_validator
+
+from monitor.errors import UserError
+from monitor.settings.section import Section
+
+# Printable ASCII, since it travels in a header, and too long to guess.
+_TOKEN = re.compile(r"[!-~]{16,1024}")
+
+
+class WebSettings(Section):
+    """The page's token, given directly or in a file. An empty one is none."""
+
+    token: SecretStr | None = None
+    token_file: FilePath | None = None
+
+    @model_validator(mode="after")
+    def _one_token(self) -> Self:
+        if self.token and self.token_file:
+            raise ValueError("set token or token_file, not both")
+        return self
+
+    def read_token(self) -> str | None:
+        """Raises UserError, which never quotes the token, if it is unreadable or unfit."""
+        token = self.token.get_secret_value() if self.token else ""
+        if self.token_file:
+            try:
+                token = self.token_file.read_text("utf-8-sig", "replace")
+            except OSError as error:
+                raise UserError(f"Cannot read web.token_file: {error.strerror}.") from None
+        if (token := token.strip()) and not _TOKEN.fullmatch(token):
+            raise UserError(
+                "web.token must be 16 to 1024 ASCII characters, without spaces. "
+                "`openssl rand -hex 16` makes one."
+            )
+        return token or None
