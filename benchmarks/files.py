@@ -31,7 +31,7 @@ print(count, time.process_time() - start, int(peak) / 1024)
 
 def posts(count: int) -> Iterator[dict[str, str]]:
     for number in range(count):
-        text = f"Day {number} of this cough, and now my sister has it too. We are staying in with soup and films."
+        text = f"Day {number} of this cough, and now my sister has it too. We are staying in with soup."
         yield {"id": str(number), "text": text, "created_at": "2026-01-05T10:00:00Z", "lang": "en"}
 
 

@@ -22,6 +22,7 @@ REMEMBERED_IDS = 10_000
 # A file that holds nothing but these is the wrong file, or needs an option.
 _WRONG_FILE = ("no_text", "bad_encoding", "bad_json")
 _ZEROED = re.compile(r"\d{15}0{3,}")
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_]\w+)*")
 _WITH_POINT = re.compile(r"\d+\.0")
 
 
@@ -66,6 +67,9 @@ def _read_row(record: Record, place: int, columns: Columns, zeroed: OrderedDict[
         post = plain_post(record.fields, record.position, place, columns)
         if _WITH_POINT.fullmatch(post.id):
             post = replace(post, id=post.id.removesuffix(".0"))
+        if post.lang and (post.lang in twitter.NO_LANGUAGE or not _LANGUAGE_TAG.fullmatch(post.lang)):
+            # "English" would match no task's languages, and every row would be skipped.
+            post = replace(post, lang=None)
         if _ZEROED.fullmatch(post.id):
             warn(
                 "An id ends in zeros after its 15th digit, so a spreadsheet may have rounded it. Posts that "

@@ -16,6 +16,8 @@ SEPARATORS = ",;\t|"
 MAX_ROW_LINES = 2_000
 # In a table of one column nothing separates, so an unquoted comma stays in its text.
 _NO_SEPARATOR = "\ud800"
+# How R, pandas, databases and Excel write "no value". As an id, one of these would merge posts.
+_NO_VALUE = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#REF!", "#VALUE!"})
 _RULE = re.compile(r"[-=_\s]*")
 
 
@@ -84,7 +86,8 @@ def records_of(
             hint = "; put quotes around a text that holds the separator" if len(cells) > len(names) else ""
             yield unreadable(BadMessage("bad_row", detail + hint), position, raw_bytes(source))
         else:
-            fields = dict.fromkeys(names, "") | dict(zip(names, map(str.strip, cells), strict=False))
+            values = ("" if value in _NO_VALUE else value for value in map(str.strip, cells))
+            fields = dict.fromkeys(names, "") | dict(zip(names, values, strict=False))
             fields[text_name] = cells[text_index]
             yield Record(fields, position, raw_bytes(source), is_row=True)
 

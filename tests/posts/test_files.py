@@ -165,6 +165,12 @@ def test_every_sheet_with_posts_is_read_with_its_carriage_returns(saved):
     assert outline(path) == ["a\r\nb", "_x000D_", "1918"]
 
 
+def test_a_mark_for_no_value_is_no_id_and_only_a_tag_is_a_language(saved):
+    posts = read(saved("a.csv", "id,text,Language\nNA,NA,English\nNA,b,NA\n3,c,pt-BR"))
+    assert [(post.text, post.lang) for post in posts] == [("NA", None), ("b", None), ("c", "pt-BR")]
+    assert posts[0].id != posts[1].id
+
+
 def test_a_twitter_archive_is_read(saved):
     items = [{"tweet": {"id_str": "7", "full_text": "flu &amp; ]"}}]
     path = saved("tweets.js", "window.YTD.tweets.part0 = " + json.dumps(items, indent=2))
