@@ -10,6 +10,9 @@ from monitor.cli.dead_letters import app as dead_letters
 from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
 from monitor.cli.ingest import ingest
+from monitor.cli.label import label
+from monitor.cli.models import app as models
+from monitor.cli.retrain import retrain
 from monitor.cli.run import run
 from monitor.cli.train import train
 from monitor.errors import UserError
@@ -27,6 +30,9 @@ app.command()(ingest)
 app.add_typer(dead_letters, name="dead-letters")
 app.command()(classify)
 app.command()(train)
+app.command()(retrain)
+app.command()(label)
+app.add_typer(models, name="models")
 app.command()(evaluate)
 app.command()(adapt)
 app.command()(doctor)

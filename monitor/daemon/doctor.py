@@ -139,7 +139,10 @@ class _Patient:
             raise UserError(f"The encoder loads, but does not run: {error}. {remedy}") from error
         self.detector = detector
         names = ", ".join(model.name for model in detector.models.values())
-        yield "ok", f"Loaded {names}" + (f", on {self.settings.encoder.model}." if detector.featurizer else ".")
+        yield (
+            "ok",
+            f"Loaded {names}" + (f", on {self.settings.encoder.model}." if detector.featurizer else "."),
+        )
 
     def check_state(self) -> Verdicts:
         folder = self.settings.state.absolute()
@@ -155,13 +158,17 @@ class _Patient:
             remedy = "Upgrade codecomp-monitor, or use another --state."
             raise UserError(f"{folder} was written by a newer release ({', '.join(newer)}). {remedy}")
         free = shutil.disk_usage(nearest).free
-        summary = f"{folder} {'is sound' if nearest == folder else 'can be made'}; {free / 1e9:.1f} GB is free."
+        summary = (
+            f"{folder} {'is sound' if nearest == folder else 'can be made'}; {free / 1e9:.1f} GB is free."
+        )
         yield ("ok", summary) if free >= LOW_SPACE_BYTES else ("warning", f"{summary} Make room on its disk.")
 
     async def _known_versions(self, detector: Detector) -> dict[str, int]:
         """What this release writes, found by setting up a worker on an empty folder."""
         with tempfile.TemporaryDirectory() as scratch:
-            worker = Worker(self.settings.model_copy(update={"state": Path(scratch), "broker": None}), detector)
+            worker = Worker(
+                self.settings.model_copy(update={"state": Path(scratch), "broker": None}), detector
+            )
             stored_positions(worker.state)
             install_features(worker)
             Pipeline(worker)
@@ -187,9 +194,14 @@ def _topic_faults(name: str, found: dict[str, Any], wanted: dict[str, str]) -> V
     if not found:
         yield "warning", f"Kafka does not show the settings of {name}. Give this user DescribeConfigs on it."
         return
-    policy, kept, largest = (found[key]["value"] for key in ("cleanup.policy", "retention.ms", "max.message.bytes"))
+    policy, kept, largest = (
+        found[key]["value"] for key in ("cleanup.policy", "retention.ms", "max.message.bytes")
+    )
     if policy != wanted["cleanup.policy"]:
-        yield "failed", f"{name} has cleanup.policy={policy}, and will lose records. {remedy('cleanup.policy')}"
+        yield (
+            "failed",
+            f"{name} has cleanup.policy={policy}, and will lose records. {remedy('cleanup.policy')}",
+        )
     if int(largest) < int(wanted.get("max.message.bytes", 0)):
         yield "warning", f"{name} refuses records over {largest} bytes. {remedy('max.message.bytes')}"
     if wanted["cleanup.policy"] == "delete" and not 0 <= int(kept) <= int(wanted["retention.ms"]):
