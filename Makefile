@@ -5,10 +5,13 @@ PORT ?= 9092
 BIN := $(VENV)/bin
 INSTALLED := $(if $(filter .venv,$(VENV)),.venv/installed)
 
-.PHONY: run test faults lint lint-deploy dashboards check-wheel check-git constraints kafka
+.PHONY: run demo test faults lint lint-deploy dashboards check-wheel check-git constraints kafka
 
 run: $(INSTALLED)
 	$(BIN)/monitor run --input monitor/data/sample.jsonl
+
+demo: $(INSTALLED)
+	$(BIN)/monitor demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest

@@ -7,6 +7,7 @@ import typer
 from monitor.cli.adapt import adapt
 from monitor.cli.classify import classify
 from monitor.cli.dead_letters import app as dead_letters
+from monitor.cli.demo import demo
 from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
 from monitor.cli.ingest import ingest
@@ -26,6 +27,7 @@ def monitor() -> None:
 
 
 app.command()(run)
+app.command()(demo)
 app.command()(ingest)
 app.add_typer(dead_letters, name="dead-letters")
 app.command()(classify)

@@ -39,7 +39,7 @@ CREATE TABLE signal_reports (
 );
 CREATE INDEX signal_reports_by_term ON signal_reports (task, term, at, counted);
 CREATE INDEX signal_reports_by_age ON signal_reports (stored_at) WHERE stored_at IS NOT NULL;
-CREATE TABLE signal_alarms (task TEXT NOT NULL, term TEXT NOT NULL, day INTEGER NOT NULL, alarm BLOB NOT NULL);
+CREATE TABLE signal_alarms (task TEXT, term TEXT, day INTEGER, alarm BLOB NOT NULL);
 CREATE INDEX signal_alarms_by_term ON signal_alarms (task, term, day);
 CREATE TABLE signals (
     id TEXT PRIMARY KEY, task TEXT NOT NULL, term TEXT NOT NULL, at REAL NOT NULL, signal BLOB NOT NULL,
@@ -97,9 +97,9 @@ def collapse(db: sqlite3.Connection, task: str, term: str, day: int) -> None:
     ).fetchone()
     if changed is None:
         return
-    sql = f"SELECT id, at, author, mark, counted, stored_at FROM signal_reports WHERE {TERM_SPAN} ORDER BY at, id"
+    sql = f"SELECT id, at, author, mark, counted, stored_at FROM signal_reports WHERE {TERM_SPAN}"
     authors, texts, total = set(), Originals(), 0
-    rows = db.execute(sql, [task, term, day * DAY, (day + 1) * DAY]).fetchall()
+    rows = db.execute(f"{sql} ORDER BY at, id", [task, term, day * DAY, (day + 1) * DAY]).fetchall()
     for key, at, author, mark, counted, stored_at in rows:
         if stored_at and at >= changed:
             counted = not (author and author in authors) and mark not in texts

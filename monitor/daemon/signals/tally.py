@@ -1,4 +1,4 @@
-"""The record on `counts`: what some posts add to the counts, with no text. Adding it twice changes nothing."""
+"""The record on `counts`: what some posts add, without their text. Adding it twice changes nothing."""
 
 import hmac
 import zlib
@@ -41,8 +41,8 @@ class Report(msgspec.Struct, array_like=True):
 class Tally(msgspec.Struct):
     """`minutes` has a sketch of the posts with no keyword for each minute in which any post was made.
 
-    `mentions` has a sketch by task, term and day. Sketches are deflated. `models` has, by task, day and model,
-    the time of the first post.
+    `mentions` has a sketch by task, term and day. Sketches are deflated. `models` has, by task, day and
+    model, the time of the first post.
     """
 
     version: int

@@ -37,8 +37,8 @@ class Trends:
         last = (counts.newest_minute(self._query) or 0) // MINUTES
         rows = self._query(
             "SELECT task, term, sum(reports) AS total, sum(iif(day = ?1, reports, 0)), "
-            "(SELECT count(*) FROM signals WHERE task = d.task AND term = d.term AND at >= ?2 * 86400) AS raised "
-            "FROM signal_days d WHERE day >= ?2 AND reports AND task = ifnull(?3, task) "
+            "(SELECT count(*) FROM signals WHERE task = d.task AND term = d.term AND at >= ?2 * 86400) "
+            "AS raised FROM signal_days d WHERE day >= ?2 AND reports AND task = ifnull(?3, task) "
             "GROUP BY task, term ORDER BY raised > 0 DESC, total DESC, task, term LIMIT ?4",
             [last, last - days + 1, task or None, max(0, limit)],
         )
