@@ -8,6 +8,7 @@ import os
 
 import pytest
 
+from tests.daemon.posts import Tally
 from tests.daemon.processes import Monitor
 
 _BROKER_USED = pytest.StashKey[str]()
@@ -75,6 +76,14 @@ def monitor(tmp_path):
         print(f"{each.folder.name} {each.process.args[3:]}\n{each.stderr[-4000:]}")
 
 
+@pytest.fixture
+def tally(request):
+    return Tally(request.node.user_properties)
+
+
 def pytest_terminal_summary(terminalreporter, config):
+    for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
+        if counts := dict(report.user_properties).get("alerts"):
+            terminalreporter.write_line(f"{counts}  {report.head_line}")
     if used := config.stash.get(_BROKER_USED, None):
         terminalreporter.write_line(f"Broker used: {used}.")

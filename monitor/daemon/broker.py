@@ -1,12 +1,15 @@
 """Kafka for every client: connection options, topic creation, and blocking calls through kafka-python."""
 
-import logging
+import asyncio
 import ssl
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from aiokafka.conn import create_conn, get_ip_port_afi
+from aiokafka.errors import SaslAuthenticationFailed, UnsupportedSaslMechanismError
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 
 from monitor.daemon.topics import MAX_RECORD_BYTES, Record, topic_options
@@ -14,7 +17,6 @@ from monitor.errors import UserError
 from monitor.settings import Settings
 
 CONNECT_SECONDS = 8
-_REFUSALS = (errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError)
 
 
 class BrokerUnavailable(UserError):
@@ -62,14 +64,20 @@ def client_options(settings: Settings) -> dict[str, Any]:
 @contextmanager
 def connect(client_class: Any, settings: Settings, **options: Any) -> Iterator[Any]:
     """A kafka-python client, closed afterwards. Any Kafka error meanwhile becomes a UserError."""
-    with _failures() as failures:
-        try:
-            timeout = CONNECT_SECONDS * 1000
-            client = client_class(**client_options(settings), bootstrap_timeout_ms=timeout, **options)
-            with closing(client):
-                yield client
-        except errors.KafkaError as error:
-            raise _explain(settings, error, failures) from error
+    try:
+        timeout = CONNECT_SECONDS * 1000
+        with closing(
+            client_class(**client_options(settings), bootstrap_timeout_ms=timeout, **options)
+        ) as client:
+            yield client
+    except (errors.RetriableError, errors.SaslAuthenticationFailedError) as error:
+        with ThreadPoolExecutor(1) as thread:
+            raise thread.submit(asyncio.run, _diagnose(settings, error)).result() from error
+    except errors.KafkaError as error:
+        raise UserError(
+            f"Kafka at {settings.broker} refused the request: {error}. "
+            "Check the topic's limits and the user's rights."
+        ) from error
 
 
 def ensure_topics(settings: Settings, topics: Sequence[str]) -> dict[str, TopicInfo]:
@@ -142,33 +150,22 @@ def read_topic(settings: Settings, topic: str) -> Iterator[Record]:
                         yield Record.received(message, settings.topic_prefix)
 
 
-@contextmanager
-def _failures() -> Iterator[list[Exception]]:
-    """Why connections failed. kafka-python only logs that, and raises a timeout whatever the cause."""
-    failures: list[Exception] = []
-
-    def note(line: logging.LogRecord) -> bool:
-        failures.extend(value for value in line.args or () if isinstance(value, Exception))
-        del failures[:-1]
-        return False
-
-    logger = logging.getLogger("kafka.net.manager")
-    logger.addFilter(note)
-    try:
-        yield failures
-    finally:
-        logger.removeFilter(note)
-
-
-def _explain(settings: Settings, error: Exception, failures: list[Exception]) -> UserError:
-    cause = failures[-1] if failures else error
+async def _diagnose(settings: Settings, cause: Exception) -> UserError:
+    """kafka-python reports any failure to connect as a timeout, so one more connection finds the cause."""
+    options = client_options(settings)
+    host, port, _ = get_ip_port_afi(options.pop("bootstrap_servers")[0])
     kafka = f"Kafka at {settings.broker}"
-    if isinstance(cause, _REFUSALS):
+    try:
+        (await create_conn(host, port, request_timeout_ms=CONNECT_SECONDS * 1000, **options)).close()
+    except (SaslAuthenticationFailed, UnsupportedSaslMechanismError):
         return UserError(f"{kafka} refused the login. Check kafka.sasl_mechanism, username and password.")
-    if "CERTIFICATE_VERIFY_FAILED" in str(cause):
-        return UserError(f"The certificate of {kafka} is not trusted: {cause}. Set kafka.ca_file.")
-    if isinstance(error, errors.RetriableError):
-        return BrokerUnavailable(
-            f"Cannot reach {kafka}: {cause}. Check that it runs there, and whether it needs TLS or SASL."
+    except ssl.SSLCertVerificationError as error:
+        return UserError(
+            f"The certificate of {kafka} is not trusted: {error.verify_message}. Set kafka.ca_file."
         )
-    return UserError(f"{kafka} refused the request: {error}. Check the topic's limits and the user's rights.")
+    except Exception as error:
+        cause = error
+    return BrokerUnavailable(
+        f"Cannot reach {kafka}: {str(cause) or 'it does not answer'}. "
+        "Check that it runs there, and whether it needs TLS or SASL."
+    )

@@ -132,8 +132,8 @@ class Cluster:
         while True:
             try:
                 lag = await self._consumer.lag()
-            except (errors.KafkaError, TimeoutError, ConsumerNotStarted):
-                # During a rebalance, asking for a position may fail though the broker is there.
+            except Exception:
+                # While the consumer starts or rebalances, this may fail though the broker is there.
                 lag, answered = 0, await self._answers()
             else:
                 answered = True

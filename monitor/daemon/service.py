@@ -54,6 +54,11 @@ async def run(settings: Settings, load_detector: Callable[[Settings], "Detector"
     worker = Worker(settings, loading.result(), replaying=plan.messages is not None and not settings.broker)
     plan.install(worker)
     pipeline = Pipeline(worker, plan.output)
+
+    async def show_progress() -> None:
+        log.info("so far", **pipeline.totals)
+
+    worker.every("progress", 10 if worker.replaying else 60, show_progress)
     topology = Topology(worker, pipeline, lifetime)
     cluster = Cluster(worker, topology.app, positions) if settings.broker else None
     service = _Service(worker, topology, cluster, lifetime)

@@ -1,0 +1,65 @@
+import asyncio
+import itertools
+
+import pytest
+from aiohttp.test_utils import TestServer
+
+from monitor.daemon.feeds import file_feed
+from monitor.errors import UserError
+from monitor.posts.post import Post
+from monitor.settings.daemon import DaemonSettings
+from tests.sources.networks import HOLD, START, Jetstream
+
+SMALL = DaemonSettings(batch_size=10, batch_seconds=0.01)
+
+
+def test_an_endless_file_is_read_only_one_batch_ahead():
+    numbers = itertools.count()
+
+    async def take_one():
+        batch = await anext(file_feed((Post(str(number), "text") for number in numbers), SMALL))
+        await asyncio.sleep(0.2)
+        return len(batch.messages)
+
+    assert asyncio.run(take_one()) <= 10
+    assert next(numbers) <= 21
+
+
+def test_a_readers_error_comes_after_all_that_it_read():
+    taken = []
+
+    def messages():
+        yield from (Post(str(number), "text") for number in range(25))
+        raise UserError("cut short")
+
+    async def take_all():
+        async for batch in file_feed(messages(), SMALL):
+            taken.extend(int(post.id) for post, _ in batch.messages)
+
+    with pytest.raises(UserError, match="cut short"):
+        asyncio.run(take_all())
+    assert taken == list(range(25))
+
+
+@pytest.mark.parametrize("command", ["run", "ingest"])
+def test_a_source_resumes_from_the_cursor_of_its_last_handled_post(monitor, request, command):
+    network = Jetstream(["I have the flu", HOLD], ["I have the flu too", HOLD])
+    topics = request.getfixturevalue("topics") if command == "ingest" else None
+
+    def start_twice(port):
+        env = {"MONITOR_SOURCES__BLUESKY__URL": f"ws://127.0.0.1:{port}/subscribe"}
+        env |= {"MONITOR_SOURCES__BLUESKY__REWIND_SECONDS": 0} | (topics.env if topics else {})
+        first = monitor(command, "--source", "bluesky", env=env)
+        first.wait_for(lambda: topics.read("posts") if topics else first.printed())
+        first.stop()
+        second = monitor(command, "--source", "bluesky", env=env)
+        second.wait_for(lambda: len(topics.read("posts")) == 2 if topics else second.printed())
+        second.stop()
+
+    async def serve():
+        async with TestServer(network.app, host="127.0.0.1") as server:
+            await asyncio.to_thread(start_twice, server.port)
+
+    asyncio.run(serve())
+
+    assert [each.query.get("cursor") for each in network.requests] == [None, str(START + 1)]
