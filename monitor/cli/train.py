@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Config, Encoding, IdColumn, LabelColumn, State, TextColumn
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn
 
 
 def train(
@@ -24,11 +24,18 @@ def train(
     encoding: Encoding = None,
     config: Config = None,
     state: State = None,
+    broker: Broker = None,
 ) -> None:
-    """Train a model on labelled posts, and make it the one that serves. Prints its card as JSON."""
+    """Train a model on labelled posts, and make it the one that serves. Prints its card as JSON.
+
+    The labels are kept for later rounds. With --broker, they and the model go to every worker.
+    """
     from dataclasses import replace
 
-    from monitor.detection.store import ModelStore
+    import structlog
+
+    from monitor.daemon.desk import open_desk
+    from monitor.daemon.topics import MODELS
     from monitor.detection.task import find_task
     from monitor.detection.teaching import teach
     from monitor.logs import configure_logs
@@ -36,15 +43,27 @@ def train(
     from monitor.posts.files import read_messages
     from monitor.posts.labels import read_labels
     from monitor.posts.post import Post
+    from monitor.retraining.lessons import from_file
+    from monitor.retraining.lineage import public_card, trained_by_hand
     from monitor.settings import load_settings
 
-    settings = load_settings(config, state=state)
+    settings = load_settings(config, state=state, broker=broker)
     configure_logs(settings.log)
     definition = find_task(task, settings.tasks)
     columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
     labeled = read_labels(labels, definition.classes, columns)
     messages = read_messages(unlabeled, replace(columns, label=None)) if unlabeled else ()
     pool = (message.text for message in messages if isinstance(message, Post))
-    model = teach(settings, definition, labeled, pool, starter=starter, fine_tune=fine_tune, rounds=rounds)
-    model = ModelStore(settings.state).add(model)
-    print(json.dumps({"model": model.name, "task": model.task, "threshold": model.threshold, **model.card}))
+    with open_desk(settings, [definition], MODELS) as desk:
+        model = teach(
+            settings, definition, labeled, pool, starter=starter, fine_tune=fine_tune, rounds=rounds
+        )
+        lessons = from_file(definition, labeled)
+        if left_out := len(lessons) - desk.submit(lessons):
+            structlog.get_logger().warning(
+                "Labels of deleted or aggregate-mode posts are not kept.", labels=left_out
+            )
+        model = desk.release(trained_by_hand(model, lessons, starter))
+        if desk.registry.choice(model.task).pinned:
+            structlog.get_logger().warning(f"{model.name} does not serve yet: {desk.held(model.task)}")
+    print(json.dumps(public_card(model)))

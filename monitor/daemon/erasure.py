@@ -10,16 +10,17 @@ from collections.abc import Sequence
 
 import msgspec
 
-from monitor.daemon import notices, stored_alerts
+from monitor.daemon import letter_privacy, notices, stored_alerts
 from monitor.daemon.notices import Notice
 from monitor.daemon.state import State
-from monitor.daemon.topics import RETRACTIONS, Record, cloud_event
+from monitor.daemon.topics import LABELS, RETRACTIONS, Record, cloud_event
 from monitor.detection.alert import Alert, timestamp
 
 # The other tables that hold posts, each with the compacted topic that it mirrors, if any. All have the
 # columns `post_key`, `author` and `source`, and a mirror has its record's `key`.
 HOLDERS: dict[str, str | None] = {
-    "letter_subjects": None,
+    "pool": None,
+    "labels": LABELS,
 }
 
 _OUTBOX = """CREATE TABLE outbox (name TEXT PRIMARY KEY, at REAL NOT NULL, record BLOB);
@@ -31,6 +32,7 @@ def prepare(state: State) -> None:
     state.migrate("alerts", stored_alerts.SCHEMA)
     state.migrate("notices", notices.SCHEMA)
     state.migrate("outbox", _OUTBOX)
+    state.migrate("letter_subjects", letter_privacy.SCHEMA)
 
 
 def apply(db: sqlite3.Connection, received: Sequence[Notice]) -> Counter[str]:
@@ -42,7 +44,11 @@ def apply(db: sqlite3.Connection, received: Sequence[Notice]) -> Counter[str]:
         named = (notice.subject, notice.source)
         for (stored,) in db.execute(f"SELECT alert FROM alerts WHERE {_MATCHES}", named).fetchall():
             removed["alerts"] += _retract(db, msgspec.json.decode(stored), notice)
-        for table in HOLDERS.keys() & tables if notice.reason != "edited" else ():
+        if notice.reason == "edited":
+            continue
+        for letter in db.execute(f"DELETE FROM letter_subjects WHERE {_MATCHES} RETURNING id", named).fetchall():
+            removed["dead_letters"] += db.execute("DELETE FROM dead_letters WHERE id = ?", letter).rowcount
+        for table in HOLDERS.keys() & tables:
             if topic := HOLDERS[table]:
                 for (key,) in db.execute(f"SELECT key FROM {table} WHERE {_MATCHES}", named).fetchall():
                     queue(db, Record(topic, key, None))
@@ -50,12 +56,23 @@ def apply(db: sqlite3.Connection, received: Sequence[Notice]) -> Counter[str]:
     return +removed
 
 
-def admit(db: sqlite3.Connection, alert: Alert, author: str | None) -> None:
-    """Stores the alert, or retracts it if a notice has overtaken it."""
+def admit(db: sqlite3.Connection, alert: Alert, author: str | None, oldest: float) -> None:
+    """Stores the alert unless it is from before `oldest`, or retracts it if a notice has overtaken it."""
     post = alert["post"]
     notice = notices.notice_of(db, notices.post_key(post["id"]), author, post.get("source"))
-    if not (notice and _retract(db, alert, notice)):
+    if not (notice and _retract(db, alert, notice)) and stored_alerts.detected_at(alert) >= oldest:
         stored_alerts.store(db, alert, author)
+
+
+def expire(db: sqlite3.Connection, oldest: float) -> int:
+    """Removes some of what is from before that Unix time, and says how much. Call it until that is 0."""
+    statements = (
+        "DELETE FROM alerts WHERE id IN (SELECT id FROM alerts WHERE at < ? LIMIT 5000)",
+        "DELETE FROM notices WHERE rowid IN (SELECT rowid FROM notices WHERE at < ? LIMIT 5000)",
+        "DELETE FROM outbox WHERE at < ? AND record IS NULL",
+        "DELETE FROM letter_subjects WHERE at < ?",
+    )
+    return sum(db.execute(statement, [oldest]).rowcount for statement in statements)
 
 
 def queue(db: sqlite3.Connection, record: Record) -> None:

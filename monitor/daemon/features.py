@@ -1,9 +1,10 @@
 """The features that every worker runs. Each registers its hooks, followers, timers and routes."""
 
-from monitor.daemon import dead_letters
+from monitor.daemon import dead_letters, retraining
 from monitor.daemon.worker import Worker
 
 
 def install_features(worker: Worker) -> None:
     """Hooks run in this order."""
     dead_letters.install(worker)
+    retraining.install(worker)

@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from monitor.detection.model import Model
 from monitor.errors import UserError
@@ -23,7 +23,7 @@ class ModelStore:
 
     def load(self, task: str, version: int) -> Model:
         """Raises UserError if it is missing or damaged."""
-        path = self._path(task, version)
+        path = self.path(task, version)
         try:
             return Model.from_bytes(path.read_bytes())
         except OSError as error:
@@ -43,18 +43,27 @@ class ModelStore:
         write_whole(self._root / task / "active", b"%d\n" % version)
 
     def save(self, model: Model) -> None:
-        write_whole(self._path(model.task, model.version), model.to_bytes())
+        write_whole(self.path(model.task, model.version), model.to_bytes())
 
-    def add(self, model: Model) -> Model:
-        """Saves it as the task's next version, activates it, and returns it so numbered."""
-        write_whole(self._root / "format", b"1\n")
-        with FileLock(self._root / "lock"):
+    def add(self, model: Model, *, activate: bool = True) -> Model:
+        """Saves it as the task's next version, and returns it so numbered."""
+        with self.lock():
             model = replace(model, version=max(self.versions(model.task), default=0) + 1)
             self.save(model)
-            self.activate(model.task, model.version)
+            if activate:
+                self.activate(model.task, model.version)
         return model
 
-    def _path(self, task: str, version: int) -> Path:
+    def lock(self) -> BaseFileLock:
+        """To hold while versions are numbered or replaced."""
+        if not (self._root / "format").exists():
+            write_whole(self._root / "format", b"1\n")
+        return FileLock(self._root / "lock")
+
+    def folder(self, task: str) -> Path:
+        return self._root / task
+
+    def path(self, task: str, version: int) -> Path:
         return self._root / task / f"{version}.safetensors"
 
 

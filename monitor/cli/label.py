@@ -1,0 +1,75 @@
+"""`monitor label`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn
+from monitor.errors import UserError
+
+
+def label(
+    task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
+    posts: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Posts to review; else the pool.")
+    ] = None,
+    count: Annotated[int | None, typer.Option(min=1, help="Stop after this many labels.")] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the trusted labels here.")
+    ] = None,
+    add: Annotated[
+        Path | None, typer.Option("--import", metavar="FILE", help="Add this file's labels.")
+    ] = None,
+    remove: Annotated[Path | None, typer.Option(metavar="FILE", help="Remove this file's labels.")] = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = None,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """Label posts by keyboard, those that teach most first; or import, export or remove labels."""
+    from monitor.cli.review import review
+    from monitor.daemon.desk import open_desk
+    from monitor.daemon.learning import open_learning
+    from monitor.daemon.topics import LABELS
+    from monitor.detection.task import find_task
+    from monitor.logs import configure_logs
+    from monitor.posts.columns import Columns
+    from monitor.posts.files import read_messages
+    from monitor.posts.labels import read_labels, write_labels
+    from monitor.retraining.lessons import Lesson, for_file, from_file
+    from monitor.settings import load_settings
+
+    settings = load_settings(config, state=state, broker=broker)
+    configure_logs(settings.log)
+    definition = find_task(task, settings.tasks)
+    columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
+    if str(posts) == "-":
+        raise UserError("The keys come from standard input, so the posts cannot. Name a file.")
+    done = {}
+
+    def lessons(path: Path) -> list[Lesson]:
+        return from_file(
+            definition, read_labels(path, definition.classes, columns, require_two_classes=False)
+        )
+
+    if posts or not (export or add or remove):
+        with open_learning(settings, task) as learning:
+            messages = read_messages(posts, replace(columns, label=None)) if posts else None
+            among = None if messages is None else learning.sample(definition.name, messages)
+            done["labelled"] = review(learning, definition, among, count)
+    with open_desk(settings, [definition], LABELS) as desk:
+        if remove:
+            done["removed"] = desk.withdraw(lessons(remove))
+        if add:
+            done["imported"] = desk.submit(given := lessons(add))
+            done["not_kept"] = len(given) - done["imported"]
+        trusted = desk.mirror.labels(definition.name)
+    if export:
+        write_labels(export, for_file(trusted))
+    print(json.dumps({"task": definition.name, **done, "labels": len(trusted)}))

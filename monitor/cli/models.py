@@ -1,0 +1,189 @@
+"""`monitor models`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from monitor.cli.options import Broker, Config, State
+from monitor.errors import UserError
+
+if TYPE_CHECKING:
+    from monitor.daemon.desk import Desk
+    from monitor.detection.model import Model
+
+app = typer.Typer()
+
+Task = Annotated[str, typer.Argument(help="A task's name or YAML file.")]
+AnyTask = Annotated[str | None, typer.Argument(help="A task's name or YAML file; all if left out.")]
+Version = Annotated[str | None, typer.Argument(help="Such as 3 or phm-3; 0 is the starter.")]
+
+
+@app.callback(invoke_without_command=True)
+def models(context: typer.Context, config: Config = None, state: State = None, broker: Broker = None) -> None:
+    """List, inspect, roll back and pin the tasks' models."""
+    context.obj = config, state, broker
+    if not context.invoked_subcommand:
+        versions(context)
+
+
+@app.command("list")
+def versions(
+    context: typer.Context,
+    task: AnyTask = None,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """Every version, newest first: a table on a terminal, JSON Lines otherwise."""
+    with _desk(context, task, config, state, broker) as (desk, tasks):
+        rows = [
+            {"task": name, **card, "pinned": card["serving"] and about["pinned"]}
+            for name in tasks
+            for about in [desk.registry.describe(name)]
+            for card in about["versions"]
+        ]
+    _print(rows, "model", "serving", "pinned", "made_by", "trained_at", "labels", "pseudo_labels", "problem")
+
+
+@app.command()
+def show(
+    context: typer.Context,
+    task: Task,
+    version: Version = None,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """A version's card, as JSON; the serving one's unless another is named."""
+    from monitor.retraining.lineage import public_card
+
+    with _desk(context, task, config, state, broker) as (desk, (name,)):
+        number = desk.registry.line(name)[0] if version is None else _number(name, version)
+        model = desk.registry.load(name, number) if number else _starter(desk, task)
+    print(json.dumps(public_card(model), indent=2 if sys.stdout.isatty() else None))
+
+
+@app.command()
+def decisions(
+    context: typer.Context,
+    task: AnyTask = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many for each task.")] = 20,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """What the gate decided and why, newest first."""
+    with _desk(context, task, config, state, broker) as (desk, tasks):
+        rows = [decision for name in tasks for decision in desk.registry.decisions(name, limit)]
+    _print(rows, "at", "model", "outcome", "reason")
+
+
+@app.command()
+def rollback(
+    context: typer.Context,
+    task: Task,
+    version: Version = None,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """Serve the version before, or the one named. Rounds then wait for new labels, or for `resume`."""
+    with _desk(context, task, config, state, broker, labels=True) as (desk, (name,)):
+        desk.rollback(name, None if version is None else _number(name, version))
+        _print_serving(desk, name)
+
+
+@app.command()
+def pin(
+    context: typer.Context,
+    task: Task,
+    version: Version = None,
+    config: Config = None,
+    state: State = None,
+    broker: Broker = None,
+) -> None:
+    """Keep the serving version, or the one named, until `resume`."""
+    with _desk(context, task, config, state, broker) as (desk, (name,)):
+        desk.pin(name, None if version is None else _number(name, version))
+        _print_serving(desk, name)
+
+
+@app.command("unpin", hidden=True)
+@app.command()
+def resume(
+    context: typer.Context, task: Task, config: Config = None, state: State = None, broker: Broker = None
+) -> None:
+    """End a pin, or the wait after a rollback."""
+    with _desk(context, task, config, state, broker) as (desk, (name,)):
+        desk.resume(name)
+        _print_serving(desk, name)
+
+
+@contextmanager
+def _desk(
+    context: typer.Context,
+    task: str | None,
+    config: Path | None,
+    state: Path | None,
+    broker: str | None,
+    *,
+    labels: bool = False,
+) -> "Iterator[tuple[Desk, list[str]]]":
+    """The options may stand before the subcommand or after it."""
+    from monitor.daemon.desk import open_desk
+    from monitor.daemon.topics import LABELS, MODELS
+    from monitor.detection.task import find_task, load_tasks
+    from monitor.logs import configure_logs
+    from monitor.settings import load_settings
+
+    before = context.obj
+    settings = load_settings(config or before[0], state=state or before[1], broker=broker or before[2])
+    configure_logs(settings.log)
+    tasks = [find_task(task, settings.tasks)] if task else load_tasks(settings.tasks)
+    with open_desk(settings, tasks, MODELS, *[LABELS] * labels) as desk:
+        yield desk, [each.name for each in tasks]
+
+
+def _starter(desk: "Desk", task: str) -> "Model":
+    from monitor.detection.detector import Detector
+
+    detector = Detector.without_models(desk.settings, [task])
+    return detector.starter(*detector.tasks)
+
+
+def _number(task: str, version: str) -> int:
+    number = version.removeprefix(f"{task}-")
+    if not (number.isdecimal() and len(number) < 10):
+        raise UserError(f"{version!r} is no version of {task}. Give a number, or a name such as {task}-3.")
+    return int(number)
+
+
+def _print_serving(desk: "Desk", task: str) -> None:
+    about = desk.registry.describe(task)
+    print(json.dumps({"task": task, "model": f"{task}-{about['serving']}", "pinned": about["pinned"]}))
+
+
+def _print(rows: list[dict[str, Any]], *columns: str) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+        return
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from monitor.daemon.output import printable
+
+    def cell(value: object) -> Text:
+        value = sum(value.values()) if isinstance(value, dict) else "yes" if value is True else value
+        return Text(printable(str(value or "")))
+
+    shown = [name for name in columns if any(row.get(name) for row in rows)]
+    table = Table(*(name.replace("_", " ") for name in shown), box=None)
+    for row in rows:
+        table.add_row(*(cell(row.get(name)) for name in shown))
+    Console().print(table if rows else "No round has run yet.")

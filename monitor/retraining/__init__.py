@@ -1,0 +1,1 @@
+"""Learning from live traffic: the pool, trusted labels, gated rounds and model versions."""

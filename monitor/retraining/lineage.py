@@ -1,0 +1,60 @@
+"""What a model's card says of where it came from, and of the labels that it has seen."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from monitor.detection.model import Model
+from monitor.retraining.lessons import Lesson
+
+_SEEN = "seen"
+
+
+class Seen(msgspec.Struct, frozen=True):
+    """The labels behind a model, by the digests of their texts, so that it is never examined on them.
+
+    `answers` has for each the class that the model gave when trained without it, if that was tried.
+    `tuned_on` are those that its fine-tuning saw, which no such trial undoes.
+    """
+
+    labels: str = ""
+    answers: dict[str, int | None] = {}
+    tuned_on: list[str] = []
+
+
+def signature(lessons: Sequence[Lesson]) -> str:
+    """Changes whenever a label is added, changed or removed."""
+    lines = sorted(f"{lesson.digest} {lesson.label.label}" for lesson in lessons)
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16] if lines else ""
+
+
+def seen_by(model: Model) -> Seen:
+    return msgspec.convert(model.card.get(_SEEN, {}), Seen)
+
+
+def with_lineage(model: Model, seen: Seen, **facts: object) -> Model:
+    return replace(model, card={**model.card, **facts, _SEEN: msgspec.to_builtins(seen)})
+
+
+def trained_by_hand(model: Model, lessons: Sequence[Lesson], on_starter: bool = True) -> Model:
+    """The model of `monitor train`, with its labels on record."""
+    digests = [lesson.digest for lesson in lessons]
+    seen = Seen(signature(lessons), dict.fromkeys(digests), digests if model.adapter else [])
+    return with_lineage(
+        model, seen, made_by="train", builds_on_starter=model.card.get("builds_on_starter", on_starter)
+    )
+
+
+def baseline_of(model: Model) -> int:
+    """The last version in its line that was trained without a round's pseudo-labels."""
+    return int(model.card["baseline"]) if model.card.get("pseudo_labels") else model.version
+
+
+def public_card(model: Model) -> dict[str, Any]:
+    """The card as people read it."""
+    about = {"model": model.name, "task": model.task, "version": model.version, "threshold": model.threshold}
+    maker = {"made_by": "train" if model.version else "starter"}
+    return about | maker | {name: value for name, value in model.card.items() if name != _SEEN}

@@ -1,0 +1,119 @@
+"""Training and applying one task's models in the way that its serving model was made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from monitor.detection import training
+from monitor.detection.detector import Detector
+from monitor.detection.examples import Example, own_examples, shipped_examples
+from monitor.detection.features import Mark
+from monitor.detection.model import Model
+from monitor.detection.reading import Reader
+from monitor.encoder.adapter import digest
+from monitor.errors import UserError
+from monitor.learning.bags import Bags, Floats, Ints
+from monitor.learning.scoring import Committee, decide
+from monitor.learning.self_training import self_train
+from monitor.retraining.vectors import Vectors
+
+Shelf = Literal["pool", "labels", "examples"]
+# Bags, or for class embeddings an array of texts. Both are indexed by post.
+Posts = Any
+
+
+class Trainer:
+    """For models like `like`: with its fine-tuning, and building on the starter only if it does."""
+
+    def __init__(self, detector: Detector, like: Model) -> None:
+        self.task = detector.tasks[like.task]
+        self.negative = len(self.task.classes) - 1
+        self._detector = detector
+        self._like = like
+        self._reader = Reader([self.task], {})
+        self._shelves: dict[Shelf, Vectors] = {}
+        self._taught: dict[object, Model] = {}
+        if detector.featurizer and self.co_trains:
+            shared = detector.featurizer
+            own = shared.with_adapter(self.task, like.adapter) if like.adapter else shared
+            self._shelves = {shelf: Vectors(self.task, own) for shelf in ("pool", "labels", "examples")}
+
+    @property
+    def co_trains(self) -> bool:
+        """Class embeddings have one view, so they learn from people's labels alone."""
+        return self.task.method == "co-decomp"
+
+    def suits(self, model: Model) -> bool:
+        return _recipe(model) == _recipe(self._like)
+
+    def has_keyword(self, text: str) -> bool:
+        return bool(self._reader.keywords(text))
+
+    def is_encoded(self, text: str) -> bool:
+        return not self._shelves or self._shelves["pool"].knows(text)
+
+    def read(self, shelf: Shelf, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Posts:
+        """Encodes only the texts that were not on this shelf last time."""
+        return self._shelves[shelf].bags(texts, marks) if self._shelves else np.array(texts, dtype=object)
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The starter's examples that no model is trained on."""
+        return [each for each in shipped_examples(self.task) if each.held_out and self.has_keyword(each.text)]
+
+    @cached_property
+    def starter(self) -> Model | None:
+        try:
+            return self._detector.starter(self.task.name)
+        except UserError:
+            return None
+
+    def teach(self, posts: Posts, classes: Ints, name: object) -> Model:
+        """From labels alone. Equal names promise equal labels. Raises UserError if they teach nothing."""
+        if (model := self._taught.get(name)) is None:
+            model = self._teach(posts, classes)
+            self._taught = dict(list(self._taught.items())[-20:]) | {name: model}
+        return model
+
+    def adapt(self, teacher: Model, posts: Bags, classes: Ints, pool: Bags) -> Model:
+        """The teacher, co-trained on the pool. Its card counts the pseudo-labels."""
+        assert isinstance(teacher.judge, Committee)
+        adapted = self_train(teacher.judge, teacher.threshold, posts, classes, pool)
+        card = {**teacher.card, "pseudo_labels": adapted.pseudo_labels, "unlabeled": len(pool)}
+        return replace(teacher, judge=adapted.committee, threshold=round(adapted.threshold, 4), card=card)
+
+    def chances(self, model: Model, posts: Posts) -> Floats:
+        return model.judge.predict_proba(posts) if len(posts) else np.zeros((0, self.negative + 1))
+
+    def threshold(self, model: Model) -> float:
+        return self._detector.threshold(model)
+
+    def answers(self, model: Model, posts: Posts) -> Ints:
+        """The classes that the daemon would give, the user's own threshold included."""
+        return decide(self.chances(model, posts), self.threshold(model))
+
+    def _teach(self, posts: Posts, classes: Ints) -> Model:
+        on_starter = _recipe(self._like)[0]
+        if not self.co_trains:
+            more = [*own_examples(self.task), *shipped_examples(self.task)] if on_starter else []
+            more = [each for each in more if not each.held_out or each in own_examples(self.task)]
+            labels = np.array([*classes, *(each.label for each in more)], int)
+            model = training.train_class_embeddings(
+                self.task, [*posts, *(each.text for each in more)], labels
+            )
+            return replace(model, card={**model.card, "builds_on_starter": on_starter})
+        prior = self.starter if on_starter else None
+        if prior and not len(classes):
+            return prior
+        assert self._detector.featurizer
+        model = training.fit(self.task, self._detector.featurizer, posts, classes, prior)
+        card = {**model.card, "fine_tuned": bool(self._like.adapter)}
+        return replace(model, adapter=self._like.adapter, card=card)
+
+
+def _recipe(model: Model) -> tuple[bool, str | None]:
+    on_starter = not model.version or model.card.get("builds_on_starter", True)
+    return bool(on_starter), digest(model.adapter) if model.adapter else None
