@@ -36,13 +36,12 @@ def _as_mapping(keywords: Any) -> Any:
     """A list may mix plain words and `term: [synonyms]` entries."""
     if not isinstance(keywords, list):
         return keywords
-    return {
-        term: forms
-        for entry in keywords
-        for term, forms in (
-            entry.items() if isinstance(entry, dict) else [(entry if isinstance(entry, str) else "", [])]
-        )
-    }
+    mapping: dict[str, Any] = {}
+    for entry in keywords:
+        if not isinstance(entry, str | dict):
+            raise ValueError("each keyword is a word, or `word: [synonyms]`")
+        mapping |= entry if isinstance(entry, dict) else {entry: []}
+    return mapping
 
 
 class Concept(Section):

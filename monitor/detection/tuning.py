@@ -63,14 +63,14 @@ def tune(
     }
     weights = [weight for views in heads.values() for head in views.values() for weight in head.parameters()]
     with trainable(encoder.network, rank) as adapter:
-        groups = [{"params": list(adapter.values())}, {"params": weights, "lr": rate * HEAD_SPEED}]
-        optimizer = torch.optim.AdamW(groups, rate, fused=True)
+        optimizer = torch.optim.AdamW(adapter.values(), rate, fused=True)
+        optimizer.add_param_group({"params": weights, "lr": rate * HEAD_SPEED})
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, _warm_then_decay(len(steps)))
         for lessons in progress(steps, "Fine-tuning"):
             tokens = encoder.tokenizer([lesson.passage for lesson in lessons])
             order = sorted(range(len(lessons)), key=lambda index: len(tokens[index].ids))
             batch = [_drop_words(tokens[index], encoder.tokenizer.unknown, random) for index in order]
-            matrices = pooled(encoder.network, batch).split([len(text.ranges) for text in batch])
+            matrices = torch.split(pooled(encoder.network, batch), [len(text.ranges) for text in batch])
             losses = [
                 _loss(lessons[index], matrix, heads[lessons[index].task.name])
                 for index, matrix in zip(order, matrices, strict=True)
@@ -114,7 +114,7 @@ def _warm_then_decay(steps: int) -> Callable[[int], float]:
 
 
 def _trainable(linear: Linear, device: torch.device) -> nn.Linear:
-    head = nn.Linear(*linear.weights.shape, device=device)
+    head = nn.Linear(len(linear.weights), len(linear.bias), device=device)
     head.load_state_dict({"weight": torch.tensor(linear.weights.T), "bias": torch.tensor(linear.bias)})
     return head
 

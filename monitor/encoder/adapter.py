@@ -30,7 +30,7 @@ def digest(adapter: Adapter) -> str:
 @contextmanager
 def trainable(network: nn.Module, rank: int) -> Iterator[dict[str, nn.Parameter]]:
     """Attaches a new adapter that changes nothing until trained. On leaving, the network is as it was."""
-    parameters = {}
+    parameters: dict[str, nn.Parameter] = {}
     with ExitStack() as hooks:
         for name, layer in network.named_modules():
             if isinstance(layer, nn.Linear):
