@@ -9,6 +9,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 from collections.abc import Iterator
 from pathlib import Path
@@ -71,7 +72,7 @@ def measure(path: Path, count: int) -> tuple[float, float]:
 
 def main(count: int) -> None:
     raw = json.dumps(next(posts(1))).encode()
-    best = min(timeit.repeat(lambda: parse_message(raw), number=1000, repeat=20))
+    best = min(timeit.repeat(lambda: parse_message(raw), timer=time.process_time, number=1000, repeat=20))
     print(f"parse_message: {best * 1000:.1f} µs a plain post\n")
     print(f"| File | MB, {count:,} posts | MB, {10 * count:,} posts | Posts/s |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

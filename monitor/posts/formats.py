@@ -89,7 +89,8 @@ def _read(path: Path, columns: Columns, stack: ExitStack) -> Records:
 
 def _head(pieces: Iterator[str], count: int) -> list[str]:
     """`count` pieces, and then as many as it takes to reach one that is not blank."""
-    head, size = [], 0
+    head: list[str] = []
+    size = 0
     for piece in islice(pieces, PIECE_LENGTH):
         head.append(piece if head else piece.removeprefix("\ufeff"))
         size += len(piece.strip())

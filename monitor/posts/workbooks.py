@@ -85,7 +85,7 @@ class _Reader(ExcelReader):
 
     def read_strings(self) -> None:
         self._scratch.execute("CREATE TABLE strings (text)")
-        if part := self.package.find(SHARED_STRINGS):
+        if part := self.package.find(SHARED_STRINGS):  # type: ignore[no-untyped-call]
             with self.archive.open(part.PartName[1:]) as source:
                 self._scratch.executemany("INSERT INTO strings VALUES (?)", _strings(source))
         self.shared_strings = _StringsOnDisk(self._scratch)  # type: ignore[assignment]
