@@ -10,13 +10,14 @@ from typing import Any
 
 from aiokafka.conn import create_conn, get_ip_port_afi
 from aiokafka.errors import SaslAuthenticationFailed, UnsupportedSaslMechanismError
+from aiokafka.protocol.admin import ApiVersionRequest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 
 from monitor.daemon.topics import MAX_RECORD_BYTES, Record, topic_options
 from monitor.errors import UserError
 from monitor.settings import Settings
 
-CONNECT_SECONDS = 8
+CONNECT_SECONDS = 10
 
 
 class BrokerUnavailable(UserError):
@@ -64,15 +65,13 @@ def client_options(settings: Settings) -> dict[str, Any]:
 @contextmanager
 def connect(client_class: Any, settings: Settings, **options: Any) -> Iterator[Any]:
     """A kafka-python client, closed afterwards. Any Kafka error meanwhile becomes a UserError."""
+    with ThreadPoolExecutor(1) as thread:
+        options |= thread.submit(asyncio.run, _probe(settings)).result()
     try:
-        timeout = CONNECT_SECONDS * 1000
-        with closing(
-            client_class(**client_options(settings), bootstrap_timeout_ms=timeout, **options)
-        ) as client:
+        with closing(client_class(**client_options(settings), **options)) as client:
             yield client
-    except (errors.RetriableError, errors.SaslAuthenticationFailedError) as error:
-        with ThreadPoolExecutor(1) as thread:
-            raise thread.submit(asyncio.run, _diagnose(settings, error)).result() from error
+    except errors.RetriableError as error:
+        raise _unavailable(settings, error) from error
     except errors.KafkaError as error:
         raise UserError(
             f"Kafka at {settings.broker} refused the request: {error}. "
@@ -86,14 +85,7 @@ def ensure_topics(settings: Settings, topics: Sequence[str]) -> dict[str, TopicI
     with connect(KafkaAdminClient, settings) as admin:
         found = admin.describe_topics(list(names))
         if missing := [topic["name"] for topic in found if topic["error_code"]]:
-            wanted = {name: topic_options(names[name], settings) for name in missing}
-            for outcome in admin.create_topics(wanted, raise_errors=False)["topics"]:
-                if outcome["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
-                    cause = outcome.get("error_message") or errors.for_code(outcome["error_code"]).message
-                    raise UserError(
-                        f"Kafka would not create the topic {outcome['name']}: {cause} "
-                        "Create it yourself, or mend the `kafka` settings or the user's rights."
-                    )
+            _create(admin, settings, {name: topic_options(names[name], settings) for name in missing})
             admin.wait_for_topics(missing)
             found = admin.describe_topics(list(names))
     return {
@@ -150,22 +142,52 @@ def read_topic(settings: Settings, topic: str) -> Iterator[Record]:
                         yield Record.received(message, settings.topic_prefix)
 
 
-async def _diagnose(settings: Settings, cause: Exception) -> UserError:
-    """kafka-python reports any failure to connect as a timeout, so one more connection finds the cause."""
-    options = client_options(settings)
-    host, port, _ = get_ip_port_afi(options.pop("bootstrap_servers")[0])
-    kafka = f"Kafka at {settings.broker}"
+def _create(admin: Any, settings: Settings, wanted: dict[str, Any]) -> None:
     try:
-        (await create_conn(host, port, request_timeout_ms=CONNECT_SECONDS * 1000, **options)).close()
-    except (SaslAuthenticationFailed, UnsupportedSaslMechanismError):
-        return UserError(f"{kafka} refused the login. Check kafka.sasl_mechanism, username and password.")
-    except ssl.SSLCertVerificationError as error:
-        return UserError(
-            f"The certificate of {kafka} is not trusted: {error.verify_message}. Set kafka.ca_file."
-        )
-    except Exception as error:
-        cause = error
+        outcomes = admin.create_topics(wanted, raise_errors=False)["topics"]
+    except errors.IncompatibleBrokerVersion:
+        # Brokers older than 2.4, and the mock cluster, may still make a topic when it is first asked for.
+        with connect(KafkaProducer, settings) as producer:
+            for name in wanted:
+                producer.partitions_for(name)
+        return
+    for outcome in outcomes:
+        if outcome["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
+            cause = outcome.get("error_message") or errors.for_code(outcome["error_code"]).message
+            raise UserError(
+                f"Kafka would not create the topic {outcome['name']}: {cause} "
+                "Create it yourself, or mend the `kafka` settings or the user's rights."
+            )
+
+
+async def _probe(settings: Settings) -> dict[str, Any]:
+    """The options that this broker needs. Names why it cannot be used, where kafka-python just times out."""
+    options = client_options(settings)
+    kafka = f"Kafka at {settings.broker}"
+    for server in options.pop("bootstrap_servers"):
+        host, port, _ = get_ip_port_afi(server)
+        try:
+            with closing(
+                await create_conn(host, port, request_timeout_ms=CONNECT_SECONDS * 1000, **options)
+            ) as connection:
+                answer = await connection.send(ApiVersionRequest())
+        except (SaslAuthenticationFailed, UnsupportedSaslMechanismError) as error:
+            remedy = "Check kafka.sasl_mechanism, username and password."
+            raise UserError(f"{kafka} refused the login. {remedy}") from error
+        except ssl.SSLCertVerificationError as error:
+            untrusted = f"The certificate of {kafka} is not trusted: {error.verify_message}."
+            raise UserError(f"{untrusted} Set kafka.ca_file.") from error
+        except Exception as error:
+            cause = error
+        else:
+            # kafka-python cannot read the mock's answer to a newer handshake than that of Kafka 2.3.
+            newest = {api: last for api, _, last in answer.api_versions}[ApiVersionRequest.API_KEY]
+            return {"api_version": (2, 3)} if newest < 3 else {}
+    raise _unavailable(settings, cause)
+
+
+def _unavailable(settings: Settings, cause: Exception) -> BrokerUnavailable:
     return BrokerUnavailable(
-        f"Cannot reach {kafka}: {str(cause) or 'it does not answer'}. "
+        f"Cannot reach Kafka at {settings.broker}: {str(cause) or 'it does not answer'}. "
         "Check that it runs there, and whether it needs TLS or SASL."
     )

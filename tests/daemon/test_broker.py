@@ -64,8 +64,7 @@ def test_a_topic_that_cannot_be_created_is_named(apache_kafka, topics):
         clients.ensure_topics(settings, ["posts"])
 
 
-def test_an_absent_broker_is_named(monkeypatch):
-    monkeypatch.setattr(clients, "CONNECT_SECONDS", 1)
+def test_an_absent_broker_is_named():
     address = f"127.0.0.1:{free_port()}"
 
     with pytest.raises(clients.BrokerUnavailable, match=f"Cannot reach Kafka at {address}"):

@@ -22,7 +22,7 @@ def test_bad_messages_in_mid_batch_become_dead_letters_and_work_goes_on(monitor,
         ("bad_json", b'{"text": "I have the flu'),
         ("bad_encoding", b'{"id": "x", "text": "caf\xe9"}'),
         ("empty", None),
-        ("no_text", b'{"id": "y", "text": null}'),
+        ("empty", b'{"id": "y", "text": null}'),
         ("too_deep", b"[" * 100_000 + b"]" * 100_000),
         ("too_large", json.dumps({"id": "z", "text": "flu " * 1_000_000}).encode()),
     ]
