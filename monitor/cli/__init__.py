@@ -10,11 +10,13 @@ from monitor.cli.dead_letters import app as dead_letters
 from monitor.cli.demo import demo
 from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
+from monitor.cli.forget import forget
 from monitor.cli.ingest import ingest
 from monitor.cli.label import label
 from monitor.cli.models import app as models
 from monitor.cli.retrain import retrain
 from monitor.cli.run import run
+from monitor.cli.subscribe import subscribe
 from monitor.cli.train import train
 from monitor.errors import UserError
 
@@ -36,6 +38,8 @@ app.command()(retrain)
 app.command()(label)
 app.add_typer(models, name="models")
 app.command()(evaluate)
+app.command()(subscribe)
+app.command()(forget)
 app.command()(adapt)
 app.command()(doctor)
 

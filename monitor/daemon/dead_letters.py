@@ -59,7 +59,7 @@ def install(worker: "Worker") -> None:
         await worker.write(lambda db: db.executemany("REPLACE INTO dead_letters VALUES (?, ?, ?)", rows))
 
     async def expire() -> None:
-        oldest = time.time() - worker.settings.kafka.retention_days * 86_400
+        oldest = time.time() - worker.settings.privacy.retention_seconds
         await worker.write(lambda db: db.execute("DELETE FROM dead_letters WHERE at < ?", [oldest]))
 
     worker.follow("dead_letters", [DEAD_LETTERS], keep)

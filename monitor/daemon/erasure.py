@@ -43,10 +43,16 @@ def apply(db: sqlite3.Connection, received: Sequence[Notice]) -> Counter[str]:
     for notice in received:
         named = (notice.subject, notice.source)
         for (stored,) in db.execute(f"SELECT alert FROM alerts WHERE {_MATCHES}", named).fetchall():
-            removed["alerts"] += _retract(db, msgspec.json.decode(stored), notice)
+            alert = msgspec.json.decode(stored)
+            if _retract(db, alert, notice):
+                removed["alerts"] += 1
+                if notice.reason == "edited" and "raised" in tables:  # A later edit may bring it back.
+                    db.execute("DELETE FROM raised WHERE id = ?", [alert["id"]])
         if notice.reason == "edited":
             continue
-        for letter in db.execute(f"DELETE FROM letter_subjects WHERE {_MATCHES} RETURNING id", named).fetchall():
+        for letter in db.execute(
+            f"DELETE FROM letter_subjects WHERE {_MATCHES} RETURNING id", named
+        ).fetchall():
             removed["dead_letters"] += db.execute("DELETE FROM dead_letters WHERE id = ?", letter).rowcount
         for table in HOLDERS.keys() & tables:
             if topic := HOLDERS[table]:

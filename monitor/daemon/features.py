@@ -1,10 +1,11 @@
 """The features that every worker runs. Each registers its hooks, followers, timers and routes."""
 
-from monitor.daemon import dead_letters, retraining
+from monitor.daemon import dead_letters, privacy, retraining
 from monitor.daemon.worker import Worker
 
 
 def install_features(worker: Worker) -> None:
     """Hooks run in this order."""
     dead_letters.install(worker)
+    privacy.install(worker)
     retraining.install(worker)

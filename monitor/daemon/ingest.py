@@ -2,14 +2,17 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 import structlog
 
-from monitor.daemon.broker import Publisher, publisher
+from monitor.daemon.authors import author_hasher
+from monitor.daemon.broker import publisher
 from monitor.daemon.feeds import Feed, batch_records, file_feed, source_feed
+from monitor.daemon.letter_privacy import redact_letter
 from monitor.daemon.process import Lifetime
-from monitor.daemon.topics import DEAD_LETTERS, POSTS
+from monitor.daemon.topics import DEAD_LETTERS, POSTS, Record
 from monitor.posts.post import Message
 from monitor.settings import Settings
 
@@ -27,11 +30,13 @@ async def ingest(settings: Settings, origin: Iterator[Message] | str) -> None:
         feed = source_feed(origin, settings, map(load_task, settings.tasks))
     else:
         feed = file_feed(origin, settings.daemon)
+    hasher = cache(partial(author_hasher, settings))
+    redact = partial(redact_letter, settings=settings.privacy, hasher=hasher)
     with publisher(settings, [POSTS, DEAD_LETTERS]) as send:
-        await _pump(feed, send, Lifetime(settings.daemon.shutdown_seconds))
+        await _pump(feed, lambda records: send(map(redact, records)), Lifetime(settings.daemon.shutdown_seconds))
 
 
-async def _pump(feed: Feed, send: Publisher, lifetime: Lifetime) -> None:
+async def _pump(feed: Feed, send: Callable[[list[Record]], None], lifetime: Lifetime) -> None:
     sent: Counter[str] = Counter()
     in_hand = asyncio.Lock()
 

@@ -14,7 +14,8 @@ Reason = Literal["deleted", "forgotten", "edited"]
 SCHEMA = """CREATE TABLE notices (
     subject TEXT, source TEXT, edited INTEGER, at REAL NOT NULL, notice BLOB NOT NULL,
     PRIMARY KEY (subject, source, edited)
-) WITHOUT ROWID"""
+);
+CREATE INDEX notices_by_age ON notices (at)"""
 
 
 class Notice(msgspec.Struct, frozen=True, omit_defaults=True):

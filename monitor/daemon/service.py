@@ -98,6 +98,8 @@ class _Service:
             feed = file_feed(plan.messages, settings.daemon)
         elif plan.source:
             feed = source_feed(plan.source, settings, self._worker.detector.tasks.values())
+        for job in self._worker.starters:
+            await job()
         if self._cluster:
             await self._cluster.connect()
             for follower in self._worker.followers:

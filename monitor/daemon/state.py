@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,10 @@ class State:
         """The rows of one statement. Reading never waits for a writer."""
         with self._connection() as db:
             return db.execute(sql, parameters).fetchall()
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """This thread's connection, for several queries."""
+        return self._connection()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

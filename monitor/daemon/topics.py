@@ -69,8 +69,11 @@ def topic_options(topic: str, settings: Settings) -> dict[str, Any]:
             "max.compaction.lag.ms": _DAY_MS,
             "delete.retention.ms": 30 * _DAY_MS,
         }
+    elif topic == AUTHOR_KEY:
+        config = {"cleanup.policy": "delete", "retention.ms": -1, "retention.bytes": -1}
     else:
-        retention = max(1000, round(settings.kafka.retention_days * _DAY_MS))
+        days = settings.kafka.retention_days or settings.privacy.retention_days
+        retention = max(1000, round(days * _DAY_MS))
         # Kafka deletes whole segments, so a quiet topic has to start new ones for its old text to go.
         config = {
             "cleanup.policy": "delete",

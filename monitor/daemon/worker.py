@@ -83,7 +83,9 @@ class Worker:
         self.hooks: list[tuple[str, Hook]] = []
         self.followers: list[Follower] = []
         self.timers: list[tuple[float, Job]] = []
+        self.starters: list[Job] = []
         self.finishers: list[Job] = []
+        self.redact: Callable[[Record], Record] = lambda record: record  # Applied to all that is published.
         self.transport: Transport = _InProcess(self.followers)
         self._writer = ThreadPoolExecutor(1, "state")
 
@@ -115,6 +117,10 @@ class Worker:
 
         self.timers.append((seconds, run))
 
+    def on_start(self, job: Job) -> None:
+        """Runs the job before any follower or batch. If it raises, the process ends."""
+        self.starters.append(job)
+
     def on_finish(self, job: Job) -> None:
         """Runs the job after the last batch, at a file's end or on a signal. It may still publish."""
         self.finishers.append(job)
@@ -129,7 +135,7 @@ class Worker:
         It waits out a broker's absence. Raises Rejected for records that the broker will never take.
         """
         if records:
-            await self.transport.publish(records)
+            await self.transport.publish([self.redact(record) for record in records])
 
     async def write(self, change: Callable[[sqlite3.Connection], T], *, patient: bool = True) -> T:
         """Runs `change` in one transaction, on the one thread that writes the state.

@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, Settin
 
 from monitor.errors import UserError
 from monitor.settings.daemon import DaemonSettings, LogSettings
+from monitor.settings.delivery import DeliverySettings
 from monitor.settings.encoder import EncoderSettings
 from monitor.settings.kafka import KafkaSettings
 from monitor.settings.privacy import PrivacySettings
@@ -49,6 +50,7 @@ class Settings(BaseSettings):
     log: LogSettings = LogSettings()
     signals: SignalSettings = SignalSettings()
     sources: SourceSettings = SourceSettings()
+    delivery: DeliverySettings = DeliverySettings()
     privacy: PrivacySettings = PrivacySettings()
     retraining: RetrainingSettings = RetrainingSettings()
     web: WebSettings = WebSettings()

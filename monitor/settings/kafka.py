@@ -13,7 +13,7 @@ class KafkaSettings(Section):
     group: str | None = None
     partitions: PositiveInt = 6
     replication: PositiveInt | None = None
-    retention_days: PositiveFloat = 7
+    retention_days: PositiveFloat | None = None  # Unless set, privacy.retention_days.
     session_seconds: Annotated[float, Field(ge=1, le=300)] = 15
     tls: bool = False
     ca_file: FilePath | None = None

@@ -1,0 +1,139 @@
+"""What a subscriber receives, and which of it is to be delivered."""
+
+from collections import OrderedDict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from monitor.daemon.topics import RETRACTIONS, SIGNALS, Record
+
+Kind = Literal["alert", "signal", "retraction"]
+
+REMEMBERED = 100_000
+
+
+@dataclass(frozen=True)
+class Event:
+    """`body` is the record's JSON. A repeat has the same `identity`; the alert of an edited post has not."""
+
+    kind: Kind
+    body: dict[str, Any]
+    identity: tuple[object, ...]
+
+    @property
+    def typed(self) -> dict[str, Any]:
+        """The body, for a reader that gets more than one kind."""
+        return {"type": self.kind} | self.body
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An empty collection means any. `terms` do not apply to retractions, and `min_score` only to alerts."""
+
+    tasks: Collection[str] = ()
+    terms: Collection[str] = ()
+    min_score: float = 0
+
+    def wants(self, event: Event) -> bool:
+        body = event.body
+        if self.tasks and body["task"] not in self.tasks:
+            return False
+        if event.kind == "alert":
+            keywords = [each for each in body["evidence"] if each.get("term")]
+            words = [each[field] for each in keywords for field in ("term", "text")]
+            return body["score"] >= self.min_score and self._has_term(words)
+        return event.kind == "retraction" or self._has_term([body["term"]])
+
+    def _has_term(self, words: list[str]) -> bool:
+        return not self.terms or not set(map(str.casefold, words)).isdisjoint(map(str.casefold, self.terms))
+
+
+class Memory:
+    """The last `size` events, as hashes, so that repeats and retracted alerts can be told."""
+
+    def __init__(self, size: int = REMEMBERED) -> None:
+        self._size = size
+        self._marks: OrderedDict[int, None] = OrderedDict()
+
+    def is_stale(self, event: Event) -> bool:
+        marks = [event.identity]
+        if event.kind == "alert":
+            marks += [("gone", event.body["id"]), ("gone", event.body["id"], event.body.get("detected_at"))]
+        return any(hash(mark) in self._marks for mark in marks)
+
+    def note(self, event: Event) -> None:
+        self._add(event.identity)
+
+    def note_retracted(self, retraction: Event) -> None:
+        """An edit retracts one version of an alert, and a deletion all of them."""
+        body = retraction.body
+        version = (body.get("alert_detected_at"),) if body.get("reason") == "edited" else ()
+        self._add(("gone", body["id"], *version))
+
+    def _add(self, mark: tuple[object, ...]) -> None:
+        self._marks[hash(mark)] = None
+        self._marks.move_to_end(hash(mark))
+        if len(self._marks) > self._size:
+            self._marks.popitem(last=False)
+
+
+def read_event(record: Record) -> Event | None:
+    """None if the record is not what its topic should hold."""
+    try:
+        body = msgspec.json.decode(record.value or b"", type=dict[str, Any])
+        if record.topic == SIGNALS:
+            signal = msgspec.convert(body, _Signal)
+            named = signal.id or (signal.task, signal.term, signal.kind, signal.at)
+            return Event("signal", body, ("signal", named))
+        if record.topic == RETRACTIONS:
+            retraction = msgspec.convert(body, _Retraction)
+            version = retraction.alert_detected_at if retraction.reason == "edited" else None
+            return Event("retraction", body, ("retraction", retraction.id, version))
+        alert = msgspec.convert(body, _Alert)
+        return Event("alert", body, ("alert", alert.id, alert.post.text))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+
+
+# The fields that filters and destinations rely on. Others pass through unread.
+
+
+class _Post(msgspec.Struct):
+    id: str
+    text: str
+
+
+class _Evidence(msgspec.Struct):
+    concept: str
+    text: str
+    start: int
+    end: int
+    term: str | None = None
+
+
+class _Alert(msgspec.Struct):
+    id: str
+    task: str
+    score: float
+    post: _Post
+    evidence: list[_Evidence]
+    detected_at: str = ""
+
+
+class _Signal(msgspec.Struct):
+    at: str
+    task: str
+    term: str
+    kind: str
+    observed: float
+    expected: float
+    id: str | None = None
+
+
+class _Retraction(msgspec.Struct):
+    id: str
+    task: str
+    reason: str = ""
+    alert_detected_at: str = ""

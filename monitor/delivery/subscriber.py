@@ -1,0 +1,224 @@
+"""Reading the topics and handing events on. An offset moves only after its event has been delivered."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import structlog
+from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition, errors
+
+from monitor.daemon.broker import connect, ensure_topics
+from monitor.daemon.topics import RETRACTIONS, SIGNALS, Record, alert_topic
+from monitor.delivery.events import REMEMBERED, Event, Kind, Memory, Selection, read_event
+from monitor.errors import UserError
+from monitor.settings import BUILT_IN_TASKS, Settings
+
+log = structlog.get_logger()
+
+# How far back a group that resumes looks, in each partition, for what it has delivered.
+RECALLED = 10_000
+_PROBE_SECONDS = 30
+_ANSWER_MS = 8000
+_OPTIONS = {"enable_auto_commit": False, "isolation_level": "read_committed"}
+
+
+class Destination(Protocol):
+    def send(self, event: Event) -> None:
+        """Returns only once the event is delivered."""
+
+
+@dataclass(frozen=True)
+class Subscription:
+    """`count` is of alerts, if they are among the `kinds`. A group that has an offset ignores `from_now`."""
+
+    kinds: frozenset[Kind]
+    selection: Selection
+    group: str | None = None
+    from_now: bool = False
+    count: int | None = None
+    idle_seconds: float | None = None
+
+
+def task_name(task: str) -> str:
+    """A task's name, given that or its YAML file. Raises UserError."""
+    if not task.lower().endswith((".yaml", ".yml")):
+        return task.lower() if task.lower() in BUILT_IN_TASKS else task
+    from monitor.detection.task import load_task
+
+    return load_task(task).name
+
+
+def subscribe(settings: Settings, subscription: Subscription, destinations: Sequence[Destination]) -> None:
+    """Delivers until the count is reached or the topics are idle, or else for ever. Raises UserError."""
+    memory = Memory()
+    partitions = _prepare(settings, subscription, memory)
+    options = {
+        "group_id": subscription.group,
+        "auto_offset_reset": "latest" if subscription.from_now else "earliest",
+        "session_timeout_ms": round(settings.kafka.session_seconds * 1000),
+        "heartbeat_interval_ms": min(1000, round(settings.kafka.session_seconds * 300)),
+        "max_poll_records": 100,
+        "reconnect_backoff_max_ms": 2000,
+    }
+    with connect(KafkaConsumer, settings, **_OPTIONS, **options) as consumer:
+        reader = _Reader(consumer, settings.topic_prefix, subscription, destinations, memory)
+        try:
+            reader.run(partitions)
+        finally:
+            reader.commit()
+
+
+def _prepare(settings: Settings, subscription: Subscription, memory: Memory) -> list[TopicPartition]:
+    """The partitions to read. `memory` learns what was retracted, and what the group delivered last."""
+    prefix = settings.topic_prefix
+    options = {"group_id": subscription.group, "auto_offset_reset": "earliest"}
+    with connect(KafkaConsumer, settings, **_OPTIONS, **options) as consumer:
+        topics = _topics(settings, subscription, consumer.topics())
+        found = ensure_topics(settings, sorted({*topics, RETRACTIONS}))
+
+        def partitions_of(*names: str) -> list[TopicPartition]:
+            return [TopicPartition(prefix + name, n) for name in names for n in range(found[name].partitions)]
+
+        ends = consumer.end_offsets(partitions_of(RETRACTIONS))
+        for retraction in _preceding(consumer, prefix, ends, REMEMBERED // 2):
+            memory.note_retracted(retraction)
+        if subscription.group:
+            committed = {
+                partition: consumer.committed(partition) or 0 for partition in partitions_of(*topics)
+            }
+            for event in _preceding(consumer, prefix, committed, RECALLED):
+                if subscription.selection.wants(event):
+                    memory.note(event)
+        return partitions_of(*topics)
+
+
+def _topics(settings: Settings, subscription: Subscription, existing: set[str]) -> list[str]:
+    start = settings.topic_prefix + alert_topic("")
+    known = {name.removeprefix(start) for name in existing if name.startswith(start)}
+    known |= set(map(task_name, settings.tasks))
+    if unknown := sorted(set(subscription.selection.tasks) - known - set(BUILT_IN_TASKS)):
+        raise UserError(
+            f"There is no task {unknown[0]!r} on this broker. Choose from {', '.join(sorted(known))}; "
+            "a task of your own is there once a worker has run it."
+        )
+    alerts = [alert_topic(task) for task in sorted(subscription.selection.tasks or known)]
+    by_kind = {"alert": alerts, "signal": [SIGNALS], "retraction": [RETRACTIONS]}
+    return [topic for kind in sorted(subscription.kinds) for topic in by_kind[kind]]
+
+
+def _preceding(
+    consumer: Any, prefix: str, offsets: Mapping[TopicPartition, int], most: int
+) -> Iterator[Event]:
+    """The events before these offsets, `most` at most from each partition."""
+    for partition, offset in offsets.items():
+        if not offset:
+            continue
+        consumer.assign([partition])
+        end = min(offset, consumer.end_offsets([partition])[partition])
+        consumer.seek(partition, max(end - most, consumer.beginning_offsets([partition])[partition]))
+        while consumer.position(partition) < end:
+            messages = consumer.poll(timeout_ms=1000).get(partition, [])
+            if not messages:
+                consumer.end_offsets([partition])  # Raises if the broker has gone, which polling never does.
+            for message in messages:
+                if message.offset < end and (event := read_event(Record.received(message, prefix))):
+                    yield event
+
+
+class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
+    def __init__(
+        self,
+        consumer: Any,
+        prefix: str,
+        subscription: Subscription,
+        destinations: Sequence[Destination],
+        memory: Memory,
+    ) -> None:
+        self._consumer = consumer
+        self._prefix = prefix
+        self._subscription = subscription
+        self._destinations = destinations
+        self._memory = memory
+        self._done: dict[TopicPartition, int] = {}
+        self._counted = 0
+        self._committed_at = time.monotonic()
+        self._joined = not subscription.group
+
+    def on_partitions_revoked(self, revoked: object) -> None:
+        self._joined = False
+
+    def on_partitions_assigned(self, assigned: object) -> None:
+        self._joined = True
+
+    def run(self, partitions: list[TopicPartition]) -> None:
+        topics = sorted({partition.topic for partition in partitions})
+        if self._subscription.group:
+            self._consumer.subscribe(topics, listener=self)
+        else:
+            self._consumer.assign(partitions)
+        announced = False
+        heard = time.monotonic()
+        while True:
+            fetched = self._consumer.poll(timeout_ms=200)
+            for partition, messages in fetched.items():
+                for message in messages:
+                    self._deliver(message)
+                    self._done[partition] = message.offset + 1
+                    if self._counted == self._subscription.count:
+                        return
+                    if time.monotonic() - self._committed_at > 1:
+                        self.commit()
+            if self._joined and not announced:
+                # So that a group which starts from now resumes here, even if nothing comes in this run.
+                self._done |= {each: self._consumer.position(each) for each in self._consumer.assignment()}
+                log.info("subscribed", topics=topics, group=self._subscription.group)
+            self.commit()
+            if fetched or not (self._joined and announced):
+                announced, heard = announced or self._joined, time.monotonic()
+            elif time.monotonic() - heard >= (self._subscription.idle_seconds or _PROBE_SECONDS):
+                if self._is_finished():
+                    return
+                heard = time.monotonic()
+
+    def commit(self) -> None:
+        """One that fails is tried again with the next; at worst, events are delivered twice."""
+        if self._subscription.group and self._done:
+            held = self._consumer.assignment()
+            offsets = {each: OffsetAndMetadata(end) for each, end in self._done.items() if each in held}
+            try:
+                self._consumer.commit(offsets, timeout_ms=_ANSWER_MS)
+                self._done.clear()
+            except (
+                errors.CommitFailedError,
+                errors.RebalanceInProgressError,
+                errors.RetriableError,
+            ) as error:
+                log.warning("offsets not committed yet", error=type(error).__name__)
+        self._committed_at = time.monotonic()
+
+    def _deliver(self, message: Any) -> None:
+        event = read_event(Record.received(message, self._prefix))
+        if event is None:
+            log.warning(
+                "unreadable, and passed over", at=f"{message.topic}:{message.partition}:{message.offset}"
+            )
+        elif self._subscription.selection.wants(event) and not self._memory.is_stale(event):
+            for destination in self._destinations:
+                destination.send(event)
+            self._memory.note(event)
+            if event.kind == "retraction":
+                self._memory.note_retracted(event)
+            self._counted += event.kind == "alert" or "alert" not in self._subscription.kinds
+
+    def _is_finished(self) -> bool:
+        """Silence may be the broker's absence, which is an error for a script and a warning otherwise."""
+        stops = self._subscription.idle_seconds is not None
+        try:
+            ends = self._consumer.end_offsets(list(self._consumer.assignment()), timeout_ms=_ANSWER_MS)
+        except errors.RetriableError:
+            if stops:
+                raise
+            log.warning("the broker does not answer; waiting for it")
+            return False
+        return stops and all(self._consumer.position(partition) >= end for partition, end in ends.items())
