@@ -1,5 +1,7 @@
 """`monitor run`: the daemon."""
 
+import os
+import stat
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -57,7 +59,7 @@ def run(
     if posts and source:
         raise UserError("--input and --source cannot be combined. Choose one.")
     if not (posts or source or settings.broker):
-        if sys.stdin.isatty():
+        if stat.S_ISCHR(os.fstat(0).st_mode):  # A terminal, or /dev/null.
             raise UserError("There is nothing to read. Pass --input FILE, --source NAME or --broker URL.")
         posts = STANDARD
     if posts and posts != STANDARD:

@@ -72,6 +72,7 @@ def source_feed(name: str, settings: Settings, tasks: Iterable["Task"]) -> Feed:
     """Starts from the cursor of the last batch that was acknowledged. Raises UserError for a wrong source."""
     from monitor.sources import open_source
 
+    name = name.lower()
     state = State(settings.state)
     state.migrate("cursors", _CURSORS)
     stored = state.query("SELECT cursor FROM cursors WHERE source = ?", [name])

@@ -2,8 +2,10 @@
 
 import asyncio
 import time
+from bisect import bisect_right
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 import structlog
 
@@ -13,7 +15,7 @@ from monitor.daemon.dead_letters import ALL_REASONS, dead_letter
 from monitor.daemon.output import Output
 from monitor.daemon.raised import Raised
 from monitor.daemon.state import StateError
-from monitor.daemon.topics import Record, alert_record
+from monitor.daemon.topics import POSTS, Record, alert_record
 from monitor.daemon.worker import Rejected, Worker, report
 from monitor.detection.alert import Alert, make_alert
 from monitor.detection.result import Result
@@ -22,6 +24,7 @@ from monitor.posts.post import REASONS, Deletion, Post, Unreadable
 log = structlog.get_logger()
 
 _ENCODER_RETRY_SECONDS = (0.2, 1, 3)
+_PART_CHARACTERS = 100_000
 
 
 class Pipeline:
@@ -72,7 +75,7 @@ class Pipeline:
                 letters += [
                     _set_aside(origins[key], "rejected", rejected[key]) for key in origins & rejected.keys()
                 ]
-                await self._worker.publish([dead_letter(letter) for letter in letters])
+                await self._publish([dead_letter(letter) for letter in letters])
 
         # 4. Write the alerts out. A reader that pauses is no stall of ours.
         if self._output and alerts:
@@ -115,6 +118,16 @@ class Pipeline:
         }
 
     async def _detect(self, texts: list[str]) -> list[list[Result]]:
+        """In parts, so that a batch of very long posts shows progress and is not taken for a stall."""
+        results: list[list[Result]] = []
+        ends = list(accumulate(map(len, texts), initial=0))
+        while (start := len(results)) < len(texts):
+            stop = max(start + 1, bisect_right(ends, ends[start] + _PART_CHARACTERS) - 1)
+            results += await self._detect_part(texts[start:stop])
+            self._worker.watchdog.renew("batch", POSTS)
+        return results
+
+    async def _detect_part(self, texts: list[str]) -> list[list[Result]]:
         """An encoder that keeps raising is broken, and it is not the posts that should be set aside."""
         loop = asyncio.get_running_loop()
         for pause in _ENCODER_RETRY_SECONDS:
@@ -137,7 +150,7 @@ class Pipeline:
         return records
 
     async def _publish(self, records: list[Record]) -> dict[str, str]:
-        """Why the broker rejected an alert, by its id. A feature's rejected record is only reported."""
+        """Why the broker rejected an alert, by its id. Any other rejected record is only reported."""
         try:
             await self._worker.publish(records)
         except Rejected as rejected:

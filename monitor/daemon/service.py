@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import structlog
 
@@ -47,7 +47,8 @@ async def run(settings: Settings, load_detector: Callable[[Settings], "Detector"
     positions = stored_positions(State(settings.state))
     log.info("loading the models", tasks=list(settings.tasks))
     loading = asyncio.ensure_future(asyncio.to_thread(load_detector, settings))
-    await asyncio.wait([loading, lifetime.stop], return_when=asyncio.FIRST_COMPLETED)
+    either: list[asyncio.Future[Any]] = [loading, lifetime.stop]
+    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
     if lifetime.stop.done():
         return
 

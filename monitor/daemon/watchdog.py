@@ -25,6 +25,10 @@ class Watchdog:
         """There is such work. Its clock runs from the first call until `done`."""
         self._since.setdefault(work, time.monotonic())
 
+    def renew(self, *works: str) -> None:
+        """Those of the works that are waiting have made progress."""
+        self._since |= {work: time.monotonic() for work in works if work in self._since}
+
     def done(self, work: str) -> None:
         self._since.pop(work, None)
 

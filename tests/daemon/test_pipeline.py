@@ -110,3 +110,12 @@ def test_a_batch_whose_alerts_cannot_be_stored_is_not_acknowledged(worker):
 
     with pytest.raises(StateError):
         handle(Pipeline(worker), Post("1", SICK), acknowledge=lambda: pytest.fail("acknowledged"))
+
+
+def test_long_posts_are_judged_in_parts_and_all_of_them(worker, monkeypatch):
+    alerts, parts, detect = collect(worker, "alerts.phm"), [], worker.detector.detect
+    monkeypatch.setattr(worker.detector, "detect", lambda texts: parts.append(len(texts)) or detect(texts))
+
+    handle(Pipeline(worker), *(Post(str(number), SICK.ljust(30_000)) for number in range(7)))
+
+    assert (parts, len(alerts)) == ([3, 3, 1], 7)

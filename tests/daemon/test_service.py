@@ -84,6 +84,7 @@ def test_a_busy_port_is_an_error_only_if_it_was_asked_for(monitor, monkeypatch, 
         (["run", "--input", "posts.jsonl", "--output", "posts.jsonl"], "overwrite the input"),
         (["run", "--input", "posts.jsonl", "--output", "no/folder.jsonl"], "no/folder.jsonl"),
         (["run", "--input", "posts.jsonl", "--state", "posts.jsonl"], "state folder"),
+        (["run"], "nothing to read"),
         (["ingest", "posts.jsonl"], "--broker"),
     ],
 )
