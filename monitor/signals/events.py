@@ -42,7 +42,7 @@ def find_alarms(
 
     recent = recent_counts(times, settings)[first:]
     short = burst_band(day, today, times, history, traffic, settings)
-    for index in np.flatnonzero(recent > short.limit):
+    for index in np.flatnonzero(recent > short.limit).tolist():
         at = float(today[index])
         if alarms and at - alarms[-1].until <= settings.burst_baseline_minutes * 60:
             alarms[-1] = replace(alarms[-1], until=at)

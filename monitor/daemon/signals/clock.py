@@ -13,6 +13,11 @@ _SKEW = 120
 _PACE, _LAPSE = 10, 300
 
 
+def disorder_seconds(settings: SignalSettings) -> float:
+    """A post this far behind an earlier one shows a replay out of order: a live stream would have lost it."""
+    return settings.late_minutes * 60 + 5 * _SKEW
+
+
 class Clock:
     """A post counts at its own time. A future one never counts, nor, in a live stream, a backdated one.
 

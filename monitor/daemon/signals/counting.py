@@ -12,7 +12,7 @@ from monitor.daemon.authors import author_hasher
 from monitor.daemon.batch import Judged
 from monitor.daemon.broker import BrokerUnavailable
 from monitor.daemon.signals import counts
-from monitor.daemon.signals.clock import REASONS, Clock
+from monitor.daemon.signals.clock import REASONS, Clock, disorder_seconds
 from monitor.daemon.signals.tally import Timed, tally
 from monitor.daemon.topics import Record
 from monitor.daemon.worker import Worker
@@ -72,8 +72,9 @@ class Counting:
             for task, model in self._worker.detector.models.items()
         }
         posts, self._waiting = self._waiting, []
-        starts = range(0, len(posts), _POSTS_A_TALLY)
-        return [tally(posts[start : start + _POSTS_A_TALLY], models, self._key).record() for start in starts]
+        parts = (posts[start : start + _POSTS_A_TALLY] for start in range(0, len(posts), _POSTS_A_TALLY))
+        disorder = disorder_seconds(settings.signals)
+        return [tally(part, models, self._key, disorder).record() for part in parts]
 
     def _report(self, left_out: Counter[str]) -> None:
         for reason, count in left_out.items():

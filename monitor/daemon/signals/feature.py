@@ -10,9 +10,10 @@ import structlog
 from prometheus_client import Counter, Gauge
 
 from monitor.daemon.signals import counts, raising
+from monitor.daemon.signals.clock import disorder_seconds
 from monitor.daemon.signals.counting import Counting
 from monitor.daemon.signals.raising import Signal, read_signals, signal_record
-from monitor.daemon.signals.tally import DISORDER_SECONDS, Tally
+from monitor.daemon.signals.tally import Tally
 from monitor.daemon.signals.trends import Trends
 from monitor.daemon.stored_alerts import StoredAlerts
 from monitor.daemon.topics import COUNTS, SIGNALS, Record
@@ -29,7 +30,8 @@ HISTORY = Gauge("monitor_signal_history_days", "Earlier days that the newest is 
 
 _SHOWN_IN_METRICS = 20
 # While posts come out of order, days are half filled, so the search waits for a lull, though not for ever.
-_LULL_SECONDS, _LONGEST_WAIT_SECONDS = 5, 60
+# A file can wait longer, as its end brings a search.
+_LULL_SECONDS, _FILE_LULL_SECONDS, _LONGEST_WAIT_SECONDS = 5, 20, 60
 
 
 def install(worker: Worker) -> None:
@@ -60,10 +62,11 @@ class _Signals:
     async def add(self, records: Sequence[Record]) -> None:
         tallies = [Tally.read(record) for record in records]
         for tally in tallies:
-            if min(tally.minutes) < self._newest_minute - DISORDER_SECONDS / 60:
+            if min(tally.minutes) < self._newest_minute - disorder_seconds(self._settings) / 60:
                 tally.in_order = False
             if not tally.in_order:
-                self._lull_at = time.monotonic() + _LULL_SECONDS
+                lull = _FILE_LULL_SECONDS if self._worker.replaying else _LULL_SECONDS
+                self._lull_at = time.monotonic() + lull
             self._newest_minute = max(self._newest_minute, *tally.minutes)
 
         def add(db: sqlite3.Connection) -> None:

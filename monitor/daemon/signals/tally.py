@@ -18,8 +18,6 @@ from monitor.signals.history import DAY
 from monitor.signals.sketch import sketch
 
 VERSION = 1
-# A post this far behind an earlier one shows that the posts are not in order of time.
-DISORDER_SECONDS = 600
 _MINUTE_REGISTERS, _MENTION_REGISTERS = 64, 2048
 
 
@@ -76,8 +74,8 @@ class Timed(NamedTuple):
     aggregate: Sequence[str] = ()
 
 
-def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes) -> Tally:
-    """`models` names what judged for each task."""
+def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes, disorder: float) -> Tally:
+    """`models` names what judged for each task. Posts up to `disorder` seconds behind are still in order."""
     minutes: defaultdict[int, list[str]] = defaultdict(list)
     mentions: defaultdict[tuple[str, str, int], list[str]] = defaultdict(list)
     reports = []
@@ -86,7 +84,7 @@ def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes) -> Tall
         at, post, results, _ = timed
         if at > latest:
             latest = at
-        elif at < latest - DISORDER_SECONDS:
+        elif at < latest - disorder:
             in_order = False
         plain = minutes[int(at // 60)]
         if not results:
