@@ -5,21 +5,25 @@ A sketch is its registers, one byte each. Sketches are stored, so the hash may n
 
 import math
 import zlib
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
+K = TypeVar("K")
 
-def sketch(ids: Iterable[str], size: int) -> bytes:
-    """`size` is a power of two. The count's standard error is 1.04 / sqrt(size), and less for few ids."""
-    hashes = np.array([zlib.crc32(each.encode()) for each in ids], np.uint64)
+
+def sketches(groups: Mapping[K, Sequence[str]], size: int) -> dict[K, bytes]:
+    """One for each group of ids. A count's standard error is 1.04 / sqrt(size), and less for few ids."""
+    hashes = np.array([zlib.crc32(each.encode()) for ids in groups.values() for each in ids], np.uint64)
     for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # A CRC alone is too regular.
         hashes *= np.uint64(factor)
         hashes ^= hashes >> np.uint64(31)
     ranks = 33 - np.frexp((hashes >> np.uint64(32)).astype(float))[1]
-    registers = np.zeros(size, np.uint8)
-    np.maximum.at(registers, (hashes % np.uint64(size)).astype(int), ranks.astype(np.uint8))
-    return registers.tobytes()
+    rows = np.repeat(np.arange(len(groups)), [len(ids) for ids in groups.values()])
+    registers = np.zeros((len(groups), size), np.uint8)
+    np.maximum.at(registers, (rows, (hashes % np.uint64(size)).astype(int)), ranks.astype(np.uint8))
+    return dict(zip(groups, map(bytes, registers), strict=True))
 
 
 def union(one: bytes, other: bytes) -> bytes:

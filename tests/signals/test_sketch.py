@@ -1,6 +1,10 @@
 import pytest
 
-from monitor.signals.sketch import distinct, sketch, union
+from monitor.signals.sketch import distinct, sketches, union
+
+
+def sketch(ids, size):
+    return sketches({"other": ["x"], "own": list(ids)}, size)["own"]
 
 
 @pytest.mark.parametrize("count", [0, 3, 200, 5000, 50_000])

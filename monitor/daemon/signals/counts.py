@@ -178,8 +178,7 @@ def expire(db: sqlite3.Connection, hashes_before: float, counts_before: float) -
 def _add_traffic(db: sqlite3.Connection, minutes: dict[int, bytes]) -> set[int]:
     """The days that changed."""
     changes: defaultdict[int, dict[int, float]] = defaultdict(dict)
-    for minute, deflated in minutes.items():
-        new = zlib.decompress(deflated)
+    for minute, new in minutes.items():
         stored = db.execute("SELECT sketch FROM signal_minutes WHERE minute = ?", [minute]).fetchone()
         merged = union(new, stored[0]) if stored else new
         if (merged,) != stored:

@@ -15,7 +15,7 @@ from monitor.errors import UserError
 from monitor.posts.copies import fingerprint
 from monitor.posts.post import Post
 from monitor.signals.history import DAY
-from monitor.signals.sketch import sketch
+from monitor.signals.sketch import sketches
 
 VERSION = 1
 _MINUTE_REGISTERS, _MENTION_REGISTERS = 64, 2048
@@ -39,7 +39,7 @@ class Report(msgspec.Struct, array_like=True):
 class Tally(msgspec.Struct):
     """`minutes` has a sketch of the posts with no keyword for each minute in which any post was made.
 
-    `mentions` has a sketch by task, term and day. Sketches are deflated. `models` has, by task, day and
+    `mentions` has a deflated sketch for each task, term and day. `models` has, by task, day and
     model, the time of the first post.
     """
 
@@ -97,8 +97,8 @@ def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes, disorde
     firsts = {minute * 60 // DAY: minute * 60.0 for minute in sorted(minutes, reverse=True)}
     return Tally(
         VERSION,
-        {minute: zlib.compress(sketch(ids, _MINUTE_REGISTERS)) for minute, ids in minutes.items()},
-        [(*where, zlib.compress(sketch(ids, _MENTION_REGISTERS))) for where, ids in mentions.items()],
+        sketches(minutes, _MINUTE_REGISTERS),
+        [(*where, zlib.compress(each)) for where, each in sketches(mentions, _MENTION_REGISTERS).items()],
         [(task, day, model, first) for task, model in models.items() for day, first in firsts.items()],
         reports,
         in_order,
