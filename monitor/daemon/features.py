@@ -2,6 +2,7 @@
 
 from monitor.daemon import dead_letters, privacy, retraining, term_metrics
 from monitor.daemon.signals import feature as signals
+from monitor.daemon.web import page
 from monitor.daemon.worker import Worker
 
 
@@ -12,3 +13,4 @@ def install_features(worker: Worker) -> None:
     signals.install(worker)
     term_metrics.install(worker)
     retraining.install(worker)
+    page.install(worker)

@@ -1,0 +1,18 @@
+// Numbers, names and times as the page spells them. Times are in UTC, as the signals' days are.
+
+const dates = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options });
+const DAY = dates({ day: "numeric", month: "short" });
+const DATE = dates({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
+const CLOCK = dates({ hour: "2-digit", minute: "2-digit" });
+
+export const day = (time) => DAY.format(new Date(time));
+export const date = (time) => DATE.format(new Date(time)).replace(",", "");
+export const clock = (time) => CLOCK.format(new Date(time));
+export const moment = (time) => `${day(time)} ${new Date(time).getUTCFullYear()}, ${clock(time)} UTC`;
+
+export const score = (value, digits = 2) => value?.toFixed(digits) ?? "–";
+export const number = (value) => value.toLocaleString("en-GB", { maximumFractionDigits: 1 });
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const words = (name) => name.replaceAll("_", " ");
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const either = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);

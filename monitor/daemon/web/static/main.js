@@ -1,0 +1,100 @@
+// Starts the page: sign-in, the connection's state, and the view that the address names.
+
+import { get, poll, token } from "./api.js";
+import { el, empty, field, fill, refocus } from "./dom.js";
+import { carryTask, here } from "./place.js";
+import { alerts } from "./views/alerts.js";
+import { models } from "./views/models.js";
+import { review } from "./views/review.js";
+import { trends } from "./views/trends.js";
+import { tryText } from "./views/try.js";
+
+// A view takes the tasks and a signal that aborts when it is left, and returns its nodes.
+const VIEWS = new Map(Object.entries({ alerts, trends, review, models, try: tryText }));
+const main = document.querySelector("main");
+const signOut = document.querySelector("#sign-out");
+let visit = new AbortController();
+let tasks = null;
+
+function leave() {
+  visit.abort();
+  visit = new AbortController();
+  return visit.signal;
+}
+
+function show(event) {
+  if (!tasks) return;
+  const view = VIEWS.has(here().view) ? here().view : "alerts";
+  const key = view === main.dataset.view && document.activeElement.dataset.key;
+  main.dataset.view = view;
+  fill(main, VIEWS.get(view)(tasks, leave()));
+  carryTask();
+  for (const tab of document.querySelectorAll("nav a")) {
+    tab.ariaCurrent = tab.hash.startsWith(`#${view}`) ? "page" : null;
+    if (tab.ariaCurrent) document.title = `${tab.textContent} · Monitor`;
+  }
+  if (!event) return;
+  scrollTo(0, 0);
+  refocus(key);
+}
+
+function start() {
+  const load = async () => {
+    tasks = await get("tasks");
+    signOut.hidden = !token.get();
+    document.body.classList.remove("locked");
+    show();
+  };
+  fill(main, poll(load, 2000, leave()), empty("Loading…"));
+}
+
+function signIn() {
+  const refused = Boolean(token.get());
+  if (!refused && main.querySelector(".sign-in")) return;
+  leave();
+  token.set(null);
+  tasks = null;
+  signOut.hidden = true;
+  document.body.classList.add("locked");
+  const rules = { required: true, pattern: " *[!-~]+ *", title: "ASCII characters, without spaces" };
+  const input = el("input", { type: "password", autocomplete: "current-password", ...rules });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    token.set(input.value.trim());
+    start();
+  };
+  fill(main, el("form.card.sign-in", { onsubmit },
+    el("h1", "Sign in"),
+    el("p.muted", "Enter the value of this worker's setting ", el("code", "web.token"), ". It is kept until you close the tab."),
+    field("Token", input),
+    el("p.problem", { role: "alert" }, refused && "That is not this worker's token."),
+    el("button.primary", "Sign in"),
+  ));
+  input.focus();
+}
+
+async function checkConnection() {
+  let [state, text, warning] = ["up", "Connected", ""];
+  try {
+    const response = await fetch("readyz", { signal: AbortSignal.timeout(8000) });
+    const cause = (await response.text()).trim();
+    if (!response.ok && !response.headers.get("Content-Type").startsWith("text/plain")) throw new Error();
+    if (!response.ok) [state, text, warning] = ["waiting", "Not ready", `The worker is not judging posts: ${cause}.`];
+  } catch {
+    [state, text, warning] = ["down", "Disconnected", "The worker does not answer, so this may be out of date. Trying again…"];
+  }
+  const [status, banner] = document.querySelectorAll("#status, #banner");
+  if (status.className === state && banner.textContent === warning) return;
+  fill(status, text).className = state;
+  fill(banner, warning).hidden = !warning;
+}
+
+addEventListener("hashchange", show);
+addEventListener("unauthorized", signIn);
+document.querySelector("#skip").addEventListener("click", () => refocus());
+signOut.addEventListener("click", () => {
+  token.set(null);
+  location.reload();
+});
+poll(checkConnection, 2000, new AbortController().signal);
+start();
