@@ -18,7 +18,7 @@ from monitor.daemon.broker import connect
 from monitor.daemon.cluster import stored_positions
 from monitor.daemon.features import install_features
 from monitor.daemon.pipeline import Pipeline
-from monitor.daemon.topics import POSTS, all_topics, topic_options
+from monitor.daemon.topics import AUTHOR_KEY, COUNTS, NOTICES, POSTS, all_topics, topic_options
 from monitor.daemon.worker import Worker
 from monitor.detection.detector import Detector
 from monitor.detection.task import Task, load_tasks
@@ -29,6 +29,7 @@ Status = Literal["ok", "warning", "failed", "skipped"]
 Verdicts = Iterator[tuple[Status, str]]
 
 LOW_SPACE_BYTES = 2**30
+_FOR_EVER = -1
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,9 @@ class _Patient:
         if not settings.broker:
             yield "skipped", "There are none without a broker."
             return
-        topics = all_topics(task.name for task in self.tasks)
+        topics = [*all_topics(task.name for task in self.tasks), COUNTS, NOTICES]
+        if not (settings.privacy.author_key or settings.privacy.author_key_file):
+            topics.append(AUTHOR_KEY)
         wanted = {settings.topic_prefix + topic: topic_options(topic, settings) for topic in topics}
         with connect(KafkaAdminClient, settings) as admin:
             found = [topic for topic in admin.describe_topics(list(wanted)) if not topic["error_code"]]
@@ -204,8 +207,12 @@ def _topic_faults(name: str, found: dict[str, Any], wanted: dict[str, str]) -> V
         )
     if int(largest) < int(wanted.get("max.message.bytes", 0)):
         yield "warning", f"{name} refuses records over {largest} bytes. {remedy('max.message.bytes')}"
-    if wanted["cleanup.policy"] == "delete" and not 0 <= int(kept) <= int(wanted["retention.ms"]):
-        yield "warning", f"{name} keeps records longer than the settings say. {remedy('retention.ms')}"
+    if policy == wanted["cleanup.policy"] == "delete":
+        limit = int(wanted["retention.ms"])
+        if limit == _FOR_EVER != int(kept):
+            yield "failed", f"{name} must keep its records for ever. {remedy('retention.ms')}"
+        elif limit != _FOR_EVER and not 0 <= int(kept) <= limit:
+            yield "warning", f"{name} keeps records longer than the settings say. {remedy('retention.ms')}"
 
 
 def _stored_versions(database: Path) -> dict[str, int]:

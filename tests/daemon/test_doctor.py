@@ -9,6 +9,7 @@ from kafka import KafkaAdminClient
 from monitor.daemon import broker as kafka
 from monitor.daemon import doctor
 from monitor.daemon.state import State
+from monitor.daemon.topics import AUTHOR_KEY
 from monitor.settings import load_settings
 from tests.brokers.apache import PASSWORD, USER, free_port
 
@@ -83,12 +84,17 @@ def test_missing_topics_are_fine_and_are_not_created(examine, on_kafka, topics):
         assert not [name for name in admin.list_topics() if name.startswith(topics.prefix)]
 
 
-def test_topics_that_a_worker_made_pass(examine, on_kafka, topics):
-    topics.create("phm")
+def test_the_topics_that_a_worker_makes_are_all_checked_and_pass(examine, on_kafka, topics, monitor):
+    monitor("run", env=topics.env).ready()
+    kafka.ensure_topics(topics.settings, [AUTHOR_KEY])
     lines = examine("topics", **on_kafka).splitlines()
+    with kafka.connect(KafkaAdminClient, topics.settings) as admin:
+        made = [name for name in admin.list_topics() if name.startswith(topics.prefix)]
 
-    assert [line.split()[0] for line in lines] == ["ok", "ok"]
-    assert lines[1].endswith("limit the workers to 2.")
+    assert lines == [
+        f"ok {len(made)} exist, set up as they should be.",
+        f"ok The partitions of {topics.prefix}posts limit the workers to 2.",
+    ]
 
 
 def test_topics_that_cannot_be_created_fail(examine, on_kafka):
@@ -97,15 +103,18 @@ def test_topics_that_cannot_be_created_fail(examine, on_kafka):
 
 
 def test_topics_made_by_hand_get_the_commands_that_mend_them(examine, on_kafka, topics):
-    labels, posts = topics.prefix + "labels", topics.prefix + "posts"
+    labels, posts, key = (topics.prefix + topic for topic in ("labels", "posts", AUTHOR_KEY))
     with kafka.connect(KafkaAdminClient, topics.settings) as admin:
-        admin.create_topics({labels: {}, posts: {"configs": {"retention.ms": "-1"}}}, wait_for_metadata=True)
+        admin.create_topics(
+            {labels: {}, key: {}, posts: {"configs": {"retention.ms": "-1"}}}, wait_for_metadata=True
+        )
     found = examine("topics", **on_kafka)
 
     assert f"failed {labels} has cleanup.policy=delete" in found
     assert f"--topic {labels} --add-config cleanup.policy=compact" in found
     assert f"--topic {labels} --add-config max.message.bytes=" in found
     assert f"--topic {posts} --add-config retention.ms=604800000" in found
+    assert f"--topic {key} --add-config retention.ms=-1" in found
 
 
 def test_a_device_that_is_not_there_fails(examine):
