@@ -43,6 +43,6 @@ def forget(
         print("Each worker erases its own copy now, or when it next starts.", file=sys.stderr)
     elif not removed:
         print(
-            "Nothing stored matched. An author is a DID on Bluesky, user@server on Mastodon, and a number on X.",
+            "Nothing matched. An author is a DID on Bluesky, user@server on Mastodon, and a number on X.",
             file=sys.stderr,
         )

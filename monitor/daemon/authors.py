@@ -16,15 +16,19 @@ from monitor.settings.privacy import MIN_KEY_LENGTH
 Hasher = Callable[[str], str]
 
 _HASH = re.compile("hash:[0-9a-f]{32}")
+_NO_KEY = (
+    "The key that authors were hashed with is not here. Give this command the daemon's --broker, and its "
+    "privacy.author_key or author_key_file if it has one."
+)
 
 
-def author_hasher(settings: Settings) -> Hasher:
+def author_hasher(settings: Settings, *, make_key: bool = True) -> Hasher:
     """A function from an author to `hash:…`. It ignores case and a leading @, and leaves a hash as it is.
 
     The key is the one in the settings; else, with a broker, the one kept there; else the state folder's.
-    A missing one is made. This may block on the broker. Raises UserError.
+    A missing one is made, if `make_key`. This may block on the broker. Raises UserError.
     """
-    key = _key(settings)
+    key = _key(settings, make_key)
 
     def hash_author(author: str) -> str:
         if _HASH.fullmatch(author):
@@ -35,14 +39,16 @@ def author_hasher(settings: Settings) -> Hasher:
     return hash_author
 
 
-def _key(settings: Settings) -> bytes:
+def _key(settings: Settings, make: bool) -> bytes:
     privacy = settings.privacy
     if privacy.author_key:
         return privacy.author_key.get_secret_value().strip().encode(errors="replace")
     if settings.broker and not privacy.author_key_file:
-        return _agreed_key(settings)
+        return _agreed_key(settings, make)
     path = privacy.author_key_file or settings.state / "author.key"
     try:
+        if not (make or path.exists()):
+            raise UserError(_NO_KEY)
         if not privacy.author_key_file:
             settings.state.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(settings.state / "state.lock"):
@@ -57,8 +63,10 @@ def _key(settings: Settings) -> bytes:
     return key
 
 
-def _agreed_key(settings: Settings) -> bytes:
+def _agreed_key(settings: Settings, make: bool) -> bytes:
     """Workers that start together each propose a key, and all take the one that Kafka put first."""
     while not (keys := [record.value for record in read_topic(settings, AUTHOR_KEY) if record.value]):
+        if not make:
+            raise UserError(_NO_KEY)
         publish(settings, [Record(AUTHOR_KEY, "proposal", secrets.token_hex().encode())])
     return keys[0]

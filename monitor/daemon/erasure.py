@@ -15,6 +15,7 @@ from monitor.daemon.notices import Notice
 from monitor.daemon.state import State
 from monitor.daemon.topics import LABELS, RETRACTIONS, Record, cloud_event
 from monitor.detection.alert import Alert, timestamp
+from monitor.settings import Settings
 
 # The other tables that hold posts, each with the compacted topic that it mirrors, if any. All have the
 # columns `post_key`, `author` and `source`, and a mirror has its record's `key`.
@@ -62,23 +63,30 @@ def apply(db: sqlite3.Connection, received: Sequence[Notice]) -> Counter[str]:
     return +removed
 
 
-def admit(db: sqlite3.Connection, alert: Alert, author: str | None, oldest: float) -> None:
-    """Stores the alert unless it is from before `oldest`, or retracts it if a notice has overtaken it."""
+def admit(db: sqlite3.Connection, alert: Alert, author: str | None, oldest: float) -> bool:
+    """Stores the alert unless it is from before `oldest`, or retracts it if a notice has overtaken it.
+
+    True if it took the place of a stored one.
+    """
     post = alert["post"]
     notice = notices.notice_of(db, notices.post_key(post["id"]), author, post.get("source"))
-    if not (notice and _retract(db, alert, notice)) and stored_alerts.detected_at(alert) >= oldest:
-        stored_alerts.store(db, alert, author)
+    if (notice and _retract(db, alert, notice)) or stored_alerts.detected_at(alert) < oldest:
+        return False
+    return stored_alerts.store(db, alert, author)
 
 
-def expire(db: sqlite3.Connection, oldest: float) -> int:
-    """Removes some of what is from before that Unix time, and says how much. Call it until that is 0."""
-    statements = (
-        "DELETE FROM alerts WHERE id IN (SELECT id FROM alerts WHERE at < ? LIMIT 5000)",
-        "DELETE FROM notices WHERE rowid IN (SELECT rowid FROM notices WHERE at < ? LIMIT 5000)",
-        "DELETE FROM outbox WHERE at < ? AND record IS NULL",
-        "DELETE FROM letter_subjects WHERE at < ?",
-    )
-    return sum(db.execute(statement, [oldest]).rowcount for statement in statements)
+def expire(db: sqlite3.Connection, settings: Settings) -> int:
+    """Removes some of what has grown old, and says how much. Call it until that is 0."""
+    text_before = time.time() - settings.privacy.retention_seconds
+    # A notice must last for as long as its post may be read again from the topic.
+    notices_before = min(text_before, time.time() - (settings.kafka.retention_days or 0) * 86_400)
+    limits = {
+        "alerts WHERE id IN (SELECT id FROM alerts WHERE at < ? LIMIT 5000)": text_before,
+        "letter_subjects WHERE at < ?": text_before,
+        "notices WHERE rowid IN (SELECT rowid FROM notices WHERE at < ? LIMIT 5000)": notices_before,
+        "outbox WHERE at < ? AND record IS NULL": notices_before,
+    }
+    return sum(db.execute(f"DELETE FROM {rows}", [before]).rowcount for rows, before in limits.items())
 
 
 def queue(db: sqlite3.Connection, record: Record) -> None:

@@ -25,7 +25,9 @@ def forget(
         raise UserError(
             f"Nothing is stored in {settings.state}. Pass the daemon's --state DIR, or its --broker URL."
         )
-    subjects = [*map(post_key, post_ids), *(map(author_hasher(settings), authors) if authors else ())]
+    subjects = list(map(post_key, post_ids))
+    if authors:  # A new key would match nothing, and look like success.
+        subjects += map(author_hasher(settings, make_key=False), authors)
     notices = [Notice(subject, "forgotten", time.time(), source) for subject in subjects]
     removed: Counter[str] = Counter()
     if here:

@@ -33,7 +33,9 @@ async def ingest(settings: Settings, origin: Iterator[Message] | str) -> None:
     hasher = cache(partial(author_hasher, settings))
     redact = partial(redact_letter, settings=settings.privacy, hasher=hasher)
     with publisher(settings, [POSTS, DEAD_LETTERS]) as send:
-        await _pump(feed, lambda records: send(map(redact, records)), Lifetime(settings.daemon.shutdown_seconds))
+        await _pump(
+            feed, lambda records: send(map(redact, records)), Lifetime(settings.daemon.shutdown_seconds)
+        )
 
 
 async def _pump(feed: Feed, send: Callable[[list[Record]], None], lifetime: Lifetime) -> None:

@@ -21,13 +21,14 @@ from monitor.daemon.broker import BrokerUnavailable
 from monitor.daemon.notices import Notice
 from monitor.daemon.state import StateError
 from monitor.daemon.topics import DEAD_LETTERS, NOTICES, RETRACTIONS, Record
-from monitor.daemon.worker import Worker, report
+from monitor.daemon.worker import Rejected, Worker, report
 from monitor.detection.alert import alert_id
 
 log = structlog.get_logger()
 
 AGGREGATED = Counter("monitor_aggregate_reports_total", "Reports counted in aggregate mode.", ["task"])
 DELETIONS = Counter("monitor_deletions_total", "Deletions of posts and accounts that were read.")
+OBSOLETE = Counter("monitor_posts_obsolete_total", "Posts dropped as deleted, or replaced by an edit.")
 RETRACTED = Counter("monitor_retractions_total", "Retractions published.")
 
 # Every worker queues the same records. The leader sends them; the others step in after this long.
@@ -88,8 +89,10 @@ class _Privacy:
             if not self._settings.broker:
                 raise
             report("state", error)
+        count = len(judged.posts)
         with self._worker.state.reading() as db:
             screening.drop_obsolete(db, judged, notices)
+        OBSOLETE.inc(count - len(judged.posts))
         self._authors = {
             alert_id(result.task, post.id, post.source): post.author
             for post, results in judged.posts
@@ -107,14 +110,15 @@ class _Privacy:
     async def store(self, records: Sequence[Record]) -> None:
         oldest = time.time() - self._settings.privacy.retention_seconds
 
-        def admit(db: sqlite3.Connection) -> None:
+        def admit(db: sqlite3.Connection) -> int:
+            replaced = 0
             for record in records:
-                author = dict(record.headers).get("author")
-                erasure.admit(
-                    db, msgspec.json.decode(record.value or b""), author and author.decode(), oldest
-                )
+                author = dict(record.headers).get("author", b"").decode() or None
+                replaced += erasure.admit(db, msgspec.json.decode(record.value or b""), author, oldest)
+            return replaced
 
-        await self._worker.write(admit)
+        if await self._worker.write(admit):
+            self._erased = True
 
     async def heed(self, records: Sequence[Record]) -> None:
         if retractions := [record for record in records if record.topic == RETRACTIONS]:
@@ -137,15 +141,18 @@ class _Privacy:
                 await self._send(records)
 
     async def expire(self) -> None:
-        oldest = time.time() - self._settings.privacy.retention_seconds
         try:
-            while await self._worker.write(lambda db: erasure.expire(db, oldest), patient=False):
-                self._erased = True
+            while await self._worker.write(lambda db: erasure.expire(db, self._settings), patient=False):
+                pass
         except StateError as error:
             report("state", error)
+        self._erased = True  # Other features let text age out too.
 
     async def _send(self, records: list[Record]) -> None:
-        await self._worker.publish(records)
+        try:
+            await self._worker.publish(records)
+        except Rejected as error:
+            report("broker", error)  # It never will be taken, and must not hold up the rest.
         await self._worker.write(lambda db: erasure.mark_sent(db, records))
         if retracted := [record.key for record in records if record.topic == RETRACTIONS]:
             RETRACTED.inc(len(retracted))

@@ -84,13 +84,14 @@ class StoredAlerts:
         return [Stored(cursor, author, msgspec.json.decode(alert)) for cursor, author, alert in rows]
 
 
-def store(db: sqlite3.Connection, alert: Alert, author: str | None) -> None:
-    """An alert with a known id replaces the stored one if it is later and says something else."""
+def store(db: sqlite3.Connection, alert: Alert, author: str | None) -> bool:
+    """True if it replaced one with its id, as it does when it is later and says something else."""
     post, at = alert["post"], detected_at(alert)
-    for known_at, known in db.execute("SELECT at, alert FROM alerts WHERE id = ?", [alert["id"]]).fetchall():
+    earlier = db.execute("SELECT at, alert FROM alerts WHERE id = ?", [alert["id"]]).fetchall()
+    for known_at, known in earlier:
         if known_at > at or msgspec.json.decode(known) | {"detected_at": alert["detected_at"]} == alert:
             db.execute("UPDATE alerts SET at = max(at, ?) WHERE id = ?", [at, alert["id"]])
-            return
+            return False
     posted_at = datetime.fromisoformat(post["created_at"]).timestamp() if "created_at" in post else at
     whose = (post_key(post["id"]), author, post.get("source"))
     words = (_terms([each["term"] for each in alert["evidence"] if "term" in each]), post["text"].casefold())
@@ -98,6 +99,7 @@ def store(db: sqlite3.Connection, alert: Alert, author: str | None) -> None:
         "REPLACE INTO alerts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [alert["id"], alert["task"], *whose, at, posted_at, *words, msgspec.json.encode(alert)],
     )
+    return bool(earlier)
 
 
 def detected_at(alert: Alert) -> float:

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import msgspec
@@ -58,10 +58,16 @@ class Memory:
         self._marks: OrderedDict[int, None] = OrderedDict()
 
     def is_stale(self, event: Event) -> bool:
-        marks = [event.identity]
-        if event.kind == "alert":
-            marks += [("gone", event.body["id"]), ("gone", event.body["id"], event.body.get("detected_at"))]
-        return any(hash(mark) in self._marks for mark in marks)
+        return hash(event.identity) in self._marks or (
+            event.kind == "alert" and self._is_retracted(event.body)
+        )
+
+    def without_retracted(self, event: Event) -> Event:
+        """A signal loses those of its examples that have been retracted since."""
+        if event.kind != "signal" or "examples" not in event.body:
+            return event
+        examples = [alert for alert in event.body["examples"] if not self._is_retracted(alert)]
+        return replace(event, body=event.body | {"examples": examples})
 
     def note(self, event: Event) -> None:
         self._add(event.identity)
@@ -71,6 +77,10 @@ class Memory:
         body = retraction.body
         version = (body.get("alert_detected_at"),) if body.get("reason") == "edited" else ()
         self._add(("gone", body["id"], *version))
+
+    def _is_retracted(self, alert: dict[str, Any]) -> bool:
+        marks = ("gone", alert["id"]), ("gone", alert["id"], alert.get("detected_at"))
+        return any(hash(mark) in self._marks for mark in marks)
 
     def _add(self, mark: tuple[object, ...]) -> None:
         self._marks[hash(mark)] = None
@@ -130,6 +140,7 @@ class _Signal(msgspec.Struct):
     observed: float
     expected: float
     id: str | None = None
+    examples: tuple[_Alert, ...] = ()
 
 
 class _Retraction(msgspec.Struct):

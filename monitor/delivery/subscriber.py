@@ -205,7 +205,7 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             )
         elif self._subscription.selection.wants(event) and not self._memory.is_stale(event):
             for destination in self._destinations:
-                destination.send(event)
+                destination.send(self._memory.without_retracted(event))
             self._memory.note(event)
             if event.kind == "retraction":
                 self._memory.note_retracted(event)

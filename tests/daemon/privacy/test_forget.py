@@ -1,0 +1,76 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from monitor.daemon.forget import forget
+from monitor.errors import UserError
+from monitor.posts.post import Post
+from monitor.settings import load_settings
+from tests.daemon.posts import post_ids, sick
+from tests.waiting import wait_for
+
+POST = Post("1", "I have the flu, zebra", author="annabel", source="bluesky")
+
+
+def stored(state):
+    with closing(sqlite3.connect(state / "state.sqlite")) as db:
+        return db.execute("SELECT count(*) FROM alerts").fetchone()[0]
+
+
+@pytest.mark.parametrize("arguments", [["1"], ["--author", "@Annabel"]])
+def test_the_command_erases_beside_a_running_daemon_which_then_retracts(daemon, monitor, arguments):
+    daemon.feed(POST)
+    (result,) = monitor("forget", *arguments, module="monitor").finish().printed()
+    assert result == {"removed": {"alerts": 1}, "sent_to_workers": False}
+    assert b"zebra" not in daemon.disk()
+    daemon.feed(POST)
+    assert daemon.texts() == []
+    assert [each["reason"] for each in daemon.published("retractions")] == ["forgotten"]
+
+
+def test_a_source_narrows_what_is_forgotten(daemon):
+    daemon.feed(POST)
+    assert not forget(daemon.settings, ["1"], ["annabel"], "x") and daemon.texts() == [POST.text]
+
+
+def test_a_folder_that_holds_no_state_is_not_taken_for_success(tmp_path):
+    with pytest.raises(UserError, match="--state"):
+        forget(load_settings(state=tmp_path / "typo"), ["1"], [], None)
+
+
+def test_deletions_and_requests_reach_workers_that_share_no_disk(monitor, topics, tmp_path):
+    states = [tmp_path / "a", tmp_path / "b"]
+    workers = [monitor("run", env=topics.env | {"MONITOR_STATE": state}) for state in states]
+    for worker in workers:
+        worker.ready()
+    posts = [post | {"author": f"annabel{post['id']}"} for post in sick(range(5))]
+    topics.send(posts)
+    wait_for(lambda: [stored(state) for state in states] == [5, 5])
+
+    # Each goes to the partition that its post did not.
+    topics.send([{"deletion": {"post_id": "1"}}, {"deletion": {"author": "annabel0"}}])
+    topics.send([posts[3] | {"text": "never mind", "edit": True}])
+    wait_for(lambda: [stored(state) for state in states] == [2, 2])
+    workers[1].stop()
+    monitor("forget", "--author", "annabel2", env=topics.env, module="monitor").finish()
+    wait_for(lambda: set(post_ids(topics.read("retractions"))) == set("0123"))
+
+    monitor("run", env=topics.env | {"MONITOR_STATE": states[1]}).ready()
+    assert stored(states[1]) == 1
+    raised = len(topics.read("alerts.phm"))
+    topics.send([*posts[:4], posts[4] | {"repost": True}, *sick([5, 6])])
+    wait_for(lambda: {"5", "6"} <= set(post_ids(topics.read("alerts.phm"))))
+    assert sorted(set(post_ids(topics.read("alerts.phm")[raised:]))) == ["5", "6"]
+    for topic in ("alerts.phm", "retractions", "notices", "candidates"):
+        assert "annabel" not in repr([(m.key(), m.value(), m.headers()) for m in topics.messages(topic)])
+
+
+def test_an_author_is_not_sought_without_the_daemons_key(start, topics, tmp_path):
+    start(author_key="0123456789abcdef").feed(POST)
+    for settings in (
+        load_settings(state=tmp_path / "state"),
+        topics.settings.model_copy(update={"state": tmp_path}),
+    ):
+        with pytest.raises(UserError, match="author_key"):
+            forget(settings, [], ["annabel"], None)

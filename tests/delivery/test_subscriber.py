@@ -1,0 +1,94 @@
+import csv
+import io
+import subprocess
+
+import pytest
+
+from tests.daemon.posts import post_ids
+from tests.delivery.samples import SIGNAL, alert, retraction
+
+
+@pytest.fixture
+def subscribe(monitor, topics):
+    def start(*arguments, env=None, **options):
+        return monitor("subscribe", *arguments, env=topics.env | (env or {}), module="monitor", **options)
+
+    return start
+
+
+def test_with_no_options_it_prints_each_standing_alert_once_and_nothing_else(subscribe, topics):
+    early, deleted, own = alert(1), alert(2), alert(3, task="complaints")
+    topics.send([early, b"not json", deleted, early], "alerts.phm")
+    topics.send([own], "alerts.complaints")
+    topics.send([SIGNAL], "signals")
+    topics.send([retraction(deleted)], "retractions")
+    process = subscribe()
+    process.wait_for(lambda: len(process.printed()) >= 2)
+    topics.send([late := alert(4)], "alerts.phm")
+    process.wait_for(lambda: late in process.printed())
+    assert sorted(process.stop().printed(), key=lambda each: each["post"]["id"]) == [early, own, late]
+
+
+def test_filters_apply_to_csv_and_it_stops_when_idle(subscribe, topics):
+    topics.send([alert(1, "=flu"), alert(2, score=0.6), alert(3, "tb", term="tb")], "alerts.phm")
+    topics.send([alert(4, task="adr")], "alerts.adr")
+    process = subscribe("phm", "--term", "Flu", "--min-score", 0.8, "--format", "csv", "--idle", 0.3).finish()
+    assert [row["text"] for row in csv.DictReader(io.StringIO(process.stdout))] == ["'=flu"]
+
+
+def test_a_group_resumes_and_drops_a_repeat_of_what_its_last_run_delivered(subscribe, topics):
+    topics.send([alert(number) for number in range(5)], "alerts.phm")
+    first = post_ids(subscribe("phm", "--group", topics.prefix, "--count", 2).finish().printed())
+    topics.send([alert(first[0])], "alerts.phm")
+    rest = post_ids(subscribe("phm", "--group", topics.prefix, "--idle", 0.3).finish().printed())
+    assert len(first) == 2 and sorted(first + rest) == list("01234")
+
+
+def test_a_group_that_starts_from_now_misses_nothing_between_its_runs(subscribe, topics):
+    arguments = ("phm", "--group", topics.prefix, "--from-now", "--idle", 0.3)
+    topics.send([alert(1)], "alerts.phm")
+    assert subscribe(*arguments).finish().printed() == []
+    topics.send([alert(2)], "alerts.phm")
+    assert post_ids(subscribe(*arguments).finish().printed()) == ["2"]
+
+
+def test_the_offset_moves_only_after_the_webhook_has_the_alert(subscribe, topics, receiver):
+    topics.send([alert(number) for number in range(3)], "alerts.phm")
+    receiver.answers += [(200, {}), (503, {}), (410, {})]
+    arguments = ("phm", "--group", topics.prefix, "--idle", 0.3)
+    env = {"MONITOR_DELIVERY__WEBHOOK": receiver.url}
+    refused = subscribe(*arguments, env=env).finish(2)
+    assert "410" in refused.stderr and "s3cret" not in refused.stderr
+    assert subscribe(*arguments, env=env).finish().stdout == ""
+    assert sorted(post_ids(receiver.bodies)) == ["0", "1", "2"]
+
+
+def test_a_webhook_gets_signals_and_retractions_too(subscribe, topics, receiver):
+    topics.send([alert(1)], "alerts.phm")
+    topics.send([SIGNAL, SIGNAL], "signals")
+    topics.send([retraction(alert(2))], "retractions")
+    subscribe("--webhook", receiver.url, "--idle", 0.3).finish()
+    assert sorted(body["type"] for body in receiver.bodies) == ["alert", "retraction", "signal"]
+
+
+def test_a_script_can_ask_for_signals_alone(subscribe, topics):
+    topics.send([alert(1)], "alerts.phm")
+    topics.send([SIGNAL], "signals")
+    assert subscribe("--no-alerts", "--signals", "--count", 1).finish().printed() == [
+        {"type": "signal"} | SIGNAL
+    ]
+
+
+def test_it_ends_quietly_when_its_reader_has_gone(subscribe, topics):
+    topics.send([alert(1)], "alerts.phm")
+    process = subscribe("phm", stdout=subprocess.PIPE)
+    process.process.stdout.close()
+    assert "Traceback" not in process.finish().stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["phn"], "no task 'phn'"), (["--min-score", 80], "0 to 1"), (["--format", "csv", "--signals"], "CSV")],
+)
+def test_a_mistake_is_named(subscribe, arguments, cause):
+    assert cause in subscribe(*arguments).finish(2).stderr
