@@ -1,0 +1,31 @@
+"""Labels and traffic for the phm task, from the model-written examples."""
+
+import json
+import random
+
+from monitor.detection.examples import shipped_examples
+from monitor.detection.task import load_task
+from monitor.posts.labels import Label
+from monitor.posts.post import Post
+from monitor.retraining.lessons import Lesson
+
+PHM = load_task("phm")
+_EXAMPLES = [example for example in shipped_examples(PHM) if not example.held_out]
+random.Random(0).shuffle(_EXAMPLES)
+
+
+def lessons(first, last, origin="file"):
+    return [
+        Lesson("phm", Label(Post(f"p{number}", text), PHM.classes[label]), origin)
+        for number, (text, label) in enumerate(_EXAMPLES[first:last], first)
+    ]
+
+
+def posts(first, last):
+    return [lesson.label.post for lesson in lessons(first, last)]
+
+
+def label_file(path, first, last):
+    rows = (each.label.post.to_dict() | {"label": each.label.label} for each in lessons(first, last))
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path

@@ -1,0 +1,166 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from monitor.daemon.desk import Desk
+from monitor.daemon.learning import Learning
+from monitor.daemon.state import State
+from monitor.detection import training
+from monitor.detection.detector import Detector
+from monitor.learning.co_decomp import CoDecomp
+from monitor.learning.self_training import Adapted
+from monitor.posts.post import Post
+from monitor.retraining import round as rounds
+from monitor.retraining.exam import Exam
+from monitor.retraining.lineage import seen_by, trained_by_hand
+from monitor.retraining.trainer import Trainer
+from monitor.settings import load_settings
+from tests.retraining.models import model
+from tests.retraining.teaching import PHM, lessons, posts
+
+
+def labelled_at_random(count):
+    draw = np.random.default_rng(0)
+    return [
+        replace(each, label=replace(each.label, label=PHM.classes[draw.integers(2)]))
+        for each in lessons(0, count)
+    ]
+
+
+def train(learning, featurizer, given, **options):
+    trained = training.train(PHM, featurizer, [lesson.label for lesson in given], **options)
+    learning.desk.submit(given)
+    learning.desk.release(trained_by_hand(trained, given))
+    learning.serve("phm")
+
+
+@pytest.fixture
+def adapting(monkeypatch):
+    """Sets the threshold that co-training arrives at."""
+
+    def to(threshold):
+        monkeypatch.setattr(
+            "monitor.retraining.trainer.self_train", lambda teacher, *_, **__: Adapted(teacher, threshold, 9)
+        )
+
+    return to
+
+
+def test_with_nothing_to_learn_from_the_decision_says_so_and_is_kept(learning):
+    decision = learning.retrain("phm")
+    assert (decision["promoted"], decision["outcome"]) == (False, "nothing_to_learn")
+    assert learning.desk.registry.decisions("phm")[0]["reason"] == decision["reason"]
+
+
+def test_new_labels_alone_give_a_promotion_and_only_once(learning, detector):
+    learning.desk.submit(lessons(0, 60))
+    assert learning.retrain("phm")["promoted"]
+    assert detector.classify(["I have the flu"], "phm")[0].model == "phm-1"
+    assert learning.retrain("phm")["outcome"] == "nothing_to_learn"
+
+
+def test_a_rollback_is_not_undone_by_the_next_round(learning):
+    learning.desk.submit(lessons(0, 60))
+    learning.retrain("phm")
+    learning.desk.rollback("phm")
+    decision = learning.retrain("phm", posts(500, 650))
+    assert (decision["outcome"], decision["model"]) == ("held", "phm-0")
+    learning.desk.resume("phm")
+    assert learning.retrain("phm")["model"] == "phm-2"
+
+
+def test_a_pin_during_a_round_stands(learning, monkeypatch):
+    judge = rounds.judge
+    monkeypatch.setattr(rounds, "judge", lambda *arguments: learning.desk.pin("phm") or judge(*arguments))
+    learning.desk.submit(lessons(0, 60))
+    decision = learning.retrain("phm")
+    assert (decision["promoted"], decision["model"]) == (False, "phm-0")
+
+
+@pytest.mark.parametrize(("labels", "exam"), [(0, "examples"), (60, "labels")])
+def test_co_training_that_does_harm_is_refused(learning, featurizer, detector, adapting, labels, exam):
+    if labels:
+        train(learning, featurizer, lessons(0, labels), prior=detector.starter("phm"))
+    adapting(1e-4)
+    decision = learning.retrain("phm", posts(500, 650))
+    assert (decision["outcome"], decision["exam"]) == ("f1_fell", exam)
+
+
+def test_new_labels_are_learnt_even_when_co_training_is_refused(learning, adapting):
+    adapting(1e-4)
+    learning.desk.submit(lessons(0, 60))
+    decision = learning.retrain("phm", posts(500, 650))
+    assert (decision["promoted"], decision["pseudo_labels"]) == (True, 0)
+
+
+def test_corrections_that_would_silence_the_task_are_refused(learning):
+    wrong = [each for each in lessons(0, 300, "correction") if each.label.label != "none"]
+    learning.desk.submit(replace(each, label=replace(each.label, label="none")) for each in wrong)
+    decision = learning.retrain("phm")
+    assert (decision["outcome"], decision["exam"]) == ("f1_fell", "labels and examples")
+
+
+def test_no_model_is_examined_on_labels_that_it_was_trained_on(learning, featurizer, detector, monkeypatch):
+    """Random labels can be memorised but not predicted."""
+    monkeypatch.setattr(training, "learner", lambda *_: CoDecomp(C=1, calibrated=False))
+    given = labelled_at_random(80)
+    train(learning, featurizer, given)
+    serving = detector.models["phm"]
+    trainer = Trainer(detector, serving)
+    exam = Exam(trainer, given, serving)
+    candidate = rounds.with_lineage(*exam.try_out(exam.teach))
+    for each in (serving, candidate):
+        assert np.mean(trainer.answers(each, exam.posts) == exam.classes) > 0.85
+        assert np.mean(exam.answers(each) == exam.truth) < 0.65
+
+
+def test_a_fine_tuned_model_keeps_its_tuning_and_is_examined_on_later_labels_only(
+    learning, featurizer, detector
+):
+    train(learning, featurizer, lessons(0, 8), prior=detector.starter("phm"), fine_tune=True)
+    tuned = detector.models["phm"]
+    learning.desk.submit(lessons(8, 48))
+    assert learning.retrain("phm")["promoted"]
+    promoted = detector.models["phm"]
+    assert promoted.adapter.keys() == tuned.adapter.keys() != set()
+    assert seen_by(promoted).tuned_on == [lesson.digest for lesson in lessons(0, 8)]
+
+
+def test_class_embeddings_learn_from_labels_alone(tmp_path):
+    task = replace(PHM, method="class-embeddings", starter=None)
+    settings = load_settings(state=tmp_path)
+    learning = Learning(Desk(settings, {"phm": task}, State(tmp_path)), Detector([task], None, settings))
+    first = lessons(0, 20)
+    classes = np.array([task.classes.index(each.label.label) for each in first])
+    trained = training.train_class_embeddings(task, [each.label.post.text for each in first], classes)
+    learning.desk.release(trained_by_hand(trained, first))
+    learning.desk.submit(lessons(0, 200))
+    decision = learning.retrain("phm", posts(500, 800))
+    assert (decision["model"], decision["pseudo_labels"]) == ("phm-2", 0)
+    assert len(learning.next_posts("phm", 5, posts=posts(500, 520))) == 5
+
+
+def test_a_round_encodes_only_the_posts_that_are_new(learning, featurizer, monkeypatch):
+    learning.retrain("phm", posts(500, 650))
+    encoded, bags = [], featurizer.bags
+    monkeypatch.setattr(
+        featurizer, "bags", lambda task, texts, marks: encoded.extend(texts) or bags(task, texts, marks)
+    )
+    learning.retrain("phm", posts(510, 660))
+    assert set() < set(encoded) <= {post.text for post in posts(650, 660)}
+
+
+def test_a_model_of_another_encoder_is_refused_and_the_old_one_serves(learning, detector):
+    learning.desk.submit(lessons(0, 60))
+    learning.retrain("phm")
+    learning.desk.release(model())
+    learning.serve("phm")
+    assert detector.models["phm"].name == "phm-1"
+
+
+def test_review_offers_no_post_that_is_labelled_or_skipped(learning):
+    learning.desk.submit(lessons(0, 10))
+    more = [Post(word, f"flu {word}") for word in ("skipped", "new", "fresh")]
+    offers = learning.next_posts("phm", 20, {"skipped"}, [*posts(0, 10), *more])
+    assert {offer.post.id for offer in offers} == {"new", "fresh"}
