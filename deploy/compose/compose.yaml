@@ -18,6 +18,8 @@ x-monitor: &monitor
   depends_on:
     kafka:
       condition: service_healthy
+  # One state for all. A volume for each would outlive its worker, with posts in it that nothing expires.
+  volumes: ["cache:/var/cache/monitor", "state:/var/lib/monitor"]
   init: true
   read_only: true
   tmpfs: [/tmp]
@@ -57,12 +59,9 @@ services:
     <<: *monitor
     command: [run, --source, "${SOURCE:-bluesky}"]
     ports: ["127.0.0.1:8080:8080"]
-    volumes: ["cache:/var/cache/monitor", "state:/var/lib/monitor"]
 
-  # Each keeps its state in a volume of its own, and a new one rebuilds it from Kafka.
   worker:
     <<: *monitor
-    volumes: ["cache:/var/cache/monitor"]
     deploy:
       replicas: ${WORKERS:-1}
 

@@ -67,9 +67,7 @@ ROWS = {
         lines(
             "Alert rate",
             "The share of posts with a keyword that raised an alert, in the hour before.",
-            {
-                "{{task}}": f"{gained('monitor_alerts_total', 'task')} / {gained('monitor_score_count', 'task')}"
-            },
+            {"{{task}}": f"{_ALERTS} / {gained('monitor_score_count', 'task')}"},
             "percentunit",
         ),
         distribution(

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import subprocess
+import threading
 import time
 import uuid
 from contextlib import suppress
@@ -16,13 +17,14 @@ import pytest
 import yaml
 from aiohttp.test_utils import TestServer
 
-from monitor.daemon.topics import SIGNALS
+from monitor.daemon.topics import LABELS, SIGNALS
+from monitor.detection.examples import shipped_examples
+from monitor.detection.task import load_task
 from tests.brokers.apache import free_port
-from tests.deploy.files import DEPLOY, ROOT, dashboards, read, rules
+from tests.deploy.files import DEPLOY, dashboards, read, rules
 from tests.sources.networks import HOLD, Jetstream
 from tests.waiting import wait_for
 
-SAMPLE = (ROOT / "monitor" / "data" / "sample.jsonl").read_text().splitlines()
 # As Grafana would fill them in.
 VARIABLES = {"$__rate_interval": "10m", "$__range": "3h", "$task": "(phm|adr)"}
 
@@ -93,41 +95,55 @@ def without_data(prometheus):
     ]
 
 
-def test_every_panel_has_data_and_every_metric_of_a_rule_exists(prometheus, topics, monitor):
-    def work(source_url):
-        env = {
-            "MONITOR_TASKS": "phm",
-            "MONITOR_SOURCES__BLUESKY__URL": source_url,
-            "MONITOR_RETRAINING__INTERVAL_SECONDS": 3,
-            "MONITOR_RETRAINING__MIN_POOL": 20,
-        }
-        worker = monitor("run", "--source", "bluesky", env=topics.env | env, module="monitor").ready()
-        prometheus.scrape(worker.url.removeprefix("http://"))
+@pytest.fixture
+def jetstream():
+    """The address of a live source that drops its first connection."""
+    network = Jetstream(["Good morning"], *[["I have the flu", HOLD]] * 20)
+    loop = asyncio.new_event_loop()
+    server = TestServer(network.app, host="127.0.0.1")
+    loop.run_until_complete(server.start_server())
+    serving = threading.Thread(target=loop.run_forever)
+    serving.start()
+    yield f"ws://127.0.0.1:{server.port}/subscribe"
+    asyncio.run_coroutine_threadsafe(server.close(), loop).result()
+    loop.call_soon_threadsafe(loop.stop)
+    serving.join()
+    loop.close()
 
-        # Half an hour of ordinary traffic, an outbreak, a dead letter, and a record that a feature fails on.
-        texts = [json.loads(line)["text"] for line in SAMPLE]
-        ordinary = [post(text, 1800 * (1 - number / len(texts))) for number, text in enumerate(texts)]
-        outbreak = [post(f"I have measles, day {day}") for day in range(1, 21)]
-        topics.send([*ordinary, *outbreak, b"{not json"])
-        topics.send([b"not a signal"], SIGNALS)
 
-        deadline = time.monotonic() + 180
-        while empty := without_data(prometheus):
-            assert time.monotonic() < deadline, empty
-            topics.send([post("I have the flu")])
-            time.sleep(2)
-
-    async def beside_a_live_source():
-        network = Jetstream(["Good morning"], ["I have the flu"] * 2 + [HOLD], *[[HOLD]] * 20)
-        async with TestServer(network.app, host="127.0.0.1") as server:
-            await asyncio.to_thread(work, f"ws://127.0.0.1:{server.port}/subscribe")
-
-    asyncio.run(beside_a_live_source())
-
-    named = {
-        name for rule in rules() for name in re.findall(r"\b(?:up|(?:monitor|process)_\w+)\b", rule["expr"])
+def test_every_panel_has_data_and_every_metric_of_a_rule_exists(prometheus, jetstream, topics, monitor):
+    env = {
+        "MONITOR_TASKS": "phm",
+        "MONITOR_SOURCES__BLUESKY__URL": jetstream,
+        "MONITOR_RETRAINING__INTERVAL_SECONDS": 3,
+        "MONITOR_RETRAINING__MIN_POOL": 20,
     }
+    worker = monitor("run", "--source", "bluesky", env=topics.env | env, module="monitor").ready()
+    prometheus.scrape(worker.url.removeprefix("http://"))
+
+    # Half an hour of ordinary traffic, an outbreak, a dead letter, and a record that a feature fails on.
+    task = load_task("phm")
+    examples = [example for example in shipped_examples(task) if not example.held_out]
+    texts = [example.text for example in examples[::20]]
+    ordinary = [post(text, 1800 * (1 - number / len(texts))) for number, text in enumerate(texts)]
+    outbreak = [post(f"I have measles, day {day}") for day in range(1, 21)]
+    topics.send([*ordinary, *outbreak, b"{not json"])
+    topics.send([b"not a signal"], SIGNALS)
+    # With new labels, a round always reaches the gate.
+    labels = [{"label": task.classes[each.label], "post": post(each.text)} for each in examples[1::100]]
+    topics.send([label | {"task": "phm"} for label in labels], LABELS)
+
+    deadline = time.monotonic() + 240
+    while empty := without_data(prometheus):
+        assert time.monotonic() < deadline, empty
+        topics.send([post("I have the flu")])
+        time.sleep(2)
+
+    named = {name for rule in rules() for name in re.findall(r"\bup\b|(?:monitor|process)_\w+", rule["expr"])}
     assert len(named) > 10
     assert [name for name in named if not prometheus.query(f'{name}{{job="monitor"}}')] == []
     evaluated = [rule for group in prometheus.ask("rules")["groups"] for rule in group["rules"]]
     assert [rule["health"] for rule in evaluated] == ["ok"] * len(rules())
+    # A counter at zero is data too, so these show that the work was done.
+    for counter in ("dead_letters", "signals", "errors", "source_reconnects"):
+        assert prometheus.query(f"monitor_{counter}_total > 0"), counter
