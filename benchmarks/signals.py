@@ -68,13 +68,18 @@ def judged_corpora(data: Path, kept: Path) -> dict[str, Corpus]:
         rows[name] = [json.loads(line) for line in random.Random(0).sample(lines, size)]
     if not kept.exists():
         from monitor import Detector
+        from monitor.daemon.signals.terms import Terms
 
         with tempfile.TemporaryDirectory() as state:
             detector = Detector.load(["phm", "crisis"], state=state)
-            verdicts = {
-                name: [result.positive for result in detector.classify([r["text"] for r in rows[name]], task)]
-                for name, (task, _) in SETS.items()
-            }
+            terms, verdicts = Terms(detector.tasks), {}
+            for name, (task, _) in SETS.items():
+                texts = [row["text"] for row in rows[name]]
+                # Only the reports that count under the earthquake make its burst.
+                verdicts[name] = [
+                    result.positive and (task != "crisis" or terms.of(text, result) == "earthquake")
+                    for text, result in zip(texts, detector.classify(texts, task), strict=True)
+                ]
         kept.write_text(json.dumps(verdicts))
     verdicts = json.loads(kept.read_text())
 

@@ -13,9 +13,12 @@ from monitor.daemon.batch import Judged
 from monitor.daemon.broker import BrokerUnavailable
 from monitor.daemon.signals import counts
 from monitor.daemon.signals.clock import REASONS, Clock, disorder_seconds
-from monitor.daemon.signals.tally import Timed, tally
+from monitor.daemon.signals.tally import Timed, Verdict, tally
+from monitor.daemon.signals.terms import Terms
 from monitor.daemon.topics import Record
 from monitor.daemon.worker import Worker
+from monitor.detection.result import Result
+from monitor.posts.post import Post
 
 log = structlog.get_logger()
 
@@ -36,6 +39,7 @@ class Counting:
         self._worker = worker
         position = (counts.newest_minute(worker.state.query) or 0) * 60
         self._clock = Clock(worker.settings.signals, position)
+        self._terms = Terms(worker.detector.tasks)
         self._waiting: list[Timed] = []
         self._key = b""
         self._warned: set[str] = set()
@@ -43,21 +47,19 @@ class Counting:
             UNCOUNTED.labels(reason)
 
     async def count(self, judged: Judged) -> list[Record]:
-        settings, tasks = self._worker.settings, self._worker.detector.tasks
         own = [each for each in judged.posts if not (each[0].repost or each[0].text.startswith("RT @"))]
         times, left_out = self._clock.stamp([post for post, _ in own], time.time())
         self._report(left_out)
-        timed, reported = [], False
+        timed = []
         for at, (post, results) in zip(times, own, strict=True):
-            if at is not None and results:
-                reported |= any(result.positive for result in results)
-                aggregate = [each.task for each in results if is_aggregate(tasks[each.task], post, settings)]
-                timed.append(Timed(at, post, results, aggregate))
-            elif at is not None:
-                timed.append(Timed(at, post, results))
+            if at is not None:
+                timed.append(Timed(at, post, self._verdicts(post, results) if results else ()))
+        reported = any(verdict.positive for each in timed for verdict in each.verdicts)
         while reported and not self._key:
             try:
-                self._key = (await asyncio.to_thread(author_hasher, settings))("signals").encode()
+                self._key = (await asyncio.to_thread(author_hasher, self._worker.settings))(
+                    "signals"
+                ).encode()
             except BrokerUnavailable:
                 await asyncio.sleep(1)
         self._waiting += timed
@@ -75,6 +77,14 @@ class Counting:
         parts = (posts[start : start + _POSTS_A_TALLY] for start in range(0, len(posts), _POSTS_A_TALLY))
         disorder = disorder_seconds(settings.signals)
         return [tally(part, models, self._key, disorder).record() for part in parts]
+
+    def _verdicts(self, post: Post, results: list[Result]) -> list[Verdict]:
+        settings, tasks = self._worker.settings, self._worker.detector.tasks
+        return [
+            Verdict(result.task, term, result.positive, is_aggregate(tasks[result.task], post, settings))
+            for result in results
+            if (term := self._terms.of(post.text, result))
+        ]
 
     def _report(self, left_out: Counter[str]) -> None:
         for reason, count in left_out.items():

@@ -10,7 +10,6 @@ import msgspec
 
 from monitor.daemon.topics import COUNTS, Record
 from monitor.detection.alert import alert_id
-from monitor.detection.result import Result
 from monitor.errors import UserError
 from monitor.posts.copies import fingerprint
 from monitor.posts.post import Post
@@ -65,13 +64,19 @@ class _Versioned(msgspec.Struct):
     version: int
 
 
+class Verdict(NamedTuple):
+    task: str
+    term: str
+    positive: bool
+    aggregate: bool
+
+
 class Timed(NamedTuple):
-    """A judged post with the time at which it counts, and the tasks for which it is in aggregate mode."""
+    """A post with the time at which it counts, and a verdict for each task whose keyword it holds."""
 
     at: float
     post: Post
-    results: Sequence[Result]
-    aggregate: Sequence[str] = ()
+    verdicts: Sequence[Verdict]
 
 
 def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes, disorder: float) -> Tally:
@@ -80,20 +85,18 @@ def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes, disorde
     mentions: defaultdict[tuple[str, str, int], list[str]] = defaultdict(list)
     reports = []
     latest, in_order = 0.0, True
-    for timed in posts:
-        at, post, results, _ = timed
+    for at, post, verdicts in posts:
         if at > latest:
             latest = at
         elif at < latest - disorder:
             in_order = False
         plain = minutes[int(at // 60)]
-        if not results:
+        if not verdicts:
             plain.append(post.id)
-        for result in results:
-            if term := next((evidence.term for evidence in result.evidence if evidence.term), None):
-                mentions[result.task, term, int(at // DAY)].append(post.id)
-                if result.positive:
-                    reports.append(_report(timed, result.task, term, key))
+        for verdict in verdicts:
+            mentions[verdict.task, verdict.term, int(at // DAY)].append(post.id)
+            if verdict.positive:
+                reports.append(_report(at, post, verdict, key))
     firsts = {minute * 60 // DAY: minute * 60.0 for minute in sorted(minutes, reverse=True)}
     return Tally(
         VERSION,
@@ -105,12 +108,12 @@ def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes, disorde
     )
 
 
-def _report(timed: Timed, task: str, term: str, key: bytes) -> Report:
+def _report(at: float, post: Post, verdict: Verdict, key: bytes) -> Report:
     def keyed(*parts: object) -> bytes:
         return hmac.digest(key, msgspec.json.encode(parts), "sha256")[:12]
 
-    post = timed.post
+    task, term = verdict.task, verdict.term
     alert = alert_id(task, post.id, post.source)
-    author = keyed(post.author, post.source, task, term, int(timed.at // DAY)) if post.author else None
-    shown = None if task in timed.aggregate else alert
-    return Report(keyed(alert), task, term, timed.at, author, fingerprint(post.text, key), shown)
+    author = keyed(post.author, post.source, task, term, int(at // DAY)) if post.author else None
+    shown = None if verdict.aggregate else alert
+    return Report(keyed(alert), task, term, at, author, fingerprint(post.text, key), shown)

@@ -1,0 +1,28 @@
+"""The term under which a post is counted."""
+
+from collections.abc import Mapping
+
+from monitor.concepts.keywords import KeywordFinder
+from monitor.detection.result import Result
+from monitor.detection.task import Task
+
+# The terms of the hazard list that name no hazard. They are often the evidence of a casualty report, and
+# would split one earthquake's reports five ways.
+HARMS = frozenset({"casualties", "disaster", "evacuation", "injuries", "missing people", "rescue"})
+
+
+class Terms:
+    def __init__(self, tasks: Mapping[str, Task]) -> None:
+        self._finders = {
+            name: KeywordFinder(task.keywords)
+            for name, task in tasks.items()
+            if any(keyword.term in HARMS for keywords in task.keywords.values() for keyword in keywords)
+        }
+
+    def of(self, text: str, result: Result) -> str | None:
+        """The term in the evidence. If that is only a harm, the first hazard that the text names, if any."""
+        term = next((evidence.term for evidence in result.evidence if evidence.term), None)
+        if term in HARMS:
+            named = (mention.term for mention in self._finders[result.task].find(text))
+            return next((each for each in named if each not in HARMS), term)
+        return term

@@ -1,0 +1,25 @@
+import pytest
+
+from monitor.concepts.lexicon import load_lexicon
+from monitor.daemon.signals.terms import HARMS, Terms
+from monitor.detection.result import Evidence, Result
+from monitor.detection.task import load_task
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence", "term"),
+    [
+        ("Three injured in the quake", "injuries", "earthquake"),
+        ("Three injured, two missing", "injuries", "injuries"),
+        ("After the storm, the flood took his house", "flood", "flood"),
+    ],
+)
+def test_a_report_counts_under_the_hazard_and_under_the_harm_only_if_it_names_none(text, evidence, term):
+    result = Result(
+        "crisis", "casualty_report", 1, True, "crisis-0", (Evidence("hazard", "", 0, 0, 1, evidence),)
+    )
+    assert Terms({"crisis": load_task("crisis")}).of(text, result) == term
+
+
+def test_every_harm_is_a_term_of_the_hazard_list():
+    assert {keyword.term for keyword in load_lexicon("hazards")} >= HARMS
