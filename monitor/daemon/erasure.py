@@ -50,6 +50,9 @@ def apply(db: sqlite3.Connection, received: Sequence[Notice]) -> Counter[str]:
                 if notice.reason == "edited" and "raised" in tables:  # A later edit may bring it back.
                     db.execute("DELETE FROM raised WHERE id = ?", [alert["id"]])
         if notice.reason == "edited":
+            if "pool" in tables:  # Labels stay: a person judged the text that they hold.
+                older = f"DELETE FROM pool WHERE {_MATCHES} AND at < ?3"
+                removed["pool"] += db.execute(older, [*named, notice.at]).rowcount
             continue
         for letter in db.execute(
             f"DELETE FROM letter_subjects WHERE {_MATCHES} RETURNING id", named

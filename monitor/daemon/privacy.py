@@ -123,6 +123,7 @@ class _Privacy:
     async def heed(self, records: Sequence[Record]) -> None:
         if retractions := [record for record in records if record.topic == RETRACTIONS]:
             await self._worker.write(lambda db: erasure.mark_sent(db, retractions))
+            self._erased = True
         if notices := [record.value or b"" for record in records if record.topic == NOTICES]:
             await self._apply([msgspec.json.decode(notice, type=Notice) for notice in notices])
 
@@ -131,14 +132,12 @@ class _Privacy:
 
     async def flush(self) -> None:
         """Publishes what is due in the outbox, and scrubs the log of what was erased."""
-        state = self._worker.state
         async with self._flushing:
-            if self._erased:
-                self._erased = False
-                self._erased |= not await asyncio.to_thread(erasure.scrub, state)
+            await self._scrub()  # First, as sending may wait long for the broker.
             due = time.time() - (0 if self._worker.is_leader() else _STANDBY_SECONDS)
-            while records := erasure.unsent(state, due):
+            while records := erasure.unsent(self._worker.state, due):
                 await self._send(records)
+            await self._scrub()
 
     async def expire(self) -> None:
         try:
@@ -147,6 +146,12 @@ class _Privacy:
         except StateError as error:
             report("state", error)
         self._erased = True  # Other features let text age out too.
+
+    async def _scrub(self) -> None:
+        if self._erased:
+            self._erased = False
+            if not await asyncio.to_thread(erasure.scrub, self._worker.state):
+                self._erased = True
 
     async def _send(self, records: list[Record]) -> None:
         try:

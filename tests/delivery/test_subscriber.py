@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from tests.brokers.apache import PASSWORD, USER
 from tests.daemon.posts import post_ids
 from tests.delivery.samples import SIGNAL, alert, retraction
 
@@ -92,3 +93,31 @@ def test_it_ends_quietly_when_its_reader_has_gone(subscribe, topics):
 )
 def test_a_mistake_is_named(subscribe, arguments, cause):
     assert cause in subscribe(*arguments).finish(2).stderr
+
+
+def test_it_logs_in_over_tls_and_shows_no_password(subscribe, topics, apache_kafka):
+    topics.send([alert(1)], "alerts.phm")
+    env = {
+        "MONITOR_BROKER": apache_kafka.secure_address,
+        "MONITOR_KAFKA__CA_FILE": apache_kafka.ca_file,
+        "MONITOR_KAFKA__SASL_MECHANISM": "SCRAM-SHA-512",
+        "MONITOR_KAFKA__USERNAME": USER,
+        "MONITOR_KAFKA__PASSWORD": PASSWORD,
+        "MONITOR_LOG__LEVEL": "debug",
+    }
+    process = subscribe("phm", "--group", topics.prefix, "--count", 1, env=env).finish()
+    assert post_ids(process.printed()) == ["1"] and PASSWORD not in process.stderr
+
+
+@pytest.mark.slow
+def test_it_outlasts_the_brokers_absence_unless_it_is_to_stop_when_idle(subscribe, topics, apache_kafka):
+    topics.send([alert(1)], "alerts.phm")
+    lasting = [subscribe("phm", "--count", 2, *group) for group in ((), ("--group", topics.prefix))]
+    script = subscribe("phm", "--idle", 45)
+    for process in (*lasting, script):
+        process.wait_for(process.printed)
+    apache_kafka.stop()
+    assert "Cannot reach" in script.finish(2).stderr
+    apache_kafka.start()
+    topics.send([alert(2)], "alerts.phm")
+    assert [post_ids(process.finish().printed()) for process in lasting] == [["1", "2"]] * 2

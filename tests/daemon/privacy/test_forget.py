@@ -7,7 +7,7 @@ from monitor.daemon.forget import forget
 from monitor.errors import UserError
 from monitor.posts.post import Post
 from monitor.settings import load_settings
-from tests.daemon.posts import post_ids, sick
+from tests.daemon.posts import post_ids, sick, write_lines
 from tests.waiting import wait_for
 
 POST = Post("1", "I have the flu, zebra", author="annabel", source="bluesky")
@@ -74,3 +74,27 @@ def test_an_author_is_not_sought_without_the_daemons_key(start, topics, tmp_path
     ):
         with pytest.raises(UserError, match="author_key"):
             forget(settings, [], ["annabel"], None)
+
+
+def test_with_every_feature_running_no_text_of_a_deleted_edited_or_aggregate_post_stays(monitor, tmp_path):
+    def bluesky(did, operation, text=None):
+        record = {"record": {"text": text, "createdAt": "2026-01-05T10:00:00Z"}} if text else {}
+        commit = {"operation": operation, "collection": "app.bsky.feed.post", "rkey": "1", **record}
+        return {"did": f"did:plc:{did}", "time_us": 1767607200000000, "kind": "commit", "commit": commit}
+
+    words = {"annabel": "zebra", "boris": "walrus", "carla": "lemur", "dmitri": "okapi"}
+    messages = [bluesky(did, "create", f"{word} says I have the flu") for did, word in words.items()]
+    messages += [
+        {"id_str": "9", "text": "I have the flu, gecko", "user": {"id_str": "7"}},
+        bluesky("annabel", "delete"),
+        {"did": "did:plc:boris", "kind": "account", "account": {"active": False, "status": "deleted"}},
+        bluesky("carla", "update", "never mind"),
+    ]
+    posts = write_lines(tmp_path / "posts.jsonl", messages)
+    run = monitor("run", "--input", posts, env={"MONITOR_DAEMON__BATCH_SIZE": 1}).finish()
+
+    assert len(run.printed()) == 4 and sum(len(line["alerts"]) for line in run.logged("retracted")) == 3
+    assert "aggregate mode" in run.stderr
+    disk = b"".join(path.read_bytes() for path in (tmp_path / "state").rglob("*") if path.is_file())
+    sought = ["annabel", "boris", "gecko", *words.values()]
+    assert [word for word in sought if word.encode() in disk] == ["okapi"]
