@@ -19,6 +19,7 @@ from monitor.daemon.cluster import stored_positions
 from monitor.daemon.features import install_features
 from monitor.daemon.pipeline import Pipeline
 from monitor.daemon.topics import AUTHOR_KEY, COUNTS, NOTICES, POSTS, all_topics, topic_options
+from monitor.daemon.web.guard import is_loopback
 from monitor.daemon.worker import Worker
 from monitor.detection.detector import Detector
 from monitor.detection.task import Task, load_tasks
@@ -83,7 +84,10 @@ class _Patient:
     def check_settings(self) -> Verdicts:
         self.settings = self._load_settings()
         self.tasks = load_tasks(self.settings.tasks)
+        token = self.settings.web.read_token()
         yield "ok", f"Valid, with the tasks {', '.join(task.name for task in self.tasks)}."
+        if not (token or is_loopback(self.settings.host)):
+            yield "warning", f"On {self.settings.host} the page is off without a token. Set web.token."
 
     def check_broker(self) -> Verdicts:
         if not self.settings.broker:

@@ -60,6 +60,12 @@ def test_a_wrong_setting_is_named_and_fails_the_command(monitor, tmp_path):
     assert [line.split()[0] for line in rest] == ["skipped"] * 5
 
 
+def test_a_page_that_would_be_off_for_want_of_a_token_is_a_warning(examine):
+    assert "warning" in examine("settings", host="0.0.0.0")
+    assert "warning" not in examine("settings", host="0.0.0.0", web={"token": "sixteen-or-more-characters"})
+    assert examine("settings", web={"token": "short"}).startswith("failed web.token")
+
+
 def test_an_absent_broker_does_not_keep_the_rest_from_being_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(kafka, "CONNECT_SECONDS", 1)
     settings = load_settings(state=tmp_path, tasks=["phm"], broker=f"127.0.0.1:{free_port()}")
