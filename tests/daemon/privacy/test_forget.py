@@ -39,7 +39,7 @@ def test_a_folder_that_holds_no_state_is_not_taken_for_success(tmp_path):
         forget(load_settings(state=tmp_path / "typo"), ["1"], [], None)
 
 
-def test_deletions_and_requests_reach_workers_that_share_no_disk(monitor, topics, tmp_path):
+def test_deletions_and_requests_reach_workers_that_share_no_disk(monitor, topics, apache_kafka, tmp_path):
     states = [tmp_path / "a", tmp_path / "b"]
     workers = [monitor("run", env=topics.env | {"MONITOR_STATE": state}) for state in states]
     for worker in workers:
