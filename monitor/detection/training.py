@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
     from monitor.encoder.adapter import Adapter
 
-# Chosen on development folds: strength of the pull towards a starter, and towards zero without one.
-C_WITH_PRIOR, C_WITHOUT = 0.02, 0.01
 FINE_TUNING_EPOCHS, FINE_TUNING_RANK, FINE_TUNING_RATE = 4, 8, 7e-4
 
 
@@ -34,7 +32,6 @@ def learner(task: Task, prior: Model | None = None) -> CoDecomp:
     return CoDecomp(
         len(task.classes),
         committee,
-        C_WITH_PRIOR if committee else C_WITHOUT,
         selective=tuple(concept for concept, mentions in task.sets.items() if mentions == PERSON),
     )
 

@@ -5,6 +5,9 @@ import numpy as np
 from monitor.learning.bags import Floats, Ints
 from monitor.learning.regression import most_probable
 
+# What a threshold falls back to when few posts are positive, and how many such posts it is worth.
+USUAL_THRESHOLD, USUAL_WEIGHT = 0.4, 5
+
 
 def calibrate(
     sums: Floats, labels: Ints, scale: float, shift: Floats, doubt: float = 1.0
@@ -26,7 +29,7 @@ def best_threshold(scores: Floats) -> float:
     ranked = np.sort(scores)[::-1]
     expected_f1 = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum())
     # F1 peaks where the threshold is half of it (Lipton, Elkan and Naryanaswamy, 2014).
-    return float(expected_f1.max() / 2)
+    return float(np.average([expected_f1.max() / 2, USUAL_THRESHOLD], weights=[ranked.sum(), USUAL_WEIGHT]))
 
 
 def precision_curve(scores: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Co-Decomp (Karisani, Ho and Agichtein, 2020): Algorithm 1, with the selection rules of section 4.1."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from monitor.learning.bags import Bags, Floats, Ints, View
 from monitor.learning.calibration import best_threshold, calibrate, precision_curve
-from monitor.learning.regression import fit_fresh, fit_from
+from monitor.learning.regression import basis, correct, fit_fresh
 from monitor.learning.scoring import Committee, Linear, decide, positivity, probabilities, vote
 
 UNLABELED = -1
@@ -26,12 +27,13 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         n_classes: How many classes there are.
         prior: A committee to build on. Without one, every class must be among the labels.
-        C: Inverse strength of regularisation: towards the prior if there is one, else towards zero.
+        C: Without a prior, the inverse strength of regularisation.
         rounds: Rounds of co-training. Each takes one positive and one negative post from each view.
         selective: Views in which only one instance of a positive post is positive: the marked one, or
             else the likeliest. In the others all are.
-        calibrated: Rescale the product on held-out labels and place the threshold for the best F1.
+        calibrated: Rescale the product to true probabilities and place the threshold for the best F1.
             False is the paper's rule, a threshold of 0.5 on the bare product.
+        freedom: With a prior, the variance expected of the correction to a post's log-odds.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rounds: int = 0,
         selective: Collection[str] = ("person",),
         calibrated: bool = True,
+        freedom: float = 4.0,
     ) -> None:
         self.n_classes = n_classes
         self.prior = prior
@@ -49,6 +52,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.rounds = rounds
         self.selective = selective
         self.calibrated = calibrated
+        self.freedom = freedom
 
     def fit(self, X: Bags, y: Ints, sample_weight: Floats | None = None) -> Self:
         """Posts with no instances are ignored. `sample_weight` counts only when there is a prior."""
@@ -57,10 +61,12 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = np.arange(self.n_classes)
         if self.prior is None and not np.isin(self.classes_, labels).all():
             raise ValueError("every class needs a labelled post with instances")
-        classifiers = self._co_train(bags, labels, shares)
-        self.committee_ = Committee(classifiers, 1.0, np.zeros(self.n_classes - 1))
-        self.threshold_ = 0.5
-        scores = self._calibrate(bags, labels, shares) if self.calibrated else self._scores(bags)
+        self.committee_ = self._co_train(bags, labels, shares)
+        log_odds = self.committee_.combine(self.committee_.votes(bags))
+        if self.calibrated and self.prior is None:
+            log_odds = self._calibrate(bags, labels, log_odds)
+        scores = 1 - probabilities(log_odds)[:, -1]
+        self.threshold_ = best_threshold(scores) if self.calibrated else 0.5
         self.precision_curve_ = precision_curve(scores)
         return self
 
@@ -70,31 +76,27 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Bags) -> Ints:
         return decide(self.predict_proba(X), self.threshold_)
 
-    def _co_train(self, bags: Bags, labels: Ints, shares: Floats) -> dict[str, Linear]:
+    def _co_train(self, bags: Bags, labels: Ints, shares: Floats) -> Committee:
         """Algorithm 1."""
-        targets = {
-            name: self._instance_labels(name, view, labels, shares) for name, view in bags.views.items()
-        }
-        pool = labels == UNLABELED
-        classifiers = self._fit_views(bags, targets, shares)
+        targets = {name: self._instance_labels(name, view, labels) for name, view in bags.views.items()}
+        fit_views = self._correction(self.prior, bags, shares) if self.prior else partial(self._fresh, bags)
+        committee, pool = fit_views(targets), labels == UNLABELED
         for _ in range(self.rounds):
-            if not pool.any():
-                break
-            votes = {name: vote(classifiers[name], view) for name, view in bags.views.items()}
+            votes = committee.votes(bags)
             for opinion in votes.values():
                 ranked = np.flatnonzero(pool)[np.argsort(positivity(opinion.log_odds[pool]))]
                 if len(ranked) < 2:
-                    continue
+                    return fit_views(targets)
                 negative, positive = ranked[0], ranked[-1]
                 for name, view in bags.views.items():
                     # A positive post gives its best instance in each view; a negative one gives all.
                     targets[name][votes[name].rows[positive]] = opinion.log_odds[positive].argmax()
                     targets[name][view.owners == negative] = self.n_classes - 1
                 pool[[negative, positive]] = False
-            classifiers = self._fit_views(bags, targets, shares)
-        return classifiers
+            committee = fit_views(targets)
+        return committee
 
-    def _instance_labels(self, name: str, view: View, labels: Ints, shares: Floats) -> Ints:
+    def _instance_labels(self, name: str, view: View, labels: Ints) -> Ints:
         """Each instance takes its post's label, but for the bystanders in a selective view."""
         targets = labels[view.owners]
         if name not in self.selective:
@@ -102,46 +104,52 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         negative = targets == self.n_classes - 1
         has_mark = np.isin(view.owners, view.owners[view.marked])
         targets = np.where(negative | view.marked | ~has_mark, targets, UNLABELED)
-        first = self.prior.classifiers[name] if self.prior else self._fit_view(name, view, targets, shares)
-        best = np.isin(np.arange(len(targets)), vote(first, view).rows)
+        if self.prior:
+            return targets  # A correction goes by each post's best instance anyway.
+        best = np.isin(np.arange(len(targets)), vote(self._fit_view(view, targets), view).rows)
         return np.where(negative | has_mark | best, targets, UNLABELED)
 
-    def _fit_views(self, bags: Bags, targets: Targets, shares: Floats) -> dict[str, Linear]:
-        return {name: self._fit_view(name, view, targets[name], shares) for name, view in bags.views.items()}
+    def _fresh(self, bags: Bags, targets: Targets) -> Committee:
+        classifiers = {name: self._fit_view(view, targets[name]) for name, view in bags.views.items()}
+        return Committee(classifiers, 1.0, np.zeros(self.n_classes - 1))
 
-    def _fit_view(self, name: str, view: View, targets: Ints, shares: Floats) -> Linear:
+    def _fit_view(self, view: View, targets: Ints) -> Linear:
         used = targets != UNLABELED
-        if self.prior is None:
-            return fit_fresh(view.vectors[used], targets[used], self.C)
-        if not used.any():
-            return self.prior.classifiers[name]
-        # A post counts once, however many instances it has.
-        owners = view.owners[used]
-        shares = shares[owners] / np.bincount(owners)[owners]
-        return fit_from(self.prior.classifiers[name], view.vectors[used], targets[used], shares, self.C)
+        return fit_fresh(view.vectors[used], targets[used], self.C)
 
-    def _calibrate(self, bags: Bags, labels: Ints, shares: Floats) -> Floats:
-        """Sets the scale, shift and threshold. Returns every post's score, labelled ones held out."""
-        sums = self.committee_.combine(self.committee_.votes(bags))
+    def _correction(self, prior: Committee, bags: Bags, shares: Floats) -> Callable[[Targets], Committee]:
+        bases = {
+            name: basis(view.vectors, self.freedom / len(bags.views)) for name, view in bags.views.items()
+        }
+
+        def fit_views(targets: Targets) -> Committee:
+            committee = prior
+            # Choose each post's best instances, refit on those, and once more.
+            for _ in range(2):
+                vectors = {}
+                for name, view in bags.views.items():
+                    scores = positivity(committee.classifiers[name](view.vectors))
+                    rows = view.best(np.where(targets[name] == UNLABELED, -np.inf, scores))
+                    known = targets[name][rows] != UNLABELED
+                    vectors[name], labels = view.vectors[rows[known]], targets[name][rows[known]]
+                committee = correct(prior, vectors, bases, labels, shares[known])
+            return committee
+
+        return fit_views
+
+    def _calibrate(self, bags: Bags, labels: Ints, sums: Floats) -> Floats:
+        """Sets the scale and shift. Returns every post's log-odds, each labelled one's from a fit without it."""
         labeled = np.flatnonzero(labels != UNLABELED)
         labeled = labeled[np.argsort(labels[labeled], kind="stable")]
-        counts = np.bincount(labels[labeled], minlength=self.n_classes)
-        if self.prior:
-            scale, shift = self.prior.scale, self.prior.shift
-        else:
-            # Balanced classifiers know nothing of the base rate.
-            scale, shift = 1 / len(bags.views), np.log(counts[:-1] / counts[-1])
-        if counts.sum() >= CALIBRATION_FOLDS and (self.prior or counts.min() > 1):
+        counts = np.bincount(labels[labeled])
+        # Balanced classifiers know nothing of the base rate.
+        scale, shift = 1.0, np.log(counts[:-1] / counts[-1])
+        if counts.sum() >= CALIBRATION_FOLDS and counts.min() > 1:
             for fold in range(CALIBRATION_FOLDS):
                 held = labeled[fold::CALIBRATION_FOLDS]
                 rest = np.setdiff1d(labeled, held)
-                judge = Committee(self._co_train(bags[rest], labels[rest], shares[rest]), 1.0, 0 * shift)
+                judge = self._co_train(bags[rest], labels[rest], np.ones(len(rest)))
                 sums[held] = judge.combine(judge.votes(bags[held]))
-            scale, shift = calibrate(sums[labeled], labels[labeled], scale, shift, 0.5 if self.prior else 2.0)
+            scale, shift = calibrate(sums[labeled], labels[labeled], scale, shift, doubt=2.0)
         self.committee_ = Committee(self.committee_.classifiers, scale, shift)
-        scores = 1 - probabilities(scale * sums + shift)[:, -1]
-        self.threshold_ = best_threshold(scores)
-        return scores
-
-    def _scores(self, bags: Bags) -> Floats:
-        return 1 - self.predict_proba(bags)[:, -1]
+        return scale * sums + shift

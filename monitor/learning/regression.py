@@ -1,16 +1,16 @@
-"""Logistic regression for one view: from nothing, or as a correction to one that already works."""
+"""Logistic regression for each view: from nothing, or as a correction to a committee that works."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from monitor.learning.bags import Floats, Ints
-from monitor.learning.scoring import Linear, probabilities
+from monitor.learning.scoring import Committee, Linear, probabilities
 
-# How far a prior's intercept is expected to be off, in log-odds: users' posts have their own base rate.
-BIAS_SPREAD = 0.7
+# How far a prior's log-odds are expected to be off on a user's posts: by a constant, and in proportion.
+SHIFT_SPREAD, SCALE_SPREAD = 0.7, 0.2
 
 
 def fit_fresh(vectors: Floats, labels: Ints, C: float) -> Linear:
@@ -25,24 +25,50 @@ def fit_fresh(vectors: Floats, labels: Ints, C: float) -> Linear:
     return Linear(weights, against_last[:, -1] - mean @ weights)
 
 
-def fit_from(prior: Linear, vectors: Floats, labels: Ints, shares: Floats, C: float) -> Linear:
-    """Penalises distance from `prior` rather than from zero, which scikit-learn cannot do.
+def correct(
+    prior: Committee, vectors: Mapping[str, Floats], bases: Mapping[str, Linear], labels: Ints, shares: Floats
+) -> Committee:
+    """Refits the views together, through the product rule, each pulled towards the prior and not to zero.
 
-    A few labels therefore nudge the prior and many overrule it. Classes may be missing.
+    A few labels therefore nudge the prior and many overrule it; scikit-learn has no such penalty.
+    `vectors` has one row a post in each view, and `bases` how freely each view may move. Classes may
+    be missing. Fitted so, the product stays calibrated.
     """
-    mean = vectors.mean(axis=0)
-    inputs = np.pad((vectors - mean) * np.sqrt(C), ((0, 0), (0, 1)), constant_values=BIAS_SPREAD)
-    offset = prior(vectors)
+    offset = prior.scale * sum(prior.classifiers[name](rows) for name, rows in vectors.items()) + prior.shift
+    parts = [bases[name](rows) for name, rows in vectors.items()]
+    inputs = np.hstack([*parts, np.full((len(labels), 1), SHIFT_SPREAD)], dtype=np.float64)
     shape = (inputs.shape[1], offset.shape[1])
-    change = most_probable(
-        lambda change: offset + inputs @ change.reshape(shape),
-        lambda errors: (inputs.T @ errors).ravel(),
-        shape[0] * shape[1],
+    best = most_probable(
+        lambda change: offset * (1 + SCALE_SPREAD * change[0]) + inputs @ change[1:].reshape(shape),
+        lambda errors: np.append(SCALE_SPREAD * np.sum(errors * offset), inputs.T @ errors),
+        1 + shape[0] * shape[1],
         labels,
         shares,
-    ).reshape(shape)
-    weights = change[:-1] * np.sqrt(C)
-    return Linear(prior.weights + weights, prior.bias + change[-1] * BIAS_SPREAD - mean @ weights)
+    )
+    stretch = max(1 + SCALE_SPREAD * float(best[0]), 0.05)
+    *changes, shift = np.split(best[1:].reshape(shape), np.cumsum([part.shape[1] for part in parts]))
+    scale, classifiers = prior.scale * stretch, {}
+    for name, change in zip(vectors, changes, strict=True):
+        old, basis = prior.classifiers[name], bases[name]
+        classifiers[name] = Linear(
+            old.weights + basis.weights @ change / scale, old.bias + basis.bias @ change / scale
+        )
+    return Committee(classifiers, scale, prior.shift * stretch + SHIFT_SPREAD * shift[0])
+
+
+def basis(vectors: Floats, freedom: float) -> Linear:
+    """Centres vectors, half whitens them, and scales them to a mean square length of `freedom`.
+
+    A tuned encoder's strongest directions hold what the prior knows already, so labels do more good in
+    the weaker ones. `freedom` is then the variance expected of a correction to a post's log-odds.
+    """
+    mean = vectors.mean(axis=0)
+    covariance = (vectors - mean).T @ (vectors - mean) / len(vectors)
+    variances, directions = np.linalg.eigh(covariance.astype(np.float64))
+    typical = max(variances.mean(), 1e-3 * np.mean(vectors**2))
+    damping = (variances + typical) ** -0.25
+    weights = directions * damping * np.sqrt(freedom / np.sum((variances + typical / 10) * damping**2))
+    return Linear(weights, -mean @ weights)
 
 
 def most_probable(

@@ -40,11 +40,11 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "phm": Recipe(
-        0, 0.5, (3300, 6600), "illness: Karisani, Karisani and Xiong, Findings of EMNLP 2022 (MIT)"
+        -0.3, 0.4, (3300, 6600), "illness: Karisani, Karisani and Xiong, Findings of EMNLP 2022 (MIT)"
     ),
-    "crisis": Recipe(0, 0.5, (1500, 3600), "CrisisLexT26: Olteanu, Vieweg and Castillo, CSCW 2015 (MIT)"),
-    "adr": Recipe(0, 0.5),
-    "intake": Recipe(0, 0.5),
+    "crisis": Recipe(-1.0, 0.5, (1500, 3600), "CrisisLexT26: Olteanu, Vieweg and Castillo, CSCW 2015 (MIT)"),
+    "adr": Recipe(-1.5, 0.3),
+    "intake": Recipe(-0.3, 0.45),
 }
 
 
