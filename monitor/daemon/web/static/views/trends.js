@@ -76,8 +76,10 @@ export function trends(tasks, signal) {
   });
 
   function choose(point) {
+    const focused = plot.contains(document.activeElement);
     remember({ at: point.start });
     draw();
+    if (focused) plot.querySelector("[aria-checked=true]").focus({ preventScroll: true });
   }
 
   function showPosts({ task: of, term }, point) {

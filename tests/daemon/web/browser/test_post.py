@@ -1,0 +1,35 @@
+"""static/post.js on its own, for the texts and offsets that a detector seldom gives."""
+
+import pytest
+
+DRAW = """async ([text, evidence]) => {
+    const { postText } = await import("./static/post.js");
+    const post = postText(text, evidence);
+    document.body.append(post);
+    return { text: post.textContent, marks: Array.from(post.querySelectorAll("mark"), (m) => m.textContent) };
+}"""
+LEFT_EDGES = """() => Array.from(document.querySelectorAll("body > .post mark"), (mark) => mark.offsetLeft)"""
+
+
+def mention(start, end):
+    return {"concept": "disease", "start": start, "end": end, "implied": start == end}
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "marks"),
+    [
+        ("👩‍👧 mum has 𝐟𝐥𝐮", [(12, 15), (4, 7)], ["mum", "𝐟𝐥𝐮"]),
+        ("flu again", [(0, 3), (0, 0)], ["", "flu"]),
+        ("baby blues", [(0, 4), (0, 10), (5, 7)], ["baby", " blues"]),
+    ],
+)
+def test_marks_go_by_code_points_and_add_no_text(visit, text, spans, marks):
+    drawn = visit("try").evaluate(DRAW, [text, [mention(*span) for span in spans]])
+    assert drawn == {"text": text, "marks": marks}
+
+
+def test_a_direction_override_does_not_reorder_the_words(visit):
+    page = visit("try")
+    page.evaluate(DRAW, ["so \u202emum has flu", [mention(4, 7), mention(12, 15)]])
+    mum, flu = page.evaluate(LEFT_EDGES)
+    assert mum < flu
