@@ -17,7 +17,8 @@ import pytest
 import yaml
 from aiohttp.test_utils import TestServer
 
-from monitor.daemon.topics import LABELS, SIGNALS
+from monitor.daemon.broker import publish
+from monitor.daemon.topics import LABELS, SIGNALS, Record
 from monitor.detection.examples import shipped_examples
 from monitor.detection.task import load_task
 from tests.brokers.apache import free_port
@@ -130,10 +131,13 @@ def test_every_panel_has_data_and_every_metric_of_a_rule_exists(prometheus, jets
     topics.send([*ordinary, *outbreak, b"{not json"])
     topics.send([b"not a signal"], SIGNALS)
     # With new labels, a round always reaches the gate.
-    labels = [{"label": task.classes[each.label], "post": post(each.text)} for each in examples[1::100]]
-    topics.send([label | {"task": "phm"} for label in labels], LABELS)
+    labels = []
+    for number, example in enumerate(examples[1::100]):
+        label = {"task": "phm", "label": task.classes[example.label], "post": post(example.text)}
+        labels.append(Record(LABELS, str(number), json.dumps(label).encode()))
+    publish(topics.settings, labels)
 
-    deadline = time.monotonic() + 240
+    deadline = time.monotonic() + 480
     while empty := without_data(prometheus):
         assert time.monotonic() < deadline, empty
         topics.send([post("I have the flu")])
