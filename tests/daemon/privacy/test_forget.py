@@ -85,7 +85,7 @@ def test_with_every_feature_running_no_text_of_a_deleted_edited_or_aggregate_pos
     words = {"annabel": "zebra", "boris": "walrus", "carla": "lemur", "dmitri": "okapi"}
     messages = [bluesky(did, "create", f"{word} says I have the flu") for did, word in words.items()]
     messages += [
-        {"id_str": "9", "text": "I have the flu, gecko", "user": {"id_str": "7"}},
+        {"data": {"id": "9", "text": "I have the flu, gecko", "author_id": "7"}},
         bluesky("annabel", "delete"),
         {"did": "did:plc:boris", "kind": "account", "account": {"active": False, "status": "deleted"}},
         bluesky("carla", "update", "never mind"),
