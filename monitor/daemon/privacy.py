@@ -36,7 +36,7 @@ _STANDBY_SECONDS = 10
 
 
 def install(worker: Worker) -> None:
-    """Install it before any feature with a hook, so that none sees a raw author or a deleted post."""
+    """Install it first: later hooks then get results only for standing posts, with their authors hashed."""
     erasure.prepare(worker.state)
     privacy = _Privacy(worker)
     worker.redact = privacy.redact

@@ -14,7 +14,7 @@ from tests.daemon.scripted import ScriptedDetector
 
 
 class Daemon:
-    """A worker with no broker, fed one batch at a time. `seen` is what a later feature's hook was given."""
+    """A worker with no broker, fed one batch at a time. `seen` has the judged posts that features get."""
 
     def __init__(self, state, loop, **privacy_settings):
         self.settings = load_settings(state=state, privacy=privacy_settings)
@@ -47,7 +47,7 @@ class Daemon:
         return b"".join(path.read_bytes() for path in self.settings.state.glob("state.sqlite*"))
 
     async def _see(self, judged):
-        self.seen += [post for post, _ in judged.posts]
+        self.seen += [post for post, results in judged.posts if results]
         return []
 
     async def _keep(self, records):
