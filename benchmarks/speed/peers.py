@@ -56,7 +56,7 @@ def measure(texts):
         quantize_dynamic(full, small, weight_type=QuantType.QInt8)
         session = onnxruntime.InferenceSession(small)
         rates["ONNX Runtime int8"] = rate(lambda batch: session.run(None, batch), batches)
-        del session
+
         for name, path in (("OpenVINO, its own precision", full), ("OpenVINO int8", small)):
             rates[name] = rate(openvino.Core().compile_model(path, "CPU"), batches)
     return rates

@@ -23,7 +23,7 @@ from faust.transport.drivers import aiokafka as driver
 from monitor.daemon import metrics
 from monitor.daemon.batch import Batch
 from monitor.daemon.broker import client_options
-from monitor.daemon.feeds import parse_at
+from monitor.posts.messages import parse_message
 from monitor.settings import Settings
 
 log = structlog.get_logger()
@@ -133,7 +133,7 @@ class BatchConsumer(driver.Consumer):
                 (message, each.timestamp / 1000 if each.timestamp > 0 else time.time())
                 for records in record.records.values()
                 for each in records
-                for message in parse_at(each.value, f"{each.topic}:{each.partition}:{each.offset}")
+                for message in parse_message(each.value, f"{each.topic}:{each.partition}:{each.offset}")
             ]
         event.key, event.value, event.offset = None, Batch(messages, record.acknowledge), next(self._numbers)
         return event

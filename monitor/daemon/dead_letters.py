@@ -82,7 +82,8 @@ def read_letters(settings: Settings) -> Iterator[Letter]:
 def recover(letter: Letter) -> list[Post | Deletion]:
     """What this release can read in the letter: nothing, if its message is still unreadable."""
     raw = letter["message"].encode() if "message" in letter else base64.b64decode(letter["message_base64"])
-    return [message for message in parse_message(raw) if not isinstance(message, Unreadable)]
+    messages = parse_message(raw, letter["position"])
+    return [message for message in messages if not isinstance(message, Unreadable)]
 
 
 def _stored(settings: Settings) -> Iterator[bytes]:

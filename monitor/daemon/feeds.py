@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -32,14 +31,6 @@ T = TypeVar("T")
 Feed = AsyncGenerator[Batch, None]
 
 _CURSORS = "CREATE TABLE cursors (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)"
-
-
-def parse_at(raw: bytes | None, position: str) -> list[Message]:
-    """What the message holds, with the position of whatever is unreadable."""
-    return [
-        replace(message, position=position) if isinstance(message, Unreadable) else message
-        for message in parse_message(raw)
-    ]
 
 
 def batch_records(batch: Batch) -> list[Record]:
@@ -106,7 +97,7 @@ async def _listen(name: str, source: "Source", state: State, settings: DaemonSet
             messages = [
                 (message, at)
                 for raw, cursor, at in taken
-                for message in parse_at(raw, f"{name} {cursor or ''}".strip())
+                for message in parse_message(raw, f"{name} {cursor or ''}".strip())
             ]
             latest = next((cursor for _, cursor, _ in reversed(taken) if cursor), None)
             yield Batch(messages, partial(store, latest))

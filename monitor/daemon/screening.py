@@ -21,8 +21,9 @@ Tasks = Mapping[str, "Task"]
 
 
 def hash_authors(judged: Judged, hash_author: Hasher) -> None:
+    """A post with no keyword is left as it is: it is only counted, and most posts are such."""
     judged.posts[:] = [
-        (replace(post, author=hash_author(post.author)) if post.author else post, results)
+        (replace(post, author=hash_author(post.author)) if results and post.author else post, results)
         for post, results in judged.posts
     ]
 

@@ -11,7 +11,8 @@ from monitor.posts.dates import read_date
 from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional
 from monitor.posts.post import Deletion, Message, Post
 
-SOURCE = "x"
+# Version 1.1 lives on only in archives and research sets, so privacy rules can tell it from X's own API.
+SOURCE, V1_SOURCE = "x", "twitter"
 V1_MARKS = frozenset({"id_str", "retweeted_status", "extended_tweet"})
 # X's specification spells each of these with "tweet" and with "post".
 V2_MARKS = frozenset(
@@ -37,15 +38,14 @@ _ENTITY = re.compile("|".join(_ENTITIES))
 def read_v1(tweet: Fields, position: str) -> list[Message]:
     """A v1.1 tweet, from the API or an archive."""
     original = tweet.get("retweeted_status")
-    post = _v1_post(original or tweet, position)
+    post = replace(_v1_post(original or tweet, position), source=V1_SOURCE)
     return if_it_has_text(as_repost(post) if original else post)
 
 
 def read_v1_delete(delete: Fields) -> list[Message]:
     status = delete["status"]
-    return [
-        _deletion(status.get("id_str") or status["id"], status.get("user_id_str") or status.get("user_id"))
-    ]
+    author = status.get("user_id_str") or status.get("user_id")
+    return [replace(_deletion(status.get("id_str") or status["id"], author), source=V1_SOURCE)]
 
 
 def v2_parts(envelope: Fields, position: str) -> list[Callable[[], list[Message]]]:

@@ -174,7 +174,7 @@ def test_a_mark_for_no_value_is_no_id_and_only_a_tag_is_a_language(saved):
 def test_a_twitter_archive_is_read(saved):
     items = [{"tweet": {"id_str": "7", "full_text": "flu &amp; ]"}}]
     path = saved("tweets.js", "window.YTD.tweets.part0 = " + json.dumps(items, indent=2))
-    assert read(path) == [Post("7", "flu & ]", source="x")]
+    assert read(path) == [Post("7", "flu & ]", source="twitter")]
 
 
 def test_a_twarc_row_has_its_line_breaks_and_its_original(saved):

@@ -45,7 +45,7 @@ def test_a_retweet_is_its_original_in_full():
     retweet = tweet(
         id_str="12", user={"id_str": "6"}, retweeted_status=tweet(extended_tweet={"full_text": FULL})
     )
-    assert parse(retweet) == [Post("11", FULL, NOON, "5", None, "x", repost=True)]
+    assert parse(retweet) == [Post("11", FULL, NOON, "5", None, "twitter", repost=True)]
 
 
 def test_a_tweet_is_unescaped_once_even_after_a_trip_through_the_topic():
@@ -55,7 +55,7 @@ def test_a_tweet_is_unescaped_once_even_after_a_trip_through_the_topic():
 
 def test_a_v1_delete_names_the_tweet():
     assert parse({"delete": {"status": {"id": 2**60 + 1, "user_id": 5}}}) == [
-        Deletion(str(2**60 + 1), "5", "x")
+        Deletion(str(2**60 + 1), "5", "twitter")
     ]
 
 
