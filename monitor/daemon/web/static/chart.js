@@ -82,7 +82,7 @@ export function chart(trend, width, chosen, { choose, hover }) {
         svg("path.grid", { d: `M${LEFT},${y(level)}H${width - RIGHT}` }),
         svg("text", { x: LEFT - 8, y: y(level) + 4, "text-anchor": "end" }, level >= 1000 ? `${level / 1000}k` : String(level)),
       ]),
-      trend.missing.map((outage) => svg("rect.outage", { ...box(outage, grid.at(-1)), fill: "url(#hatch)" })),
+      trend.missing.map((outage) => x(outage.end) - x(outage.start) >= 1 && svg("rect.outage", { ...box(outage, grid.at(-1)), fill: "url(#hatch)" })),
       svg("path.limit", { d: steps("limit") }),
       points.map((point) => point.count > 0 && svg(`rect.bar${point.count > (point.limit ?? Infinity) ? ".over" : ""}`, { ...box(point, point.count, gap), rx: 1.5 })),
       svg("path.expected", { d: steps("expected") }),
