@@ -49,6 +49,7 @@ class Learning:
         with self._swapping:
             if (stamp := registry.stamp(task)) == self._stamps.get(task, set()):
                 return
+            self._stamps[task] = stamp
             for place, version in enumerate(registry.line(task)):
                 try:
                     self._activate(task, version)
@@ -61,7 +62,6 @@ class Learning:
                 ):
                     registry.store.activate(task, version)
                 break
-            self._stamps[task] = stamp
 
     def retrain(self, task: str, more: Sequence[Post] = ()) -> Decision:
         """One gated round on the pool, after `more` posts. The decision is logged, counted and kept."""
@@ -70,7 +70,7 @@ class Learning:
         self.serve(task)
         desk, replaces = self.desk, self.desk.registry.line(task)[0]
         counts = desk.counts(task)
-        posts = pool.sift([*more, *desk.mirror.pool(task)], self._settings.pool_size)
+        posts = [*more, *desk.mirror.pool(task)]
         finding = Finding("held", why) if (why := desk.held(task)) else self._round(task, posts)
         if finding.model and desk.registry.line(task)[0] == replaces and not desk.held(task):
             desk.release(finding.model, replaces)
@@ -85,7 +85,7 @@ class Learning:
             "reason": finding.reason,
             "model": self._detector.models[task].name,
             "labels": counts["labels"],
-            "pool": len(posts),
+            "pool": min(len(posts), self._settings.pool_size),
             "pseudo_labels": 0,
             "exam": None,
             "f1": {},
@@ -127,7 +127,7 @@ class Learning:
             self._load(task, version) if (version := baseline_of(serving)) != serving.version else serving
         )
         lessons = self.desk.mirror.labels(task)
-        return run_round(self._trainer(serving), serving, baseline, lessons, posts, self._settings.min_pool)
+        return run_round(self._trainer(serving), serving, baseline, lessons, posts, self._settings)
 
     def _activate(self, task: str, version: int) -> None:
         serving = self._detector.models.get(task)

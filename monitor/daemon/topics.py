@@ -80,6 +80,9 @@ def topic_options(topic: str, settings: Settings) -> dict[str, Any]:
             "retention.ms": retention,
             "segment.ms": min(retention, _DAY_MS),
         }
+        if topic == CANDIDATES:
+            # A pool holds only the latest, and a new worker or a command has to read past the rest.
+            config |= {"retention.bytes": 2**25, "segment.bytes": 2**23}
     return {
         "num_partitions": settings.kafka.partitions if topic == POSTS else 1,
         "replication_factor": settings.kafka.replication or -1,

@@ -20,7 +20,8 @@ class Limits(NamedTuple):
     """How far F1 and precision may fall, and by what factor the alert rate may move.
 
     A fall is excused by `noise` standard errors more. If the exam is `representative` of the traffic,
-    a clear gain in F1 excuses a jump in the alert rate, and the precision that it costs.
+    a clear gain in F1 excuses a jump in the alert rate, and the precision that it costs. A positive post
+    of the exam counts `positive_weight` times, for traffic whose base rate is not the exam's.
     """
 
     f1: float
@@ -28,6 +29,7 @@ class Limits(NamedTuple):
     alert_rate: float
     noise: float = 0
     representative: bool = False
+    positive_weight: float = 1
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ def judge(
     # The first row is the exam itself, and the others are a bootstrap that all the models share.
     weights = np.ones((1 + RESAMPLES, len(truth)))
     weights[1:] = np.random.default_rng(0).poisson(size=(RESAMPLES, len(truth)))
+    weights[:, truth != negative] *= limits.positive_weight
     marks = {name: f1_and_precision(truth, given, negative, weights) for name, given in answers.items()}
     f1, precision = ({name: round(float(both[at][0]), 4) for name, both in marks.items()} for at in (0, 1))
     alerts = {name: int(np.sum(given != negative)) for name, given in traffic.items()}

@@ -35,7 +35,8 @@ class Exam:
         self.everything = np.ones(len(lessons), bool)
 
         unseen = ~np.isin(self._digests, self._tuned_on)
-        fair = unseen & np.array([lesson.fair for lesson in lessons], bool)
+        self.fair = np.array([lesson.fair for lesson in lessons], bool)
+        fair = unseen & self.fair
         self._asked = fair if self._rarer_side(fair) >= ENOUGH_FAIR else unseen
         self.on_labels_alone = self._rarer_side(self._asked) >= FEWEST
         self.representative = self._rarer_side(fair) >= FEWEST

@@ -12,13 +12,15 @@ from monitor.detection.task import POST
 from monitor.errors import UserError
 from monitor.learning.bags import Mask
 from monitor.learning.gate import CANDIDATE, SERVING, Limits, Objection, judge
-from monitor.learning.self_training import distinct
+from monitor.learning.scoring import Committee
+from monitor.learning.self_training import SelfTrainer, base_rate_drift, distinct
 from monitor.posts.post import Post
 from monitor.retraining.exam import Exam
 from monitor.retraining.lessons import Lesson
 from monitor.retraining.lineage import seen_by, with_lineage
 from monitor.retraining.pool import sift
 from monitor.retraining.trainer import Posts, Trainer
+from monitor.settings.retraining import RetrainingSettings
 
 Outcome = Literal["promoted", "no_change", "nothing_to_learn", "no_exam", "held"] | Objection
 
@@ -47,7 +49,7 @@ def run_round(
     baseline: Model,
     lessons: Sequence[Lesson],
     pool: Sequence[Post],
-    min_pool: int,
+    settings: RetrainingSettings,
 ) -> Finding:
     """`baseline` is the last model trained without pseudo-labels.
 
@@ -56,10 +58,10 @@ def run_round(
     """
     exam = Exam(trainer, lessons, serving)
     new_labels = bool(len(exam.classes)) and exam.signature != seen_by(serving).labels
-    unlabeled = sift(pool, len(pool), [lesson.label.post.text for lesson in lessons])
-    co_train = trainer.co_trains and len(unlabeled) >= min_pool
+    unlabeled = sift(pool, settings.pool_size, [lesson.label.post.text for lesson in lessons])
+    co_train = trainer.co_trains and len(unlabeled) >= settings.min_pool
     if not (new_labels or co_train):
-        why = f"the pool has {len(unlabeled)} different posts of the {min_pool} needed"
+        why = f"the pool has {len(unlabeled)} different posts of the {settings.min_pool} needed"
         why = why if trainer.co_trains else f"{trainer.task.method} learns from labels alone"
         return Finding("nothing_to_learn", f"There are no new labels, and {why}.")
     if not exam.kind:
@@ -89,12 +91,17 @@ class _Contest:
         return self._gate(with_lineage(*self.exam.try_out(self.exam.teach), pseudo_labels=0), NEW_LABELS, {})
 
     def co_trained(self, new_labels: bool) -> Finding:
-        exam, trainer = self.exam, self.trainer
+        exam, trainer, pool = self.exam, self.trainer, SelfTrainer(self.traffic)
+
+        def teacher(chosen: Mask) -> Model:
+            return exam.teach(chosen) if len(chosen) else self.baseline
 
         def train(chosen: Mask) -> Model:
-            teacher = exam.teach(chosen) if len(chosen) else self.baseline
-            return trainer.adapt(teacher, exam.posts[chosen], exam.classes[chosen], self.traffic)
+            return trainer.adapt(teacher(chosen), pool, int(chosen.sum()), drift)
 
+        committee = teacher(exam.everything).judge
+        assert isinstance(committee, Committee)
+        drift = base_rate_drift(committee, exam.posts[exam.fair], self.traffic) if exam.on_labels_alone else 0
         if not new_labels:
             after, before = (
                 trainer.answers(each, self.traffic) for each in (train(exam.everything), self.serving)
@@ -105,7 +112,8 @@ class _Contest:
         # What new labels gain must not hide what pseudo-labels lose.
         moved_on = len(exam.classes) and exam.signature != seen_by(self.baseline).labels
         plain = {"labels-only": with_lineage(*exam.try_out(exam.teach))} if moved_on else {}
-        return self._gate(candidate, PSEUDO_LABELS if exam.on_labels_alone else ON_EXAMPLES, plain)
+        limits = PSEUDO_LABELS if exam.on_labels_alone else ON_EXAMPLES
+        return self._gate(candidate, limits._replace(positive_weight=np.exp(drift)), plain)
 
     def _gate(self, candidate: Model, limits: Limits, more_rivals: dict[str, Model]) -> Finding:
         exam = self.exam

@@ -15,9 +15,9 @@ from monitor.detection.model import Model
 from monitor.detection.reading import Reader
 from monitor.encoder.adapter import digest
 from monitor.errors import UserError
-from monitor.learning.bags import Bags, Floats, Ints
+from monitor.learning.bags import Floats, Ints
 from monitor.learning.scoring import Committee, decide
-from monitor.learning.self_training import self_train
+from monitor.learning.self_training import SelfTrainer
 from monitor.retraining.vectors import Vectors
 
 Shelf = Literal["pool", "labels", "examples"]
@@ -78,12 +78,12 @@ class Trainer:
             self._taught = dict(list(self._taught.items())[-20:]) | {name: model}
         return model
 
-    def adapt(self, teacher: Model, posts: Bags, classes: Ints, pool: Bags) -> Model:
-        """The teacher, co-trained on the pool. Its card counts the pseudo-labels."""
+    def adapt(self, teacher: Model, pool: SelfTrainer, labels: int, drift: float) -> Model:
+        """The teacher of that many labels, co-trained on the pool. Its card counts the pseudo-labels."""
         assert isinstance(teacher.judge, Committee)
-        adapted = self_train(teacher.judge, teacher.threshold, posts, classes, pool)
-        card = {**teacher.card, "pseudo_labels": adapted.pseudo_labels, "unlabeled": len(pool)}
-        return replace(teacher, judge=adapted.committee, threshold=round(adapted.threshold, 4), card=card)
+        committee, count = pool.adapt(teacher.judge, teacher.threshold, labels, drift)
+        facts = {"pseudo_labels": count, "unlabeled": len(pool.pool), "base_rate_drift": round(drift, 3)}
+        return replace(teacher, judge=committee, card={**teacher.card, **facts})
 
     def chances(self, model: Model, posts: Posts) -> Floats:
         return model.judge.predict_proba(posts) if len(posts) else np.zeros((0, self.negative + 1))

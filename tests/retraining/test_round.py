@@ -9,7 +9,7 @@ from monitor.daemon.state import State
 from monitor.detection import training
 from monitor.detection.detector import Detector
 from monitor.learning.co_decomp import CoDecomp
-from monitor.learning.self_training import Adapted
+from monitor.learning.self_training import Adapted, SelfTrainer
 from monitor.posts.post import Post
 from monitor.retraining import round as rounds
 from monitor.retraining.exam import Exam
@@ -36,15 +36,11 @@ def train(learning, featurizer, given, **options):
 
 
 @pytest.fixture
-def adapting(monkeypatch):
-    """Sets the threshold that co-training arrives at."""
-
-    def to(threshold):
-        monkeypatch.setattr(
-            "monitor.retraining.trainer.self_train", lambda teacher, *_, **__: Adapted(teacher, threshold, 9)
-        )
-
-    return to
+def reckless(monkeypatch):
+    """Co-training that ends up alerting on everything."""
+    monkeypatch.setattr(
+        SelfTrainer, "adapt", lambda _, teacher, *__: Adapted(replace(teacher, shift=teacher.shift + 20), 9)
+    )
 
 
 def test_with_nothing_to_learn_from_the_decision_says_so_and_is_kept(learning):
@@ -79,16 +75,14 @@ def test_a_pin_during_a_round_stands(learning, monkeypatch):
 
 
 @pytest.mark.parametrize(("labels", "exam"), [(0, "examples"), (60, "labels")])
-def test_co_training_that_does_harm_is_refused(learning, featurizer, detector, adapting, labels, exam):
+def test_co_training_that_does_harm_is_refused(learning, featurizer, detector, reckless, labels, exam):
     if labels:
         train(learning, featurizer, lessons(0, labels), prior=detector.starter("phm"))
-    adapting(1e-4)
     decision = learning.retrain("phm", posts(500, 650))
     assert (decision["outcome"], decision["exam"]) == ("f1_fell", exam)
 
 
-def test_new_labels_are_learnt_even_when_co_training_is_refused(learning, adapting):
-    adapting(1e-4)
+def test_new_labels_are_learnt_even_when_co_training_is_refused(learning, reckless):
     learning.desk.submit(lessons(0, 60))
     decision = learning.retrain("phm", posts(500, 650))
     assert (decision["promoted"], decision["pseudo_labels"]) == (True, 0)
