@@ -1,8 +1,9 @@
 """Settings of the text encoder."""
 
-from typing import Literal
+from os.path import expanduser
+from typing import Annotated, Literal
 
-from pydantic import PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt
 
 from monitor.settings.section import Section
 
@@ -15,7 +16,7 @@ class EncoderSettings(Section):
     With no `layers`, the default model runs its first DEFAULT_LAYERS and any other runs all of its own.
     """
 
-    model: str = DEFAULT_ENCODER
+    model: Annotated[str, Field(min_length=1), AfterValidator(expanduser)] = DEFAULT_ENCODER
     layers: PositiveInt | None = None
     device: str = "auto"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"

@@ -8,6 +8,14 @@ from monitor.settings.yaml_file import Blank, read_yaml
 
 __all__ = ["Section", "explain", "read_yaml"]
 
+# Pydantic words these for programmers.
+_PLAINLY = {
+    "extra_forbidden": "unknown key",
+    "model_type": "expected `key: value` lines under it",
+    "dict_type": "expected `key: value` lines under it",
+    "tuple_type": "expected a list, such as [one, two]",
+}
+
 
 class Section(BaseModel):
     """Frozen, and strict about unknown keys. A key that a file leaves empty keeps its default."""
@@ -26,8 +34,9 @@ class Section(BaseModel):
 
 def explain(error: ValidationError) -> str:
     """Each wrong key by its dotted name, with what was expected."""
-    return "; ".join(
-        f"{'.'.join(map(str, problem['loc']))}: "
-        + ("unknown key" if problem["type"] == "extra_forbidden" else problem["msg"])
-        for problem in error.errors()
-    )
+    problems = []
+    for problem in error.errors():
+        key = ".".join(map(str, problem["loc"]))
+        cause = _PLAINLY.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{key}: {cause}" if key else cause)
+    return "; ".join(problems)

@@ -1,5 +1,6 @@
 """YAML as people type it, read into text, lists and mappings and nothing else."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from monitor.errors import UserError
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 20
 _NOTHING = ("", "~", "null", "Null", "NULL")
+# In an indent, or after a dash or a key's colon: where YAML needs a plain space.
+_NO_BREAK_SPACE = re.compile(rb"^ *(-|[\w-]+:)?\xc2\xa0", re.MULTILINE)
 
 
 class Blank(str):
@@ -47,6 +50,12 @@ def _describe(error: yaml.MarkedYAMLError, source: bytes) -> str:
     line = b"".join(source.splitlines()[number : number + 1])
     if line.lstrip(b" ").startswith(b"\t"):
         return f"line {number + 1} is indented with a tab. Indent with spaces"
+    if line.startswith(b"```"):
+        return f"line {number + 1} is a Markdown fence. Remove it"
+    if not isinstance(error, _Problem) and (pasted := _NO_BREAK_SPACE.search(source)):
+        at = len(source[: pasted.end()].splitlines())
+        if at <= number + 1:
+            return f"line {at} has a no-break space, as text copied from a page does. Type a plain one"
     hint = ". Check the indentation, and quote text that holds ': ' or starts with a symbol"
     return f"line {number + 1}: {error.problem}{'' if isinstance(error, _Problem) else hint}"
 

@@ -39,6 +39,7 @@ def test_flags_outrank_variables_which_outrank_the_file(tmp_path, monkeypatch):
         ("MONITOR_KAFKA__PASSWORD", "hunter2", "SASL needs all of"),
         ("MONITOR_KAFKA", "hunter2", "kafka"),
         ("MONITOR_BROKER", "kafka://me:hunter2@host:1", "broker.*HOST:PORT"),
+        ("MONITOR_ENCODER__MODEL", "", "encoder.model"),
         ("MONITOR_DAEMON__BATCH_SIZE", "0", "daemon.batch_size"),
     ],
 )

@@ -69,3 +69,17 @@ def test_an_empty_key_keeps_its_default_but_an_empty_quoted_text_is_a_value(save
 
 def test_a_keyword_without_synonyms_is_kept(saved):
     assert read_yaml(saved("keywords:\n  flu:\n")) == {"keywords": {"flu": ""}}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("host: a\nport:\u00a08080\nlog:\n  level: info\n", "line 2 has a no-break space"),
+        ("```yaml\nport: 8080\n```\n", "line 1 is a Markdown fence"),
+    ],
+)
+def test_what_came_along_with_a_paste_is_named(tmp_path, text, cause):
+    (tmp_path / "pasted.yaml").write_text(text)
+
+    with pytest.raises(UserError, match=cause):
+        read_yaml(tmp_path / "pasted.yaml")
