@@ -50,12 +50,14 @@ def run(
     from monitor.daemon.output import Output
     from monitor.daemon.process import run_and_exit
     from monitor.daemon.signals.writing import render_signal, write_signals
+    from monitor.detection.task import choose_tasks
     from monitor.logs import configure_logs
     from monitor.posts.files import Columns, read_messages
     from monitor.settings import load_settings
 
-    settings = load_settings(config, state=state, broker=broker, host=host, port=port, tasks=tasks or None)
+    settings = load_settings(config, state=state, broker=broker, host=host, port=port)
     configure_logs(settings.log)
+    settings = choose_tasks(settings, tasks or ())
     if posts and source:
         raise UserError("--input and --source cannot be combined. Choose one.")
     if not (posts or source or settings.broker):
@@ -98,8 +100,8 @@ def load_detector(settings: "Settings") -> "Detector":
 
 def _check_input(posts: Path, output: Path | None, signals: Path | None) -> None:
     """Before the models load, and before the output of an earlier run is replaced."""
-    if not posts.exists() or posts.is_dir():
-        raise UserError(f"Cannot read {posts}: there is no such file. Check the path given to --input.")
+    if not os.access(posts, os.R_OK) or posts.is_dir():
+        raise UserError(f"Cannot read {posts}: there is no such file, or you may not read it. Check --input.")
     for option, path in (("--output", output), ("--signals", signals)):
         if path and path.exists() and path.samefile(posts):
             raise UserError(f"{option} would overwrite the input, {posts}. Choose another file.")

@@ -14,7 +14,7 @@ from monitor.detection.reading import Reader, for_task
 from monitor.detection.result import Result
 from monitor.detection.starter import load_starter
 from monitor.detection.store import ModelStore
-from monitor.detection.task import Task, find_task, load_tasks
+from monitor.detection.task import Task, check_names, find_task, load_tasks
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee
 from monitor.settings import Settings, load_settings
@@ -81,8 +81,7 @@ class Detector:
         tasks = [find_task(name, settings.tasks) for name in only] or load_tasks(settings.tasks)
         known = {task.name for task in (*tasks, *load_tasks(settings.tasks))}
         for key in ("thresholds", "target_precision"):
-            for name in getattr(settings, key).keys() - known:
-                raise UserError(f"{key}.{name} names no task. The tasks are {', '.join(sorted(known))}.")
+            check_names(key, getattr(settings, key), known)
         if all(task.method != "co-decomp" for task in tasks):
             return cls(tasks, None, settings)
         from monitor.detection.featurizer import Featurizer

@@ -1,19 +1,27 @@
 """Tasks: what to look for, read from YAML."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.concepts.mention import PERSON
 from monitor.errors import UserError
-from monitor.settings import BUILT_IN_TASKS
+from monitor.posts.languages import language_of
+from monitor.settings import BUILT_IN_TASKS, Settings
 from monitor.settings.section import Section, explain, read_yaml
 
 DATA = Path(str(files("monitor"))) / "data"
@@ -30,6 +38,14 @@ Words = Annotated[
     tuple[Word, ...],
     BeforeValidator(lambda words: [words] if words and isinstance(words, str) else words or []),
 ]
+
+
+def _as_languages(tags: tuple[str, ...]) -> tuple[str, ...]:
+    """One that matched no post's mark would have the daemon skip every marked post."""
+    languages = tuple(filter(None, map(language_of, tags)))
+    if len(languages) < len(tags):
+        raise ValueError("expected language tags, such as [en, de], or [] for any language")
+    return languages
 
 
 def _as_mapping(keywords: Any) -> Any:
@@ -81,8 +97,8 @@ class TaskFile(Section):
     concepts: dict[Name, Concept]
     starter: Literal["phm", "crisis", "adr", "intake"] | None = None
     examples: dict[Word, Words] = Field(default_factory=dict)
-    languages: Words = ("en",)
-    health: bool = False
+    languages: Annotated[Words, AfterValidator(_as_languages)] = ("en",)
+    health: bool | None = None
     method: Method = "co-decomp"
 
     @model_validator(mode="after")
@@ -126,7 +142,8 @@ def load_task(name: str | Path) -> Task:
     path = DATA / "tasks" / f"{name}.yaml" if name in BUILT_IN_TASKS else Path(name)
     if not path.is_file():
         raise UserError(
-            f"There is no task {str(name)!r}. Give one of {', '.join(BUILT_IN_TASKS)}, or a task's YAML file."
+            f"There is no task {str(name)!r}. Give one of {', '.join(BUILT_IN_TASKS)}, or a task's YAML file "
+            "by its path from the working folder."
         )
     try:
         file = TaskFile.model_validate({"name": path.stem} | read_yaml(path))
@@ -151,7 +168,7 @@ def load_task(name: str | Path) -> Task:
         file.starter,
         file.examples,
         file.languages,
-        file.health,
+        _is_about_health(file) if file.health is None else file.health,
         file.method,
     )
 
@@ -169,6 +186,37 @@ def find_task(name: str, configured: Sequence[str]) -> Task:
     """As `load_task`, but a configured task also answers to the name in its YAML, and comes first."""
     own = (load_task(path) for path in configured if path not in BUILT_IN_TASKS)
     return next((task for task in own if task.name == name), None) or load_task(name)
+
+
+def choose_tasks(settings: Settings, names: Sequence[str]) -> Settings:
+    """The settings for a run of these tasks, or, with none, of the configured ones. Raises UserError.
+
+    A configured task answers to its name, and the thresholds of one that is left out are dropped.
+    """
+    paths = {load_task(path).name: path for path in settings.tasks if path not in BUILT_IN_TASKS}
+    chosen = tuple(paths.get(name, name) for name in names) or settings.tasks
+    running = {task.name for task in load_tasks(chosen)}
+    check_names("privacy.aggregate_tasks", settings.privacy.aggregate_tasks, {*running, *paths})
+    update = {
+        key: {name: value for name, value in by_task.items() if name in running or name not in paths}
+        for key, by_task in (
+            ("thresholds", settings.thresholds),
+            ("target_precision", settings.target_precision),
+        )
+    }
+    return settings.model_copy(update={"tasks": chosen, **update})
+
+
+def check_names(key: str, names: Iterable[str], own: Iterable[str]) -> None:
+    """Raises UserError if the setting `key` names a task that is neither built in nor one of `own`."""
+    known = {*BUILT_IN_TASKS, *own}
+    for name in sorted(set(names) - known):
+        raise UserError(f"{key}: {name} names no task. The tasks are {', '.join(sorted(known))}.")
+
+
+def _is_about_health(file: TaskFile) -> bool:
+    lists = {concept.builtin for concept in file.concepts.values()}
+    return file.starter in ("phm", "adr", "intake") or bool(lists & {"diseases", "drugs"})
 
 
 def _check_starter(file: TaskFile, path: Path) -> None:

@@ -11,6 +11,7 @@ from monitor.posts import twitter
 from monitor.posts.columns import Columns
 from monitor.posts.fields import BadMessage, Fields, warn
 from monitor.posts.formats import name_of, read_records
+from monitor.posts.languages import language_of
 from monitor.posts.messages import interpret, unreadable
 from monitor.posts.plain import derived_id, plain_post
 from monitor.posts.post import Message, Unreadable
@@ -22,7 +23,6 @@ REMEMBERED_IDS = 10_000
 # A file that holds nothing but these is the wrong file, or needs an option.
 _WRONG_FILE = ("no_text", "bad_encoding", "bad_json")
 _ZEROED = re.compile(r"\d{15}0{3,}")
-_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_]\w+)*")
 _WITH_POINT = re.compile(r"\d+\.0")
 
 
@@ -67,8 +67,7 @@ def _read_row(record: Record, place: int, columns: Columns, zeroed: OrderedDict[
         post = plain_post(record.fields, record.position, place, columns)
         if _WITH_POINT.fullmatch(post.id):
             post = replace(post, id=post.id.removesuffix(".0"))
-        if post.lang and (post.lang in twitter.NO_LANGUAGE or not _LANGUAGE_TAG.fullmatch(post.lang)):
-            # "English" would match no task's languages, and every row would be skipped.
+        if post.lang and not language_of(post.lang):
             post = replace(post, lang=None)
         if _ZEROED.fullmatch(post.id):
             warn(

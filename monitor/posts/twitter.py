@@ -9,6 +9,7 @@ from typing import Any
 
 from monitor.posts.dates import read_date
 from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional
+from monitor.posts.languages import NO_LANGUAGE
 from monitor.posts.post import Deletion, Message, Post
 
 # Version 1.1 lives on only in archives and research sets, so privacy rules can tell it from X's own API.
@@ -25,8 +26,6 @@ NOTICES = frozenset(
     {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "tweet_edit"}
     | {"errors", "connection_issue", "meta"}
 )
-# Codes for posts of only links, hashtags, mentions or emoji, and for "undetermined".
-NO_LANGUAGE = frozenset({"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"})
 REMEMBERED_EDITS = 20_000
 
 # An edit has an id of its own, and a delete may name that id alone.

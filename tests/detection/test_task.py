@@ -1,7 +1,8 @@
 import pytest
 
-from monitor.detection.task import find_task, load_task, load_tasks
+from monitor.detection.task import choose_tasks, find_task, load_task, load_tasks
 from monitor.errors import UserError
+from monitor.settings import load_settings
 
 
 def task(tmp_path, text):
@@ -44,7 +45,9 @@ def test_a_built_in_list_can_be_extended(tmp_path):
     ("text", "cause"),
     [
         ("concepts: {thing: [a]}\ncolour: red", "colour: unknown key"),
-        ("concepts: {person: people}", "at least one set of keywords"),
+        ("concepts: {person: people}", "yaml: concepts needs at least one set of keywords"),
+        ("concepts: {thing: [a]}\nlanguages: [English]", "languages: expected language tags"),
+        ("concepts: {thing: [a]}\nclasses: yes, no", "classes: expected a list"),
         ("concepts: {thing: kettles}", "no built-in list"),
         ("concepts: {thing: []}", "at least one keyword"),
         ("concepts: {thing: [[a, b]]}", "concepts.thing"),
@@ -70,3 +73,36 @@ def test_a_configured_task_answers_to_its_name(tmp_path):
 def test_an_unknown_task_lists_the_built_in_ones():
     with pytest.raises(UserError, match="phm, crisis, adr, intake"):
         load_task("pmh")
+
+
+def test_languages_match_however_their_tags_are_spelled(tmp_path):
+    assert task(tmp_path, "concepts: {thing: [a]}\nlanguages: [EN-us, no]").languages == ("en", "no")
+
+
+def test_a_run_may_choose_among_the_configured_tasks_by_name(tmp_path):
+    task(tmp_path, "name: kettles\nconcepts: {thing: [a]}")
+    path = str(tmp_path / "mine.yaml")
+    settings = load_settings(tasks=["phm", path], thresholds={"kettles": 0.7})
+
+    own, other = choose_tasks(settings, ["kettles"]), choose_tasks(settings, ["phm"])
+
+    assert (own.tasks, own.thresholds) == ((path,), {"kettles": 0.7})
+    assert (other.tasks, other.thresholds) == (("phm",), {})
+
+
+def test_a_mistyped_task_does_not_silently_escape_aggregate_mode():
+    with pytest.raises(UserError, match="aggregate_tasks: pmh names no task"):
+        choose_tasks(load_settings(privacy={"aggregate_tasks": "adr, pmh"}), ["phm"])
+
+
+@pytest.mark.parametrize(
+    ("text", "health"),
+    [
+        ("concepts: {thing: [a]}", False),
+        ("concepts: {thing: drugs}", True),
+        ("concepts: {person: people, disease: [measles]}\nstarter: phm", True),
+        ("concepts: {thing: drugs}\nhealth: false", False),
+    ],
+)
+def test_a_task_built_on_health_words_is_about_health_unless_it_says_otherwise(tmp_path, text, health):
+    assert task(tmp_path, text).health is health
