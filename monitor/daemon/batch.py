@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from monitor.detection.alert import Alert
 from monitor.detection.result import Result
-from monitor.posts.post import Deletion, Message, Post
+from monitor.posts.post import Deletion, Message, Post, Unreadable
 
 
 @dataclass(slots=True)
@@ -17,6 +17,9 @@ class Batch:
 
     messages: list[tuple[Message, float]] = field(default_factory=list)
     acknowledge: Callable[[], None] = lambda: None
+
+    def unreadable(self) -> list[Unreadable]:
+        return [message for message, _ in self.messages if isinstance(message, Unreadable)]
 
 
 @dataclass(slots=True)

@@ -4,12 +4,15 @@ import base64
 import hashlib
 import json
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+import structlog
 
+from monitor.daemon import metrics
 from monitor.daemon.broker import read_topic
 from monitor.daemon.state import State
 from monitor.daemon.topics import DEAD_LETTERS, Record
@@ -21,12 +24,24 @@ from monitor.settings import Settings
 if TYPE_CHECKING:
     from monitor.daemon.worker import Worker
 
+log = structlog.get_logger()
+
 ALL_REASONS = (*REASONS, "unjudged", "rejected")
 # Escaped as JSON, this many bytes still fit in Kafka's default limit of 1 MB.
 MAX_KEPT_BYTES = 128 * 1024
 _SCHEMA = "CREATE TABLE dead_letters (id TEXT PRIMARY KEY, at REAL NOT NULL, letter BLOB NOT NULL)"
 
 Letter = dict[str, Any]
+
+
+class _Shape(msgspec.Struct):
+    """What a letter must hold to be listed and replayed."""
+
+    id: str
+    reason: str
+    position: str
+    message: str = ""
+    message_base64: bytes = b""
 
 
 def dead_letter(message: Unreadable) -> Record:
@@ -46,6 +61,16 @@ def dead_letter(message: Unreadable) -> Record:
     except UnicodeDecodeError:
         letter["message_base64"] = base64.b64encode(kept).decode()
     return Record(DEAD_LETTERS, key, json.dumps(letter).encode())
+
+
+def count_letters(letters: Sequence[Unreadable]) -> None:
+    """Counts letters that have been published, and logs one line for each reason."""
+    for reason, count in Counter(letter.reason for letter in letters).items():
+        metrics.DEAD_LETTERS.labels(reason).inc(count)
+        first = next(letter for letter in letters if letter.reason == reason)
+        # A judged post's position is its id, which on some networks names the author.
+        where = {"first_at": first.position, "detail": first.detail} if reason in REASONS else {}
+        log.warning("dead letters", reason=reason, count=count, **where)
 
 
 def install(worker: "Worker") -> None:
@@ -72,8 +97,9 @@ def read_letters(settings: Settings) -> Iterator[Letter]:
     seen: set[str] = set()
     values = (r.value for r in read_topic(settings, DEAD_LETTERS)) if settings.broker else _stored(settings)
     for value in values:
-        with suppress(msgspec.DecodeError, KeyError):
+        with suppress(ValueError, RecursionError):
             letter = msgspec.json.decode(value or b"", type=Letter)
+            msgspec.convert(letter, _Shape)
             if letter["id"] not in seen:
                 seen.add(letter["id"])
                 yield letter
@@ -81,8 +107,8 @@ def read_letters(settings: Settings) -> Iterator[Letter]:
 
 def recover(letter: Letter) -> list[Post | Deletion]:
     """What this release can read in the letter: nothing, if its message is still unreadable."""
-    raw = letter["message"].encode() if "message" in letter else base64.b64decode(letter["message_base64"])
-    messages = parse_message(raw, letter["position"])
+    kept = msgspec.convert(letter, _Shape)
+    messages = parse_message(kept.message.encode() or kept.message_base64, kept.position)
     return [message for message in messages if not isinstance(message, Unreadable)]
 
 

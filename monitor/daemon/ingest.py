@@ -9,6 +9,7 @@ import structlog
 
 from monitor.daemon.authors import author_hasher
 from monitor.daemon.broker import publisher
+from monitor.daemon.dead_letters import count_letters
 from monitor.daemon.feeds import Feed, batch_records, file_feed, source_feed
 from monitor.daemon.letter_privacy import redact_letter
 from monitor.daemon.process import Lifetime
@@ -48,6 +49,7 @@ async def _pump(feed: Feed, send: Callable[[list[Record]], None], lifetime: Life
                 records = batch_records(batch)
                 await asyncio.to_thread(send, records)
                 batch.acknowledge()
+                count_letters(batch.unreadable())
                 sent.update(record.topic for record in records)
         lifetime.end()
 

@@ -7,11 +7,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 
-import structlog
-
 from monitor.daemon import metrics
 from monitor.daemon.batch import Batch, Judged
-from monitor.daemon.dead_letters import ALL_REASONS, dead_letter
+from monitor.daemon.dead_letters import ALL_REASONS, count_letters, dead_letter
 from monitor.daemon.output import Output
 from monitor.daemon.raised import Raised
 from monitor.daemon.state import StateError
@@ -19,9 +17,8 @@ from monitor.daemon.topics import POSTS, Record, alert_record
 from monitor.daemon.worker import Rejected, Worker, report
 from monitor.detection.alert import Alert, make_alert
 from monitor.detection.result import Result
-from monitor.posts.post import REASONS, Deletion, Post, Unreadable
-
-log = structlog.get_logger()
+from monitor.posts.languages import language_of
+from monitor.posts.post import Deletion, Post, Unreadable
 
 _ENCODER_RETRY_SECONDS = (0.2, 1, 3)
 _PART_CHARACTERS = 100_000
@@ -47,7 +44,7 @@ class Pipeline:
         """If this raises, the batch is not acknowledged, and the process has to end so that it is reread."""
         posts = [message for message, _ in batch.messages if isinstance(message, Post)]
         deletions = [message for message, _ in batch.messages if isinstance(message, Deletion)]
-        letters = [message for message, _ in batch.messages if isinstance(message, Unreadable)]
+        letters = batch.unreadable()
 
         with self._worker.watchdog.watching("batch"):
             # 1. Judge the posts, off the event loop.
@@ -110,11 +107,11 @@ class Pipeline:
         return verdicts
 
     def _tasks_covering(self, tag: str | None) -> set[str]:
-        language = (tag or "und").replace("_", "-").split("-")[0].lower()
+        language = language_of(tag)
         return {
             task
             for task, languages in self._languages.items()
-            if language == "und" or not languages or language in languages
+            if not language or not languages or language in languages
         }
 
     async def _detect(self, texts: list[str]) -> list[list[Result]]:
@@ -171,12 +168,7 @@ class Pipeline:
             for alert in alerts:
                 metrics.ALERTS.labels(alert["task"]).inc()
                 metrics.ALERT_LATENCY.observe(max(0, now - arrivals[alert["post"]["id"]]))
-        for reason, count in Counter(letter.reason for letter in letters).items():
-            metrics.DEAD_LETTERS.labels(reason).inc(count)
-            first = next(letter for letter in letters if letter.reason == reason)
-            # A judged post's position is its id, which on some networks names the author.
-            where = {"first_at": first.position, "detail": first.detail} if reason in REASONS else {}
-            log.warning("dead letters", reason=reason, count=count, **where)
+        count_letters(letters)
 
 
 def _set_aside(post: Post, reason: str, detail: str) -> Unreadable:

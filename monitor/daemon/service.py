@@ -11,6 +11,7 @@ from monitor.daemon import metrics
 from monitor.daemon.app import Topology
 from monitor.daemon.batch import Batch
 from monitor.daemon.cluster import Cluster, stored_positions
+from monitor.daemon.dead_letters import count_letters
 from monitor.daemon.features import install_features
 from monitor.daemon.feeds import Feed, batch_records, file_feed, source_feed
 from monitor.daemon.output import Output
@@ -152,6 +153,7 @@ class _Service:
         async for batch in feed:
             await self._worker.publish(batch_records(batch))
             batch.acknowledge()
+            count_letters(batch.unreadable())
         log.info("the input has been sent to the broker")
 
     async def _feed(self, feed: Feed) -> None:

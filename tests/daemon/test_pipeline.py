@@ -64,7 +64,10 @@ def test_a_restart_remembers_originals_unless_it_replays_a_file(worker, replayin
     assert len(alerts) == (1 if replaying else 0)
 
 
-@pytest.mark.parametrize(("lang", "count"), [(None, 1), ("en", 1), ("EN-us", 1), ("und", 1), ("de", 0)])
+@pytest.mark.parametrize(
+    ("lang", "count"),
+    [*((lang, 1) for lang in (None, "en", "EN-us", "eng", "English", "und", "qht")), ("de", 0), ("pt_BR", 0)],
+)
 def test_a_post_marked_with_another_language_is_skipped(worker, lang, count):
     alerts, pipeline = collect(worker, "alerts.phm"), Pipeline(worker)
 

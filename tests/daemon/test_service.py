@@ -122,6 +122,31 @@ def test_a_worker_publishes_cloud_events_and_writes_its_output_too(monitor, topi
         assert (headers["ce_specversion"], headers["ce_id"]) == (b"1.0", message.key())
 
 
+def test_a_worker_counts_the_dead_letters_of_what_it_reads_itself(monitor, topics, tmp_path):
+    posts = write_lines(tmp_path / "posts.jsonl", [*sick([1]), b"{broken"])
+    worker = monitor("run", "--input", posts, env=topics.env)
+    worker.wait_for(lambda: worker.logged("the input has been sent to the broker"))
+
+    assert worker.metric("monitor_dead_letters_total", reason="bad_json") == 1
+
+
+def test_a_users_own_task_is_run_by_the_name_that_the_settings_give_it(monitor, tmp_path):
+    (tmp_path / "mine.yaml").write_text(
+        "name: complaints\nconcepts: {person: people, product: [kettle]}\nexamples:\n"
+        "  positive: [my kettle broke again, I hate my useless kettle, my awful kettle leaks]\n"
+        "  none: [kettle sale ends Friday, Ten kettle models compared, Shop the kettle range online]\n"
+    )
+    (tmp_path / "settings.yaml").write_text("tasks: [phm, mine.yaml]\nthresholds: {phm: 0.6}\n")
+    texts = ["kettle sale online", "my useless kettle broke", "I have the flu"]
+    posts = write_lines(tmp_path / "posts.jsonl", [{"text": text} for text in texts])
+
+    arguments = ["run", "--input", posts, "--config", "settings.yaml", "--task", "complaints"]
+    (alert,) = monitor(*arguments, module="monitor", cwd=tmp_path).finish().printed()
+
+    jsonschema.validate(alert, SCHEMA)
+    assert (alert["task"], alert["post"]["text"]) == ("complaints", texts[1])
+
+
 def test_two_workers_on_kafka_raise_the_alerts_of_a_file_run(monitor, topics):
     expected = monitor("run", "--input", SAMPLE, module="monitor").finish().printed()
     assert len(expected) >= 10
