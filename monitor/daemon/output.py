@@ -19,6 +19,8 @@ Item = Mapping[str, Any]
 
 # Control characters, line separators, and the marks that make a terminal reorder text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# JSON may hold these bare, but some readers end a line at them, and a terminal down the pipe would obey them.
+_BARE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def printable(text: str) -> str:
@@ -66,7 +68,8 @@ class Output:
                 self._console.print(*map(self._render, items), sep="\n")
             data = lines.get().encode()
         else:
-            data = msgspec.json.Encoder().encode_lines(items)
+            encoded = msgspec.json.Encoder().encode_lines(items).decode()
+            data = _BARE_IN_JSON.sub(lambda bare: f"\\u{ord(bare[0]):04x}", encoded).encode()
         try:
             while data:
                 data = data[os.write(self._file, data) :]

@@ -1,3 +1,4 @@
+import json
 import unicodedata
 
 import pytest
@@ -32,3 +33,12 @@ def test_printable_text_keeps_its_offsets_and_has_no_control_character(text):
 
     assert len(shown) == len(text)
     assert all(unicodedata.category(character) != "Cc" for character in shown)
+
+
+def test_a_json_line_holds_no_bare_line_separator_or_control_character(tmp_path):
+    item = {"text": "café\u2028one\u2029two\x85three\x9b2J\x1b\x7f"}
+
+    Output(tmp_path / "alerts.jsonl").write([item])
+
+    (line,) = (tmp_path / "alerts.jsonl").read_text().splitlines()
+    assert line.isprintable() and json.loads(line) == item
