@@ -142,6 +142,17 @@ def read_topic(settings: Settings, topic: str) -> Iterator[Record]:
                         yield Record.received(message, settings.topic_prefix)
 
 
+def check_creation(outcomes: Iterable[dict[str, Any]]) -> None:
+    """Raises UserError for the first topic that the broker refused to create, unless it is there."""
+    for outcome in outcomes:
+        if outcome["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
+            cause = outcome.get("error_message") or errors.for_code(outcome["error_code"]).message
+            raise UserError(
+                f"Kafka would not create the topic {outcome['name']}: {cause} "
+                "Create it yourself, or mend the `kafka` settings or the user's rights."
+            )
+
+
 def _create(admin: Any, settings: Settings, wanted: dict[str, Any]) -> None:
     try:
         outcomes = admin.create_topics(wanted, raise_errors=False)["topics"]
@@ -151,13 +162,7 @@ def _create(admin: Any, settings: Settings, wanted: dict[str, Any]) -> None:
             for name in wanted:
                 producer.partitions_for(name)
         return
-    for outcome in outcomes:
-        if outcome["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
-            cause = outcome.get("error_message") or errors.for_code(outcome["error_code"]).message
-            raise UserError(
-                f"Kafka would not create the topic {outcome['name']}: {cause} "
-                "Create it yourself, or mend the `kafka` settings or the user's rights."
-            )
+    check_creation(outcomes)
 
 
 async def _probe(settings: Settings) -> dict[str, Any]:

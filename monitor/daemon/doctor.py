@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from kafka import KafkaAdminClient, errors
+from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource, ConfigResourceType
 
-from monitor.daemon.broker import connect
+from monitor.daemon.broker import check_creation, connect
 from monitor.daemon.cluster import stored_positions
 from monitor.daemon.features import install_features
 from monitor.daemon.pipeline import Pipeline
@@ -110,7 +110,7 @@ class _Patient:
             found = [topic for topic in admin.describe_topics(list(wanted)) if not topic["error_code"]]
             partitions = {topic["name"]: len(topic["partitions"]) for topic in found}
             if missing := {name: options for name, options in wanted.items() if name not in partitions}:
-                yield _can_be_created(admin, missing)
+                yield from _caught(_can_be_created(admin, missing))
             if not partitions:
                 return
             resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in partitions]
@@ -182,13 +182,9 @@ class _Patient:
             return _stored_versions(worker.state.path)
 
 
-def _can_be_created(admin: Any, missing: dict[str, Any]) -> tuple[Status, str]:
-    for outcome in admin.create_topics(missing, validate_only=True, raise_errors=False)["topics"]:
-        if outcome["error_code"]:
-            cause = outcome.get("error_message") or errors.for_code(outcome["error_code"]).message
-            remedy = "Create it yourself, or mend the `kafka` settings or the user's rights."
-            return "failed", f"Kafka would not create {outcome['name']}: {cause} {remedy}"
-    return "ok", f"The first worker will create {', '.join(missing)}."
+def _can_be_created(admin: Any, missing: dict[str, Any]) -> Verdicts:
+    check_creation(admin.create_topics(missing, validate_only=True, raise_errors=False)["topics"])
+    yield "ok", f"The first worker will create {', '.join(missing)}."
 
 
 def _topic_faults(name: str, found: dict[str, Any], wanted: dict[str, str]) -> Verdicts:
