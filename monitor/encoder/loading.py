@@ -10,7 +10,7 @@ import structlog
 import tokenizers
 import torch
 from huggingface_hub import try_to_load_from_cache
-from safetensors import SafetensorError
+from huggingface_hub.errors import HFValidationError
 from safetensors.torch import load_file
 
 from monitor.encoder.bert import Bert, is_plain_bert
@@ -54,13 +54,26 @@ def load_pretrained(settings: EncoderSettings) -> Pretrained:
         network, tokenizer, width = opened or _open_any(settings, device)
         masks = _find(settings.model, "masks.json")
         stand_ins = json.loads(masks.read_bytes()) if masks else DEFAULT_MASKS
-    except (OSError, ValueError, SafetensorError) as error:
+    except UserError:
+        raise
+    except Exception as error:  # For a damaged file, tokenizers raises nothing narrower.
         raise UserError(
-            f"Cannot load the encoder {settings.model!r}: {str(error).splitlines()[0]} "
-            "Check the name and that huggingface.co can be reached. With no network, run any command once "
-            "on a machine that has one, and copy its ~/.cache/huggingface folder (or HF_HOME) to this one."
+            f"Cannot load the encoder {settings.model!r}: {_why(settings.model, error)}"
         ) from error
     return Pretrained(network.eval().requires_grad_(False), tokenizer, width, stand_ins, device)
+
+
+def _why(model: str, error: Exception) -> str:
+    """The cause and the remedy."""
+    cause = str(error).partition("\n")[0].partition(". ")[0].rstrip(".") or type(error).__name__
+    if Path(model).is_dir():
+        return f"{cause}. The folder must hold a BERT-family model's configuration, weights and tokenizer."
+    if isinstance(error, HFValidationError):
+        return "there is no such folder, and it is no hub name. Check encoder.model."
+    return (
+        f"{cause}. Check encoder.model, and that huggingface.co can be reached. With no network, run any "
+        "command once on a machine that has one, and copy its ~/.cache/huggingface folder (or HF_HOME) here."
+    )
 
 
 def _find(model: str, name: str) -> Path | None:
