@@ -123,3 +123,9 @@ def test_a_bad_message_gets_its_reason_and_position_and_is_not_quoted(raw, reaso
 )
 def test_keep_alives_and_notices_are_neither_posts_nor_dead_letters(raw):
     assert parse_message(raw) == []
+
+
+def test_two_posts_with_one_text_and_no_id_stay_two_and_a_redelivery_stays_one():
+    raw = b'{"text": "I have the flu"}'
+    first, second, again = (parse_message(raw, f"posts:0:{offset}")[0] for offset in (1, 2, 1))
+    assert first.id == again.id != second.id
