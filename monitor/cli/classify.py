@@ -1,8 +1,9 @@
 """`monitor classify`."""
 
 import json
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from monitor.cli.options import Config, Encoding, IdColumn, State, TextColumn
+from monitor.errors import UserError
 
 if TYPE_CHECKING:
     from monitor.posts.columns import Columns
@@ -57,18 +59,26 @@ def classify(
             judged = [[result] for result in detector.classify(texts, *detector.tasks)]
         else:
             judged = detector.detect(texts)
-        for row, results in zip(batch, judged, strict=True):
-            for result in results:
-                print(
-                    json.dumps(
-                        {"post_id": row.id} | replace(result, error=row.error or result.error).to_json()
-                    )
-                )
-        sys.stdout.flush()
+        _print(
+            {"post_id": row.id} | replace(result, error=row.error or result.error).to_json()
+            for row, results in zip(batch, judged, strict=True)
+            for result in results
+        )
         done += len(batch)
         if ticker.due():
             structlog.get_logger().info("classifying", posts=done)
         batch = list(islice(rows, BATCH))
+
+
+def _print(lines: Iterable[object]) -> None:
+    """Exits 0 if the reader has gone, as `monitor run` does. Raises UserError for a full disk."""
+    try:
+        print("".join(json.dumps(line) + "\n" for line in lines), end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at its exit.
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit from None
+        raise UserError(f"Cannot write the results: {error.strerror}. Send them elsewhere.") from error
 
 
 def _rows(file: Path, columns: "Columns") -> Iterator[Row]:
@@ -76,6 +86,7 @@ def _rows(file: Path, columns: "Columns") -> Iterator[Row]:
     import structlog
 
     from monitor.posts.columns import find_columns
+    from monitor.posts.fields import optional
     from monitor.posts.files import read_entries
     from monitor.posts.post import Post, Unreadable
 
@@ -85,4 +96,4 @@ def _rows(file: Path, columns: "Columns") -> Iterator[Row]:
         elif isinstance(message, Unreadable):
             structlog.get_logger().warning("unreadable post", position=position, cause=message.detail)
             column = find_columns(tuple(fields), columns).get("id")
-            yield Row(str(fields[column]) if column else position, "", message.reason)
+            yield Row((column and optional(fields[column])) or position, "", message.reason)
