@@ -76,7 +76,13 @@ def source_feed(name: str, settings: Settings, tasks: Iterable["Task"]) -> Feed:
 async def _listen(name: str, source: "Source", state: State, settings: DaemonSettings) -> Feed:
     waiting: asyncio.Queue[tuple[bytes, str | None, float]] = asyncio.Queue(settings.batch_size)
     metrics.SOURCE_CONNECTED.labels(name).set_function(lambda: source.connected)
-    reconnects = 0
+
+    async def count_reconnects() -> None:
+        counted = 0
+        while True:
+            metrics.SOURCE_RECONNECTS.labels(name).inc(source.reconnects - counted)
+            counted = source.reconnects
+            await asyncio.sleep(0.5)
 
     async def read() -> None:
         async for received in source.stream():
@@ -89,11 +95,9 @@ async def _listen(name: str, source: "Source", state: State, settings: DaemonSet
         except StateError as error:
             log.error("the cursor is not stored, so a restart will repeat posts", error=str(error))
 
-    reading = asyncio.create_task(read())
+    reading, counting = asyncio.create_task(read()), asyncio.create_task(count_reconnects())
     try:
         async for taken in _batches(waiting, reading, settings):
-            metrics.SOURCE_RECONNECTS.labels(name).inc(source.reconnects - reconnects)
-            reconnects = source.reconnects
             messages = [
                 (message, at)
                 for raw, cursor, at in taken
@@ -103,6 +107,7 @@ async def _listen(name: str, source: "Source", state: State, settings: DaemonSet
             yield Batch(messages, partial(store, latest))
     finally:
         reading.cancel()
+        counting.cancel()
 
 
 async def _batches(

@@ -3,10 +3,12 @@ import itertools
 
 import pytest
 from aiohttp.test_utils import TestServer
+from prometheus_client import REGISTRY
 
-from monitor.daemon.feeds import file_feed
+from monitor.daemon.feeds import file_feed, source_feed
 from monitor.errors import UserError
 from monitor.posts.post import Post
+from monitor.settings import load_settings
 from monitor.settings.daemon import DaemonSettings
 from tests.sources.networks import HOLD, START, Jetstream
 
@@ -39,6 +41,23 @@ def test_a_readers_error_comes_after_all_that_it_read():
     with pytest.raises(UserError, match="cut short"):
         asyncio.run(take_all())
     assert taken == list(range(25))
+
+
+def test_reconnections_are_counted_while_no_post_comes(tmp_path):
+    def counted():
+        return REGISTRY.get_sample_value("monitor_source_reconnects_total", {"source": "bluesky"}) or 0
+
+    async def listen(before):
+        async with TestServer(Jetstream([], [HOLD]).app, host="127.0.0.1") as server, asyncio.timeout(30):
+            sources = {"bluesky": {"url": f"ws://127.0.0.1:{server.port}/subscribe"}}
+            feed = source_feed("bluesky", load_settings(state=tmp_path, sources=sources), [])
+            first_batch = asyncio.ensure_future(anext(feed))
+            while counted() == before:
+                await asyncio.sleep(0.05)
+            assert first_batch.cancel()
+            await asyncio.wait([first_batch])
+
+    asyncio.run(listen(counted()))
 
 
 @pytest.mark.parametrize("command", ["run", "ingest"])
