@@ -1,6 +1,8 @@
 """The batched encoder."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import torch
@@ -10,11 +12,18 @@ from monitor.encoder.adapter import Adapter, digest, merge
 from monitor.encoder.devices import FORMATS, pick_precision
 from monitor.encoder.forward import pooled
 from monitor.encoder.loading import Pretrained
-from monitor.encoder.tokens import Spanned, Tokens, batches
+from monitor.encoder.tokens import Spanned, Tokens, batches, even_batches
 from monitor.settings.encoder import EncoderSettings
 
 # Tokens a batch. On a CPU the activations then stay in its cache; a GPU needs far more to be kept busy.
 CPU_BUDGET, GPU_BUDGET = 1024, 65_536
+CORES = torch.get_num_threads()
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """A batch to each core. Sharing one batch among them scales worse, and far worse on a busy machine."""
+    return ThreadPoolExecutor(threads, "encode", torch.set_num_threads, (1,))
 
 
 class Encoder:
@@ -27,8 +36,8 @@ class Encoder:
     def __init__(
         self, pretrained: Pretrained, settings: EncoderSettings, adapters: Sequence[Adapter] = ()
     ) -> None:
-        if settings.threads:
-            torch.set_num_threads(settings.threads)
+        self._threads = settings.threads or CORES
+        torch.set_num_threads(self._threads)
         self.settings = settings
         self.identity = "+".join([pretrained.fingerprint(), *map(digest, adapters)])
         self.masks = pretrained.masks
@@ -45,27 +54,27 @@ class Encoder:
         if not texts:
             return []
         tokens = self.tokenizer(texts)
-        plan = list(batches(tokens, CPU_BUDGET if self.device.type == "cpu" else GPU_BUDGET))
-        with torch.inference_mode():
-            # Nothing is copied back until all is queued, so a GPU works while the next batch is built.
-            rows = torch.cat([self._run([tokens[index] for index in batch]) for batch in plan]).cpu().numpy()
+        on_cpu = self.device.type == "cpu"
+        plan = (
+            even_batches(tokens, CPU_BUDGET, self._threads) if on_cpu else list(batches(tokens, GPU_BUDGET))
+        )
+        work = ([tokens[index] for index in batch] for batch in plan)
+        # Nothing is copied back until all is queued, so a GPU works while the next batch is built.
+        parts = _pool(self._threads).map(self._run, work) if on_cpu else map(self._run, work)
+        rows = torch.cat(list(parts)).cpu().numpy()
         order = [index for batch in plan for index in batch]
         matrices = np.split(rows, np.cumsum([len(tokens[index].ranges) for index in order])[:-1])
         return [matrices[place] for place in np.argsort(order)]
 
     def check(self) -> None:
         """Raises if it cannot encode even an empty text."""
-        with torch.inference_mode():
-            if (
-                not self._run([Tokens([self.tokenizer.first, self.tokenizer.last], [(0, 2)])])
-                .isfinite()
-                .all()
-            ):
-                raise ArithmeticError("the encoder's vectors are not numbers; set encoder.precision to fp32")
+        if not self._run([Tokens([self.tokenizer.first, self.tokenizer.last], [(0, 2)])]).isfinite().all():
+            raise ArithmeticError("the encoder's vectors are not numbers; set encoder.precision to fp32")
 
     def gpu_memory(self) -> int:
         return torch.cuda.memory_reserved(self.device) if self.device.type == "cuda" else 0
 
+    @torch.inference_mode()
     def _run(self, batch: Sequence[Tokens]) -> torch.Tensor:
         """A batch that does not fit in the GPU's memory is halved until it does."""
         try:

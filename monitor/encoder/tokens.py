@@ -1,5 +1,6 @@
 """Texts and character spans to token ids and token ranges, and those to batches."""
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +8,11 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 Span = tuple[int, int]
+# In a smaller batch, fetching the weights takes longer than using them.
+LEAST_TOKENS = 64
 
 
 class Spanned(Protocol):
@@ -86,3 +91,12 @@ def batches(tokens: Sequence[Tokens], budget: int) -> Iterator[list[int]]:
         batch.append(index)
     if batch:
         yield batch
+
+
+def even_batches(tokens: Sequence[Tokens], budget: int, workers: int) -> list[list[int]]:
+    """Indices in order of length, in batches of equal size, about `budget` at most, that share out evenly."""
+    lengths = np.array([len(text.ids) for text in tokens])
+    order, total = np.argsort(lengths, kind="stable"), int(lengths.sum())
+    count = min(math.ceil(total / (budget * workers)) * workers, math.ceil(total / LEAST_TOKENS))
+    places = (np.cumsum(lengths[order]) - lengths[order] / 2) * count // total
+    return [batch.tolist() for batch in np.split(order, np.flatnonzero(np.diff(places)) + 1)]

@@ -12,7 +12,7 @@ from monitor.encoder.adapter import trainable
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.forward import padded, pooled
 from monitor.encoder.loading import load_pretrained
-from monitor.encoder.tokens import Tokens, batches
+from monitor.encoder.tokens import Tokens, batches, even_batches
 from monitor.errors import UserError
 from monitor.settings.encoder import DEFAULT_ENCODER, DEFAULT_LAYERS, EncoderSettings
 
@@ -104,6 +104,17 @@ def test_batches_are_sorted_by_length_and_keep_to_the_budget():
     assert max(len(batch) * max(batch) for batch in lengths) <= 256
 
 
+def test_even_batches_give_each_worker_the_same_load():
+    rng = random.Random(2)
+    tokens = [Tokens([0] * rng.randint(2, 60), []) for _ in range(200)]
+    plan = even_batches(tokens, 1024, 4)
+    sizes = [sum(len(tokens[index].ids) for index in batch) for batch in plan]
+    assert sorted(index for batch in plan for index in batch) == list(range(200))
+    assert len(plan) == 8
+    assert max(sizes) - min(sizes) <= 120
+    assert even_batches(tokens[:1], 1024, 4) == [[0]]
+
+
 def test_padding_to_a_gpus_shapes_changes_no_vector(default):
     network = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=DEFAULT_LAYERS)
     tokens = default.tokenizer(TEXTS)
@@ -170,7 +181,7 @@ def test_half_precision_keeps_the_vectors(default, options):
     [
         ({"layers": 40}, "has only 12"),
         ({"device": "abacus"}, "auto or cpu"),
-        ({"model": "/no/such"}, "HF_HOME"),
+        ({"model": "/no/such"}, "no such folder"),
     ],
 )
 def test_wrong_settings_name_the_remedy(options, remedy):
