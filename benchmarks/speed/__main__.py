@@ -97,7 +97,7 @@ def main(parts):
     if "peers" in parts:
         show("BERT-base, posts/s", peers.measure([reader.read(text)[0].text for text in with_keyword[:384]]))
         show("ours, in the process", share_of_ceiling(detector, with_keyword[:1024]))
-    for part, count in (("keywords", 3000), ("mixed", 100_000)):
+    for part, count in (("keywords", 9000), ("mixed", 100_000)):
         if part in parts:
             texts = with_keyword[:count] if part == "keywords" else mixed(count, with_keyword, without)
             half = show(part, daemon.throughput(texts))["read/s"] / 2

@@ -16,7 +16,8 @@ from monitor.learning.bags import Bags
 from monitor.progress import progress
 from monitor.settings.encoder import EncoderSettings
 
-CHUNK = 512
+# Few, as the alerts of a daemon that is retraining queue behind a chunk.
+CHUNK = 128
 
 
 class Featurizer:

@@ -62,9 +62,12 @@ class Layer(nn.Module):
         self.output = Residual(inner, config)
 
     def forward(self, states: Tensor, runs: Sequence[tuple[int, int]]) -> Tensor:
-        """Attention runs once for each run of (count, length) texts, and so needs no mask."""
+        """Attention runs once for each run of (count, length) texts, and so needs no mask.
+
+        It runs in fp32, which on such small matrices takes half the time of bf16.
+        """
         sizes = [count * length for count, length in runs]
-        projected = (projection(states).split(sizes) for projection in self.attention["self"].values())
+        projected = (linear(states).float().split(sizes) for linear in self.attention["self"].values())
         attended = [
             functional.scaled_dot_product_attention(
                 *(part.view(*run, self.heads, -1).transpose(1, 2) for part in parts)
@@ -73,7 +76,7 @@ class Layer(nn.Module):
             .reshape(parts[0].shape)
             for run, *parts in zip(runs, *projected, strict=True)
         ]
-        states = self.attention["output"](torch.cat(attended), states)
+        states = self.attention["output"](torch.cat(attended).to(states), states)
         return self.output(functional.gelu(self.intermediate["dense"](states)), states)  # type: ignore[no-any-return]
 
 

@@ -16,7 +16,7 @@ from monitor.encoder.tokens import Spanned, Tokens, batches, even_batches
 from monitor.settings.encoder import EncoderSettings
 
 # Tokens a batch. On a CPU the activations then stay in its cache; a GPU needs far more to be kept busy.
-CPU_BUDGET, GPU_BUDGET = 1024, 65_536
+CPU_BUDGET, GPU_BUDGET = 384, 65_536
 CORES = torch.get_num_threads()
 
 
