@@ -1,6 +1,8 @@
 """The `monitor` command: arguments and output only. Commands import their work when they run."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -23,8 +25,18 @@ from monitor.errors import UserError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(version("codecomp-monitor"))
+        raise typer.Exit
+
+
 @app.callback()
-def monitor() -> None:
+def monitor(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
     """Explained alerts on illness, disaster casualties and drug reactions from social-media posts."""
 
 
@@ -47,6 +59,6 @@ app.command()(doctor)
 def main() -> None:
     try:
         app(prog_name="monitor")
-    except UserError as error:
+    except (UserError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,5 +1,6 @@
 """The detector: a batch of texts in, a batch of results out. It knows nothing of streams."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -62,6 +63,8 @@ class Detector:
 
         Raises UserError for a wrong task or setting, or a model that cannot be loaded.
         """
+        if not structlog.is_configured():  # Left alone, it would log into the caller's standard output.
+            structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))
         settings = load_settings(Path(config) if config else None, state=Path(state) if state else None)
         names = [tasks] if isinstance(tasks, str | Path) else tasks or ()
         return cls.from_settings(settings, [str(name) for name in names])

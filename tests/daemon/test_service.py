@@ -147,7 +147,7 @@ def test_a_users_own_task_is_run_by_the_name_that_the_settings_give_it(monitor, 
     assert (alert["task"], alert["post"]["text"]) == ("complaints", texts[1])
 
 
-def test_two_workers_on_kafka_raise_the_alerts_of_a_file_run(monitor, topics):
+def test_two_workers_on_kafka_raise_the_alerts_of_a_file_run(monitor, apache_kafka, topics):
     expected = monitor("run", "--input", SAMPLE, module="monitor").finish().printed()
     assert len(expected) >= 10
     for alert in expected:
