@@ -52,12 +52,16 @@ class Daemon:
 @contextmanager
 def running(*arguments, env=None):
     port = free_port()
-    with tempfile.TemporaryDirectory() as state:
+    with tempfile.TemporaryDirectory() as state, tempfile.TemporaryFile("w+") as log:
         command = [sys.executable, "-m", "monitor", "run", "--state", state, "--port", str(port), *arguments]
         pipe = subprocess.PIPE
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env)
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, env=env)
         try:
             yield Daemon(process, port)
+        except Exception as error:
+            log.seek(0)
+            error.add_note(f"The daemon's exit status is {process.poll()}. Its log:\n{log.read()}")
+            raise
         finally:
             process.kill()
             process.wait()
