@@ -146,7 +146,10 @@ class Worker:
 
         def transact() -> T:
             with self.state.transaction() as db:
-                return change(db)
+                result = change(db)
+                if isinstance(result, sqlite3.Cursor):
+                    result.close()  # Freed on another thread, it would reset a statement that is in use here.
+                return result
 
         while True:
             try:
