@@ -138,7 +138,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return fit_views
 
     def _calibrate(self, bags: Bags, labels: Ints, sums: Floats) -> Floats:
-        """Sets the scale and shift. Returns every post's log-odds, each labelled one's from a fit without it."""
+        """Sets the scale and shift. Returns all log-odds, a labelled post's from a fit without it."""
         labeled = np.flatnonzero(labels != UNLABELED)
         labeled = labeled[np.argsort(labels[labeled], kind="stable")]
         counts = np.bincount(labels[labeled])
