@@ -36,8 +36,9 @@ def train(
 
     from monitor.daemon.desk import open_desk
     from monitor.daemon.topics import MODELS
+    from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
-    from monitor.detection.teaching import teach
+    from monitor.detection.teaching import MOST_UNLABELED, teach
     from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
@@ -45,6 +46,7 @@ def train(
     from monitor.posts.post import Post
     from monitor.retraining.lessons import from_file
     from monitor.retraining.lineage import public_card, trained_by_hand
+    from monitor.retraining.pool import sample
     from monitor.settings import load_settings
 
     settings = load_settings(config, state=state, broker=broker)
@@ -53,7 +55,9 @@ def train(
     columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
     labeled = read_labels(labels, definition.classes, columns)
     messages = read_messages(unlabeled, replace(columns, label=None)) if unlabeled else ()
-    pool = (message.text for message in messages if isinstance(message, Post))
+    reader = Reader([definition], {})
+    posts = (each for each in messages if isinstance(each, Post) and reader.keywords(each.text))
+    pool = [post.text for post in sample(posts, MOST_UNLABELED)]
     with open_desk(settings, [definition], MODELS) as desk:
         model = teach(
             settings, definition, labeled, pool, starter=starter, fine_tune=fine_tune, rounds=rounds

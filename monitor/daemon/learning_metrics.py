@@ -3,7 +3,7 @@
 from prometheus_client import Counter, Gauge, Histogram
 
 OUTCOMES = (
-    *("promoted", "f1_fell", "precision_fell", "alert_rate_jumped"),
+    *("promoted", "f1_fell", "precision_fell", "alert_rate_jumped", "labels_in_doubt"),
     *("no_change", "nothing_to_learn", "no_exam", "held"),
 )
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
+import structlog
 
 from monitor.detection.examples import own_examples, shipped_examples
 from monitor.detection.model import Model
@@ -14,8 +16,12 @@ from monitor.errors import UserError
 from monitor.posts.labels import Label
 from monitor.settings import Settings
 
+if TYPE_CHECKING:
+    from monitor.detection.featurizer import Featurizer
+
 # More would cost minutes of encoding and move nothing.
 MOST_UNLABELED = 10_000
+CHECKED_LABELS = 200
 
 
 def teach(
@@ -45,4 +51,18 @@ def teach(
     if rounds and not pool:
         raise UserError(f"--rounds needs --unlabeled posts that hold a keyword of {task.name}.")
     prior = load_starter(task, featurizer, settings.state) if starter else None
+    if prior and _look_swapped(task, featurizer, labels[:CHECKED_LABELS], prior):
+        structlog.get_logger().warning(
+            f"The labels may be swapped: the starter scores those of {task.classes[-1]!r} highest. "
+            "If they are, undo this with `monitor models rollback` and `monitor label --remove`."
+        )
     return train(task, featurizer, labels, pool, prior, fine_tune=fine_tune, rounds=rounds)
+
+
+def _look_swapped(task: Task, featurizer: "Featurizer", labels: Sequence[Label], prior: Model) -> bool:
+    bags = featurizer.bags(task, [label.post.text for label in labels])
+    negative = np.array([label.label == task.classes[-1] for label in labels])[bags.present]
+    if min(negative.sum(), (~negative).sum()) < 5:
+        return False
+    scores = 1 - prior.judge.predict_proba(bags)[bags.present, -1]
+    return bool(scores[negative].mean() > scores[~negative].mean() + 0.2)

@@ -41,7 +41,8 @@ class Exam:
         self.on_labels_alone = self._rarer_side(self._asked) >= FEWEST
         self.representative = self._rarer_side(fair) >= FEWEST
         examples = [] if self.on_labels_alone else trainer.examples
-        self._examples = trainer.read("examples", [example.text for example in examples])
+        read = trainer.read("examples", [each.text for each in trainer.examples])
+        self._examples = read[np.arange(len(examples))]
         self.truth = np.array([*self.classes[self._asked], *(example.label for example in examples)], int)
 
     @property

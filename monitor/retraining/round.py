@@ -22,13 +22,17 @@ from monitor.retraining.pool import sift
 from monitor.retraining.trainer import Posts, Trainer
 from monitor.settings.retraining import RetrainingSettings
 
-Outcome = Literal["promoted", "no_change", "nothing_to_learn", "no_exam", "held"] | Objection
+Outcome = (
+    Literal["promoted", "no_change", "nothing_to_learn", "no_exam", "held", "labels_in_doubt"] | Objection
+)
 
 # More labels seldom harm, so a fall has to stand out from the exam's noise. Not so for pseudo-labels.
 NEW_LABELS = Limits(f1=0.02, precision=0.05, alert_rate=2, noise=1)
 PSEUDO_LABELS = Limits(f1=0.02, precision=0.04, alert_rate=1.5)
 # The starter's examples are not the user's posts, and say less about them.
 ON_EXAMPLES = Limits(f1=0.01, precision=0.02, alert_rate=1.3)
+# On those examples, true labels cost up to 0.10 of F1 (development folds), and random or swapped ones more.
+MOST_LOST_ON_EXAMPLES = 0.15
 # A new version has to judge at least this share of the pool otherwise.
 LEAST_CHANGE = 0.005
 
@@ -129,7 +133,20 @@ class _Contest:
         facts = gate | {"alert_rate": verdict.alert_rate, "pseudo_labels": candidate.card["pseudo_labels"]}
         if verdict.objection:
             return Finding(verdict.objection, verdict.reason, None, facts)
-        about = {"made_by": "round", "trained_at": timestamp()[:19] + "Z", "gate": gate}
+        about: dict[str, object] = {"made_by": "round", "trained_at": timestamp()[:19] + "Z", "gate": gate}
+        # Wrong labels pass an exam that is made of them. Class embeddings may have seen the examples.
+        if self.trainer.co_trains:
+            anchor = about["anchor_f1"] = self._anchor()
+            if (f1 := self.trainer.f1_on_examples(candidate)) < anchor - MOST_LOST_ON_EXAMPLES:
+                reason = (
+                    f"The labels would take F1 on the starter's examples from {anchor:.3f} to {f1:.3f}. "
+                    "Remove wrong ones with `monitor label --remove`; if all are right, use `monitor train`."
+                )
+                return Finding("labels_in_doubt", reason, None, facts)
         return Finding(
             "promoted", verdict.reason, with_lineage(candidate, seen_by(candidate), **about), facts
         )
+
+    def _anchor(self) -> float:
+        """F1 on the examples of the last model that no round made. Rounds hand it on, so it cannot slip."""
+        return float(self.serving.card.get("anchor_f1", round(self.trainer.f1_on_examples(self.serving), 4)))

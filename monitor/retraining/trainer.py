@@ -16,6 +16,7 @@ from monitor.detection.reading import Reader
 from monitor.encoder.adapter import digest
 from monitor.errors import UserError
 from monitor.learning.bags import Floats, Ints
+from monitor.learning.gate import f1_and_precision
 from monitor.learning.scoring import Committee, decide
 from monitor.learning.self_training import SelfTrainer
 from monitor.retraining.vectors import Vectors
@@ -63,6 +64,13 @@ class Trainer:
     def examples(self) -> list[Example]:
         """The starter's examples that no model is trained on."""
         return [each for each in shipped_examples(self.task) if each.held_out and self.has_keyword(each.text)]
+
+    def f1_on_examples(self, model: Model) -> float:
+        """At the model's own threshold, so that the figure outlasts a change of settings."""
+        truth = np.array([example.label for example in self.examples], int)
+        posts = self.read("examples", [example.text for example in self.examples])
+        answers = decide(self.chances(model, posts), model.threshold)
+        return float(f1_and_precision(truth, answers, self.negative, np.ones((1, len(truth))))[0][0])
 
     @cached_property
     def starter(self) -> Model | None:

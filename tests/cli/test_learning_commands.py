@@ -3,11 +3,12 @@
 import json
 
 import pytest
+from structlog.testing import capture_logs
 from typer.testing import CliRunner
 
 from monitor.cli import app
 from monitor.errors import UserError
-from tests.retraining.teaching import label_file
+from tests.retraining.teaching import label_file, lessons, swapped
 
 
 @pytest.fixture
@@ -38,6 +39,19 @@ def test_training_keeps_its_labels_and_its_model_can_be_shown_and_rolled_back(ru
     assert run("models", "pin", "phm", 1)[0]["pinned"] and not run("models", "resume", "phm")[0]["pinned"]
     with pytest.raises(UserError, match="no version of phm"):
         run("models", "pin", "phm", "best")
+
+
+def test_training_warns_of_swapped_labels_and_of_no_others(run, tmp_path):
+    for given, warnings in ((lessons, 0), (swapped, 1)):
+        with capture_logs() as logs:
+            run("train", "phm", "--labels", label_file(tmp_path / "labels.jsonl", 0, 30, given))
+        assert sum("swapped" in line["event"] for line in logs) == warnings
+
+
+def test_a_flood_among_the_unlabelled_posts_counts_once_in_training(run, tmp_path):
+    labels, flood = label_file(tmp_path / "labels.jsonl", 0, 20), tmp_path / "flood.txt"
+    flood.write_text("".join(f"@fan{n} my mom has cancer, buy pill {n}\n" for n in range(500)))
+    assert run("train", "phm", "--labels", labels, "--unlabeled", flood)[0]["unlabeled"] == 1
 
 
 def test_review_saves_each_key_and_its_labels_survive_export_and_import(run, tmp_path):

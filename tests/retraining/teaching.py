@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 
 from monitor.detection.examples import shipped_examples
 from monitor.detection.task import load_task
@@ -21,11 +22,19 @@ def lessons(first, last, origin="file"):
     ]
 
 
+def swapped(first, last):
+    other = dict(zip(PHM.classes, reversed(PHM.classes), strict=True))
+    return [
+        replace(each, label=replace(each.label, label=other[each.label.label]))
+        for each in lessons(first, last)
+    ]
+
+
 def posts(first, last):
     return [lesson.label.post for lesson in lessons(first, last)]
 
 
-def label_file(path, first, last):
-    rows = (each.label.post.to_dict() | {"label": each.label.label} for each in lessons(first, last))
+def label_file(path, first, last, given=lessons):
+    rows = (each.label.post.to_dict() | {"label": each.label.label} for each in given(first, last))
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path

@@ -17,7 +17,7 @@ from monitor.retraining.lineage import seen_by, trained_by_hand
 from monitor.retraining.trainer import Trainer
 from monitor.settings import load_settings
 from tests.retraining.models import model
-from tests.retraining.teaching import PHM, lessons, posts
+from tests.retraining.teaching import PHM, lessons, posts, swapped
 
 
 def labelled_at_random(count):
@@ -93,6 +93,22 @@ def test_corrections_that_would_silence_the_task_are_refused(learning):
     learning.desk.submit(replace(each, label=replace(each.label, label="none")) for each in wrong)
     decision = learning.retrain("phm")
     assert (decision["outcome"], decision["exam"]) == ("f1_fell", "labels and examples")
+
+
+@pytest.mark.parametrize("wrong", [swapped(0, 100), labelled_at_random(200)], ids=["swapped", "random"])
+def test_wrong_labels_cannot_pass_the_gate_by_setting_its_exam(learning, wrong):
+    learning.desk.submit(wrong)
+    for pool in ([], posts(500, 650)):
+        decision = learning.retrain("phm", pool)
+        assert (decision["outcome"], decision["model"]) == ("labels_in_doubt", "phm-0")
+    learning.desk.submit(lessons(0, 200))
+    assert learning.retrain("phm")["promoted"]
+
+
+def test_training_by_hand_settles_what_the_labels_mean(learning, featurizer, detector):
+    train(learning, featurizer, swapped(0, 60), prior=detector.starter("phm"))
+    learning.desk.submit(swapped(60, 200))
+    assert learning.retrain("phm")["promoted"]
 
 
 def test_no_model_is_examined_on_labels_that_it_was_trained_on(learning, featurizer, detector, monkeypatch):
