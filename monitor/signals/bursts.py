@@ -6,11 +6,19 @@ from monitor.settings.signals import SignalSettings
 from monitor.signals.ears import Band
 from monitor.signals.history import DAY, MINUTES, Floats, History, Traffic
 
+# A time that is a multiple of this has likely been rounded, to the hour or the day say.
+_ROUND_SECONDS = 300
+
 
 def recent_counts(times: Floats, settings: SignalSettings) -> Floats:
-    """At each report, how many the short window holds, itself included."""
+    """At each report, how many the short window holds, itself included.
+
+    Reports that share a round time count as one, as they may have been made hours apart.
+    """
     before = np.searchsorted(times, times - settings.burst_minutes * 60, "right")
-    return (np.arange(1, len(times) + 1) - before).astype(float)
+    piled = (times % _ROUND_SECONDS == 0) & (np.diff(times, prepend=np.nan) == 0)
+    so_far = np.append(0.0, np.cumsum(~piled))
+    return so_far[1:] - so_far[before]
 
 
 def burst_band(

@@ -15,6 +15,8 @@ LOOKBACK_DAYS = 30
 
 # A silence is an outage once it lasts this many minutes, and this many times the stream's usual pause.
 _OUTAGE_MINUTES, _OUTAGE_PAUSES = 10, 15
+# The usual pause is the median of at least this many, where there are so many.
+_FEWEST_PAUSES = 9
 # A day is missing if the stream was seen for less than this share of its usual time.
 _USABLE = 0.6
 
@@ -76,11 +78,16 @@ class Traffic:
 
 
 def _bridge_pauses(active: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The active minutes, and those of the pauses too short to be outages. A silent day is never bridged."""
+    """The active minutes, and those of the pauses too short to be outages. A silent day is never bridged.
+
+    The usual pause is taken from before the last day, or else an outbreak on a quiet stream would turn all
+    the quiet before it into an outage.
+    """
     minutes = np.flatnonzero(active)
     seen = active.flatten()
     if len(minutes) > 1:
         pauses = np.diff(minutes)
-        bridged = pauses <= max(_OUTAGE_MINUTES, _OUTAGE_PAUSES * float(np.median(pauses)))
+        usual = np.median(pauses[: max(int(active[:-1].sum()) - 1, _FEWEST_PAUSES)])
+        bridged = pauses <= max(_OUTAGE_MINUTES, _OUTAGE_PAUSES * float(usual))
         seen[minutes[0] : minutes[-1]] |= np.repeat(bridged, pauses)
     return seen.reshape(active.shape) & active.any(axis=1, keepdims=True)

@@ -125,6 +125,28 @@ def test_a_second_burst_hours_later_is_a_second_event():
     assert kinds(signals([0], extra=[*burst(0), *burst(0, NOON + 7200)])) == [("burst", 0)] * 2
 
 
+@pytest.mark.parametrize("step", [900, 3600, DAY])
+def test_times_rounded_to_the_hour_or_the_day_make_no_burst_and_hide_no_rise(step):
+    times = [
+        day * DAY + n * DAY / count for day, count in enumerate([600] * 8 + [1800]) for n in range(count)
+    ]
+    assert kinds(signals([0] * 9, extra=np.array(times) // step * step)) == [("rise", 8)]
+
+
+def test_times_rounded_to_the_minute_still_make_a_burst():
+    assert kinds(signals([0], extra=burst(0) // 60 * 60)) == [("burst", 0)]
+
+
+@pytest.mark.parametrize(("days", "apart", "kind"), [(0, 10, "burst"), (8, 10, "burst"), (8, 200, "rise")])
+def test_an_outbreak_does_not_turn_the_quiet_before_it_into_an_outage(days, apart, kind):
+    start = days * DAY + NOON
+    times = np.append(np.arange(0, start, 3600), start + apart * np.arange(min(NOON / apart, 2000)))
+    silent = np.full((days + 1) * MINUTES, np.nan)
+    silent[(times // 60).astype(int)] = 0
+    plain = dict(enumerate(silent.reshape(-1, MINUTES)))
+    assert kinds(signals([0] * (days + 1), extra=times, plain=plain)) == [(kind, days)]
+
+
 def test_a_busy_stream_that_comes_back_is_no_burst():
     assert signals([9000], down=[(0.3, 0.5)]) == []
 
