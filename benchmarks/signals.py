@@ -77,7 +77,11 @@ def judged_corpora(data: Path, kept: Path) -> dict[str, Corpus]:
                 texts = [row["text"] for row in rows[name]]
                 # Only the reports that count under the earthquake make its burst.
                 verdicts[name] = [
-                    result.positive and (task != "crisis" or terms.of(text, result) == "earthquake")
+                    result.positive
+                    and (
+                        task != "crisis"
+                        or terms.of(task, text, (each.term for each in result.evidence)) == "earthquake"
+                    )
                     for text, result in zip(texts, detector.classify(texts, task), strict=True)
                 ]
         kept.write_text(json.dumps(verdicts))

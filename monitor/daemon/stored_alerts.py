@@ -32,6 +32,7 @@ class Filter:
     text: str | None = None
     start: float | None = None
     end: float | None = None
+    ids: Sequence[str] | None = None
 
 
 _EVERYTHING = Filter()
@@ -63,8 +64,7 @@ class StoredAlerts:
 
     def by_ids(self, ids: Sequence[str]) -> list[Stored]:
         """Newest first, without those that were retracted or have grown old."""
-        among = "id IN (SELECT value FROM json_each(?))"
-        return self._select(_EVERYTHING, among, json.dumps(list(ids)), "DESC", len(ids))
+        return self.latest(Filter(ids=ids), len(ids))
 
     def _select(self, only: Filter, condition: str, value: object, order: str, limit: int) -> list[Stored]:
         conditions = {
@@ -74,6 +74,7 @@ class StoredAlerts:
             "instr(folded_text, ?)": only.text.casefold() if only.text else None,
             "posted_at >= ?": only.start,
             "posted_at < ?": only.end,
+            "id IN (SELECT value FROM json_each(?))": None if only.ids is None else json.dumps([*only.ids]),
         }
         given = {sql: each for sql, each in conditions.items() if each is not None}
         rows = self._state.query(

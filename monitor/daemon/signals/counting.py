@@ -83,7 +83,7 @@ class Counting:
         return [
             Verdict(result.task, term, result.positive, is_aggregate(tasks[result.task], post, settings))
             for result in results
-            if (term := self._terms.of(post.text, result))
+            if (term := self._terms.of(result.task, post.text, (each.term for each in result.evidence)))
         ]
 
     def _report(self, left_out: Counter[str]) -> None:

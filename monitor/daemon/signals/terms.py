@@ -1,9 +1,8 @@
 """The term under which a post is counted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from monitor.concepts.keywords import KeywordFinder
-from monitor.detection.result import Result
 from monitor.detection.task import Task
 
 # The terms of the hazard list that name no hazard. They are often the evidence of a casualty report, and
@@ -19,10 +18,10 @@ class Terms:
             if any(keyword.term in HARMS for keywords in task.keywords.values() for keyword in keywords)
         }
 
-    def of(self, text: str, result: Result) -> str | None:
-        """The term in the evidence. If that is only a harm, the first hazard that the text names, if any."""
-        term = next((evidence.term for evidence in result.evidence if evidence.term), None)
-        if term in HARMS:
-            named = (mention.term for mention in self._finders[result.task].find(text))
+    def of(self, task: str, text: str, evidence: Iterable[str | None]) -> str | None:
+        """The evidence's first term. If that is only a harm, the first hazard that the text names."""
+        term = next(filter(None, evidence), None)
+        if term in HARMS and task in self._finders:
+            named = (mention.term for mention in self._finders[task].find(text))
             return next((each for each in named if each not in HARMS), term)
         return term

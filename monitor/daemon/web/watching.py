@@ -1,7 +1,10 @@
 """What the page shows: tasks, alerts, trends and signals, and the verdicts on a text. All of it blocks."""
 
+import math
+from dataclasses import replace
 from typing import Any
 
+from monitor.daemon.signals.terms import Terms
 from monitor.daemon.signals.trends import Trends
 from monitor.daemon.stored_alerts import Filter, Stored, StoredAlerts
 from monitor.daemon.web import asks
@@ -22,6 +25,7 @@ class Watching:
         self._worker = worker
         self._alerts = StoredAlerts(worker.state)
         self._trends = Trends(worker.state, worker.settings.signals)
+        self._terms = Terms(worker.detector.tasks)
         burst = max(bin for bin in range(1, worker.settings.signals.burst_minutes + 1) if MINUTES % bin == 0)
         # Each span's length in days, and its bins' in minutes.
         self._spans = {
@@ -47,11 +51,8 @@ class Watching:
         ]
 
     def alerts(self, ask: asks.Alerts) -> list[Json]:
-        """Newest first, without their authors' hashes."""
-        return [
-            {"cursor": each.cursor, "alert": each.alert, "wrong": marked_wrong(self._worker, each)}
-            for each in self._find(ask)
-        ]
+        """Newest first, without their authors' hashes. `term` is the one whose trend an alert belongs to."""
+        return [self._shown(each) for each in self._find(ask)]
 
     def signals(self, ask: asks.AnyTask) -> list[Json]:
         return _without_examples(self._trends.signals(ask.task, limit=20))
@@ -77,14 +78,31 @@ class Watching:
             for result in results
         ]
 
+    def _shown(self, stored: Stored) -> Json:
+        alert = stored.alert
+        terms = (each.get("term") for each in alert["evidence"])
+        return {
+            "cursor": stored.cursor,
+            "alert": alert,
+            "term": self._terms.of(alert["task"], alert["post"]["text"], terms),
+            "wrong": marked_wrong(self._worker, stored),
+        }
+
     def _find(self, ask: asks.Alerts) -> list[Stored]:
         if ask.ids is not None:
             return self._alerts.by_ids(ask.ids.split(","))
         if ask.task and ask.term and ask.start is not None and ask.end is not None:
             counted = self._trends.alert_ids(ask.task, ask.term, ask.start, ask.end, MAX_BEHIND_A_POINT)
-            found = self._alerts.by_ids(counted)
-            return [each for each in found if ask.before is None or each.cursor < ask.before][:PAGE]
-        return self._alerts.latest(Filter(ask.task, ask.term, ask.text, ask.start, ask.end), PAGE, ask.before)
+            return self._alerts.latest(Filter(ids=counted), PAGE, ask.before)
+        only = Filter(ask.task, ask.term, ask.text, ask.start, ask.end)
+        found = self._alerts.latest(only, PAGE, ask.before)
+        if ask.term:
+            # "Two killed in the quake" counts under earthquake, though its evidence is the harm.
+            for task in self._worker.detector.tasks:
+                counted = self._trends.alert_ids(task, ask.term.lower(), 0, math.inf, MAX_BEHIND_A_POINT)
+                found += self._alerts.latest(replace(only, term=None, ids=counted), PAGE, ask.before)
+        by_cursor = {each.cursor: each for each in found}
+        return [by_cursor[cursor] for cursor in sorted(by_cursor, reverse=True)[:PAGE]]
 
 
 def _without_examples(signals: list[Json]) -> list[Json]:

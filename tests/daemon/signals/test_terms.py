@@ -2,7 +2,6 @@ import pytest
 
 from monitor.concepts.lexicon import load_lexicon
 from monitor.daemon.signals.terms import HARMS, Terms
-from monitor.detection.result import Evidence, Result
 from monitor.detection.task import load_task
 
 
@@ -15,10 +14,7 @@ from monitor.detection.task import load_task
     ],
 )
 def test_a_report_counts_under_the_hazard_and_under_the_harm_only_if_it_names_none(text, evidence, term):
-    result = Result(
-        "crisis", "casualty_report", 1, True, "crisis-0", (Evidence("hazard", "", 0, 0, 1, evidence),)
-    )
-    assert Terms({"crisis": load_task("crisis")}).of(text, result) == term
+    assert Terms({"crisis": load_task("crisis")}).of("crisis", text, [None, evidence]) == term
 
 
 def test_every_harm_is_a_term_of_the_hazard_list():

@@ -60,6 +60,9 @@ export const heading = (title, lead, ...beside) =>
 
 export const empty = (title, ...advice) => el("div.empty", el("h2", title), el("p", advice));
 
+/** Gives way to a problem shown before it. */
+export const loading = () => el("div.empty.loading", el("h2", "Loading…"));
+
 export const hints = (...pairs) =>
   el("p.hints", pairs.map(([keys, action]) => el("span", keys.map((key) => el("kbd", key)), action)));
 

@@ -1,7 +1,7 @@
 // A list of alerts that follows a filter. It holds still while someone reads it, and drops retracted alerts.
 
 import { get, poll, send } from "./api.js";
-import { button, el, empty, fill, shortcuts, toast } from "./dom.js";
+import { button, el, fill, loading, shortcuts, toast } from "./dom.js";
 import { count, moment, score, words } from "./format.js";
 import { link } from "./place.js";
 import { postText, viewScores } from "./post.js";
@@ -11,7 +11,7 @@ const PAGE = 50;
 let marks = 0;
 
 function card(stored) {
-  const { alert } = stored;
+  const { alert, term } = stored;
   const { post, task } = alert;
   const time = post.created_at ?? alert.detected_at;
   const verdict = button("", async () => {
@@ -29,7 +29,8 @@ function card(stored) {
     el("div.alert-body",
       el("p.meta",
         el("span.chip", task),
-        alert.evidence.map(({ term }) => term && el("a", { href: link("trends", { task, term }), title: "See its trend" }, el("bdi", term))),
+        term && el("a", { href: link("trends", { task, term }), title: "See its trend" }, el("bdi", term)),
+        alert.evidence.map((each) => each.term && each.term !== term && el("bdi", each.term)),
         el("span", words(alert.label)),
         post.source && el("bdi.source", post.source),
         el("time", { datetime: time }, moment(time)),
@@ -52,7 +53,7 @@ function card(stored) {
 /** `nothing` is shown when no alert matches; `paused()` holds new alerts back. */
 export function feed(filter, { nothing, paused = () => false }, signal) {
   const list = el("ol.alerts.card");
-  const blank = el("div", empty("Loading…"));
+  const blank = el("div", loading());
   const news = button("", () => resume(), { class: "primary news", hidden: true });
   const more = button("Show older alerts", () => older().catch((error) => toast(error.message)), { class: "more", hidden: true });
   let cards = new Map();

@@ -1,7 +1,7 @@
 // Starts the page: sign-in, the connection's state, and the view that the address names.
 
 import { get, poll, token } from "./api.js";
-import { el, empty, field, fill, refocus } from "./dom.js";
+import { el, field, fill, loading, refocus } from "./dom.js";
 import { carryTask, here } from "./place.js";
 import { alerts } from "./views/alerts.js";
 import { models } from "./views/models.js";
@@ -45,7 +45,7 @@ function start() {
     document.body.classList.remove("locked");
     show();
   };
-  fill(main, poll(load, 2000, leave()), empty("Loading…"));
+  fill(main, poll(load, 2000, leave()), loading());
 }
 
 function signIn() {

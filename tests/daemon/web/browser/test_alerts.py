@@ -44,6 +44,15 @@ def test_the_filters_narrow_the_list_and_survive_a_reload(visit, daemon):
     expect(page.get_by_text("No alert matches")).to_be_visible()
 
 
+def test_a_harm_is_found_under_the_hazard_that_it_counts_for_and_leads_to_its_trend(visit, daemon):
+    post = daemon.post("Tsunami in the north has killed more than 900, aid agency says")
+    (raised,) = daemon.wait_for(lambda: [a for a in daemon.printed() if a["post"]["id"] == post["id"]])
+    assert [each["term"] for each in raised["evidence"] if "term" in each] == ["casualties"]
+    page = visit("alerts?term=Tsunami")
+    page.locator(".alert").get_by_role("link", name="tsunami").click()
+    expect(page.locator(".behind .alert .post")).to_have_text([post["text"]])
+
+
 def test_an_alert_is_marked_wrong_by_keyboard_and_the_mark_can_be_undone(visit, daemon):
     daemon.post("My aunt was diagnosed with lupus")
     page = visit("alerts?term=lupus")

@@ -89,7 +89,7 @@ def test_a_page_of_another_origin_can_neither_read_nor_change_anything(page, dae
     assert json.loads(daemon.get("/api/models?task=phm")[1])["pinned"] is False
 
 
-def test_a_workers_page_shows_another_workers_alerts(page, apache_kafka, topics, monitor, tmp_path):
+def test_each_workers_page_shows_the_alerts_of_both(page, apache_kafka, topics, monitor, tmp_path):
     first = monitor("run", env=topics.env | {"MONITOR_STATE": tmp_path / "first"}).ready()
     topics.send(sick([1, 2]))
     first.wait_for(lambda: first.metric("monitor_alerts_total") == 2 and not topics.uncommitted())
@@ -97,3 +97,16 @@ def test_a_workers_page_shows_another_workers_alerts(page, apache_kafka, topics,
     page.goto(second.url)
     expect(page.locator(".alert")).to_have_count(2)
     assert second.metric("monitor_alerts_total") == 0
+
+    def both_have_raised_more():
+        if len(sent) < 48:
+            sent.append(len(sent) + 1)
+            topics.send(sick(sent[-1:]))
+        return first.metric("monitor_alerts_total") > 2 and second.metric("monitor_alerts_total")
+
+    sent = [1, 2]
+    second.wait_for(lambda: second.metric("monitor_assigned_partitions"))
+    second.wait_for(both_have_raised_more)
+    for worker in (second, first):
+        page.goto(worker.url)
+        expect(page.locator(".alert")).to_have_count(len(sent))

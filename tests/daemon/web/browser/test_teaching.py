@@ -45,6 +45,15 @@ def test_a_label_that_was_not_saved_says_so_and_its_post_comes_back(visit):
     expect(page.locator(".stage .post")).to_have_text(text)
 
 
+def test_a_reviewer_who_is_ahead_of_the_worker_is_not_told_that_nothing_is_left(visit):
+    page = visit("review?task=phm")
+    expect(page.locator(".stage .post")).to_be_visible()
+    page.route("**/api/review", lambda route: route.abort())
+    while page.locator(".stage .post").count():
+        page.keyboard.press("s")
+    expect(page.locator(".stage")).to_have_text("Choosing posts…")
+
+
 def test_a_rollback_is_confirmed_first_and_changes_the_model_that_judges(visit, daemon):
     with desk_of(daemon, "adr") as desk:
         desk.release(Model.from_bytes((STARTERS / "adr.safetensors").read_bytes()))

@@ -31,6 +31,12 @@ def test_a_day_opens_into_hours(visit):
     expect(page.get_by_role("link", name="Hours")).to_be_focused()
 
 
+def test_a_refusal_takes_the_place_of_the_wait(visit):
+    page = visit("trends?end=never")
+    expect(page.get_by_text("Wrong request: end")).to_be_visible()
+    expect(page.get_by_text("Loading…")).to_be_hidden()
+
+
 def test_too_little_history_is_said(visit, daemon):
     page = visit(f"trends?task=phm&term=measles&end={int(daemon.last_day) - 6 * 86_400}")
     expect(page.get_by_text("Too little history")).to_be_visible()

@@ -1,7 +1,7 @@
 // A task's model versions, what the gate decided, and rollback.
 
 import { get, poll, send } from "../api.js";
-import { button, el, empty, heading, painter, toast } from "../dom.js";
+import { button, el, empty, heading, loading, painter, toast } from "../dom.js";
 import { count, moment, number, score } from "../format.js";
 import { chosenTask, taskPicker } from "../place.js";
 
@@ -65,7 +65,7 @@ function decision(each) {
 
 export function models(tasks, signal) {
   const task = chosenTask(tasks);
-  const body = el("div", empty("Loading…"));
+  const body = el("div", loading());
   const paint = painter(body, (data) => [
     summary(data, change),
     el("div.halves",

@@ -23,6 +23,7 @@ export function review(tasks, signal) {
   const answers = [];
   const skipped = [];
   let counts = null;
+  let exhausted = false;
   let restUntil = 0;
   // Answers and undoings are sent in the order in which they were given.
   let sending = Promise.resolve();
@@ -32,12 +33,13 @@ export function review(tasks, signal) {
   const isNew = ({ post }) => ![...queue, ...answers.map((each) => each.offer)].some((each) => each.post.id === post.id);
 
   async function refill() {
-    if (queue.length > 3 || Date.now() < restUntil) return;
+    if (queue.length > 5 || Date.now() < restUntil) return;
     const skip = [...skipped.slice(-MEMORY), ...[...queue, ...answers.slice(-50).map((each) => each.offer)].map((each) => each.post.id)];
     const { offers, ...totals } = await send("review", { task: task.name, skip });
     queue.push(...offers.filter((offer) => isNew(offer) && !skipped.includes(offer.post.id)));
     counts = totals;
-    if (!offers.length) restUntil = Date.now() + 3000;
+    exhausted = !offers.length;
+    if (exhausted) restUntil = Date.now() + 3000;
     draw();
   }
 
@@ -89,14 +91,14 @@ export function review(tasks, signal) {
   );
   const undoing = choice("U", "Undo the last", undo, "quiet");
   const [stage, totals, recent] = [el("div.stage", { "aria-live": "polite" }), el("dl.facts"), el("ol.answers")];
-  const paintStage = painter(stage, ([offer, loaded]) => {
+  const paintStage = painter(stage, ([offer, none]) => {
     if (offer) return postText(offer.post.text, offer.evidence);
-    if (!loaded) return empty("Choosing posts…");
+    if (!none) return empty("Choosing posts…");
     return empty("Nothing to review just now", "Posts that hold a keyword gather here as they arrive. You can also mark ", el("a", { href: link("alerts", { task: task.name }) }, "alerts"), " wrong.");
   });
 
   function draw() {
-    paintStage([queue[0], Boolean(counts)]);
+    paintStage([queue[0], !queue.length && exhausted]);
     choices.hidden = !queue.length;
     undoing.hidden = !answers.length;
     const facts = counts ? [["Labels", counts.labels], ["In the pool", counts.pool], ["This sitting", answers.length]] : [];

@@ -2,7 +2,7 @@
 
 import { get, poll } from "../api.js";
 import { chart, period, reading } from "../chart.js";
-import { el, empty, fill, heading, hints, painter, shortcuts } from "../dom.js";
+import { el, empty, fill, heading, hints, loading, painter, shortcuts } from "../dom.js";
 import { feed } from "../feed.js";
 import { count, number } from "../format.js";
 import { here, link, remember, taskPicker } from "../place.js";
@@ -47,7 +47,7 @@ function termLink(each, task, chosen) {
 export function trends(tasks, signal) {
   const task = tasks.find((each) => each.name === here().task)?.name;
   const span = Object.hasOwn(SPANS, here().span) ? here().span : "days";
-  const [list, title, plot, posts, blank] = [el("ul.terms"), el("div"), el("div.plot"), el("section.behind"), el("div", empty("Loading…"))];
+  const [list, title, plot, posts, blank] = [el("ul.terms"), el("div"), el("div.plot"), el("section.behind"), el("div", loading())];
   const readout = el("p.readout");
   const body = el("div.trends", { hidden: true },
     el("aside.card", el("h2", "Terms", el("span", "reports in 3 weeks")), list),
