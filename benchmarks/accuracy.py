@@ -11,9 +11,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks import class_embedding_scripts as scripts
 from benchmarks.accuracy_runs import SETS, Lab, later_folds
-from monitor.evaluation.metrics import MEASURES, calibration_error
+from monitor.evaluation.metrics import MEASURES, calibration_error, f1_precision_recall
 from monitor.evaluation.plots import save_plots
 from monitor.evaluation.protocol import Protocol
 from monitor.evaluation.report import Row, interval, markdown
@@ -53,6 +55,21 @@ def details(lab: Lab) -> str:
         for name, method, row in rows
     ]
     return markdown(["Set", "Method", *FIGURES, "Calibration error"], lines)
+
+
+def target_precision(lab: Lab) -> str:
+    def cell(row: Row | None) -> str:
+        if not row:
+            return NOT_RUN
+        truth = np.concatenate([outcome.truth for outcome in row.outcomes])
+        decided = np.concatenate([outcome.prediction.labels for outcome in row.outcomes])
+        return "{1:.2f}, {2:.2f}".format(*f1_precision_recall(truth, decided, negative=1))
+
+    lines = [
+        [f"Asked for {asked}", *(cell(lab.row(name, f"default:target_precision={asked}")) for name in SETS)]
+        for asked in (0.8, 0.9)
+    ]
+    return markdown(["Precision, recall", *SETS], lines)
 
 
 def topics(lab: Lab) -> str:
@@ -110,7 +127,6 @@ def baselines_ten_folds(lab: Lab) -> str:
     methods = [
         ("NB", "nb", "0.304 0.752 0.545 0.020"),
         ("EM", "em", "0.407 0.766 0.568 0.072"),
-        ("Co-BE-LE", "co-be-le:encoder={adapted}", "0.577 0.771 0.609 0.184"),
         ("Class embeddings", "class-embeddings", ""),
         (THREE["default"], "default", ""),
     ]
@@ -130,6 +146,7 @@ def baselines_one_fold(lab: Lab) -> str:
     methods = [
         ("BERT-BASE", "bert-base:epochs=5", "0.570 0.757 0.710 0.082"),
         ("BERT-TW; BERT-DR on adr", "bert-tw:encoder={bert-tw},epochs=5", "0.534 0.786 0.732 0.098"),
+        ("Co-BE-LE", "co-be-le", "0.569 0.771 0.609 0.184"),
         ("SetFit", f"setfit:encoder={MINILM},iterations=5", ""),
         (THREE["paper"], "paper", "0.627 0.809 0.765 0.259"),
         (THREE["no-starter"], "no-starter", ""),
@@ -149,18 +166,15 @@ def ablation(lab: Lab) -> str:
         ("50 rounds", "paper:rounds=50", "0.637 0.587 0.715"),
         ("75 rounds", "paper:rounds=75", "0.627 0.545 0.768"),
     ]
-    return _beside_published(lab, "phm2017", Protocol(), steps)
+    return _beside_published(lab, "phm2017", Protocol(folds=(3,)), steps)
 
 
 def adaptation(lab: Lab) -> str:
     encoders = {"Not adapted": "paper", "Adapted": "paper:encoder={adapted}"}
     encoders |= {"Adapted, with HUM_TOK and DRUG_TOK": "paper:encoder={masked}"}
-    lines = [
-        [name, title, *figures(lab.row(name, method))]
-        for name in ("flu", "adr")
-        for title, method in encoders.items()
-    ]
-    return markdown(["Set", "Encoder", *FIGURES], lines)
+    protocol = Protocol(topics=("cancer",))
+    lines = [[title, *figures(lab.row("phm2017", method, protocol))] for title, method in encoders.items()]
+    return markdown(["phm2017 cancer", *FIGURES], lines)
 
 
 def domains(lab: Lab) -> str:
@@ -185,12 +199,12 @@ def domains(lab: Lab) -> str:
 
 
 def smm4h_adr(lab: Lab) -> str:
-    run = "class-embeddings:refined=no,weighting={},one_class={}".format
+    run = "class-embeddings:refined=no,one_class=negative,weighting={}".format
     systems = [
-        ("Run 1: counts", run("counts", "negative"), "0.071 0.057 0.093"),
-        ("Run 2: TF-IDF", run("tfidf", "positive"), "0.074 0.056 0.109"),
-        ("Run 3: counts, SVD", run("counts", "negative") + ",svd=200", "0.121 0.087 0.204"),
-        ("Run 4: TF-IDF, SVD", run("tfidf", "negative") + ",svd=200", "0.268 0.186 0.481"),
+        ("Run 1: counts", run("counts"), "0.071 0.057 0.093"),
+        ("Run 2: TF-IDF", run("tfidf"), "0.074 0.056 0.109"),
+        ("Run 3: counts, SVD", run("counts") + ",svd=200", "0.121 0.087 0.204"),
+        ("Run 4: TF-IDF, SVD", run("tfidf") + ",svd=200", "0.268 0.186 0.481"),
         ("Run 4 as its script has it", scripts.RUN_4, "0.268 0.186 0.481"),
         ("Class embeddings, refined", "class-embeddings", ""),
         (THREE["default"], "default", ""),
@@ -228,7 +242,7 @@ TABLES = {
     table.__name__: table
     for table in (
         *(headline, details, topics, curve, baselines_ten_folds, baselines_three_folds, baselines_one_fold),
-        *(ablation, adaptation, domains, smm4h_adr, smm4h_intake, people),
+        *(ablation, adaptation, domains, smm4h_adr, smm4h_intake, target_precision, people),
     )
 }
 

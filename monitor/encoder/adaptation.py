@@ -58,6 +58,13 @@ class Schedule:
         return self.learning_rate * min((step + 1) / max(0.1 * steps, 1), (steps - step) / (0.9 * steps), 1)
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Products in bf16 where the hardware has it. The weights, and so their updates, stay in fp32."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(including_emulation=False))
+    return torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported())
+
+
 def adapt(
     texts: Sequence[str],
     base: str,
@@ -186,11 +193,7 @@ def _loss(model: Any, batch: Mapping[str, torch.Tensor], device: torch.device) -
     def keep_hidden(module: object, arguments: object, states: Any) -> None:
         states.last_hidden_state = states.last_hidden_state[hidden][None]
 
-    half = device.type == "cuda" and torch.cuda.is_bf16_supported()
-    with (
-        model.base_model.register_forward_hook(keep_hidden),
-        torch.autocast(device.type, torch.bfloat16, half),
-    ):
+    with model.base_model.register_forward_hook(keep_hidden), mixed_precision(device):
         logits = model(**inputs).logits[0]
     total = torch.nn.functional.cross_entropy(logits.float(), words[hidden], reduction="sum")
     return total / hidden.sum().clamp(min=1)

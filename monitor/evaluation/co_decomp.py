@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
+from typing import Annotated
 
 import numpy as np
 import structlog
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt
 
 from monitor.detection.examples import own_examples, shipped_examples
 from monitor.detection.features import Encoded
@@ -28,17 +30,23 @@ PAPER_C = 1.0
 
 
 def default(
-    bench: Workbench, /, *, encoder: str = "", fine_tune: bool = False, rounds: NonNegativeInt = 0
+    bench: Workbench,
+    /,
+    *,
+    encoder: str = "",
+    fine_tune: bool = False,
+    rounds: NonNegativeInt = 0,
+    target_precision: Annotated[float, Field(gt=0, lt=1)] | None = None,
 ) -> Method:
-    """What `monitor train` makes."""
-    return _ours(bench, encoder, True, fine_tune, rounds)
+    """What `monitor train` makes. `target_precision` chooses the threshold, as the setting does."""
+    return _ours(bench, encoder, True, fine_tune, rounds, target_precision)
 
 
 def no_starter(
     bench: Workbench, /, *, encoder: str = "", fine_tune: bool = False, rounds: NonNegativeInt = 0
 ) -> Method:
     """The same with no outside data: neither the starter's classifiers nor its tuning of the encoder."""
-    return _ours(bench, encoder, False, fine_tune, rounds)
+    return _ours(bench, encoder, False, fine_tune, rounds, None)
 
 
 def paper(
@@ -87,10 +95,12 @@ def paper(
     return Method(identity, fit, learns_in_stages=True)
 
 
-def _ours(bench: Workbench, encoder: str, starter: bool, fine_tune: bool, rounds: int) -> Method:
+def _ours(
+    bench: Workbench, encoder: str, starter: bool, fine_tune: bool, rounds: int, precision: float | None
+) -> Method:
     task = bench.task
     if task.method == "class-embeddings":
-        if encoder or fine_tune or rounds:
+        if encoder or fine_tune or rounds or precision:
             raise UserError(f"{task.name} uses class-embeddings, so this method takes no options.")
         return _without_encoder(task, starter)
     shared = bench.featurizer(encoder, starter=starter)
@@ -107,12 +117,14 @@ def _ours(bench: Workbench, encoder: str, starter: bool, fine_tune: bool, rounds
             model = learn(training, model, fine_tune, rounds)
         if model is None:
             return _nothing(training)
+        if precision:
+            model = replace(model, threshold=model.threshold_for(precision))
         featurizer = shared.with_adapter(task, model.adapter) if model.adapter else shared
         return _served(task, model, featurizer.reader, featurizer)
 
     weights = start and [start.threshold, start.judge]
     identity = _identity("ours", task, shared.encoder.identity, fine_tune, rounds, weights)
-    return Method(identity, fit, needs_labels=start is None, learns_in_stages=True)
+    return Method(f"{identity}{precision or ''}", fit, needs_labels=start is None, learns_in_stages=True)
 
 
 def _without_encoder(task: Task, starter: bool) -> Method:

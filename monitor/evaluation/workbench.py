@@ -61,9 +61,12 @@ class Workbench:
         return self._loaded(model or self.settings.model, starter)
 
     def post_vectors(self, model: str, texts: Sequence[str]) -> NDArray[np.float32]:
-        """The mean vector of each post's first passage, with nothing replaced."""
-        matrices = self.featurizer(model).vectors([passages(text, [])[0] for text in texts])
-        return np.array([matrix[0] for matrix in matrices])
+        """The mean vector of each post's first passage: as Co-Decomp reads it, if it holds a keyword."""
+        featurizer = self.featurizer(model)
+        posts = featurizer.posts(self.task, texts)
+        others = [passages(text, [])[0] for text, post in zip(texts, posts, strict=True) if not post.passages]
+        matrices = iter(featurizer.vectors(others))
+        return np.array([(post.matrices[0] if post.passages else next(matrices))[0] for post in posts])
 
     def _load(self, model: str, starter: bool) -> Remembering:
         settings = self.settings.model_copy(update={"model": model})

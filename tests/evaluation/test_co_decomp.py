@@ -46,5 +46,20 @@ def test_a_draw_with_no_keyword_in_one_class_finds_nothing(bench, posts, method)
 def test_other_options_or_keywords_never_share_stored_results(bench):
     other = Workbench(replace(bench.task, keywords={"disease": ()}), bench.settings, bench.folder)
     requests = ["default", "no-starter", "default:rounds=1", "paper", "paper:view=person", "paper:rounds=1"]
+    requests += ["default:target_precision=0.9"]
     methods = [*(load_method(request, bench) for request in requests), load_method("paper", other)]
     assert len({method.identity for method in methods}) == len(methods)
+
+
+def test_a_target_precision_gives_the_daemons_alerts(bench, posts, tmp_path):
+    (trial,) = trials(posts, 2, Protocol(labels=0, folds=(0,)))
+    texts, alerts = [post.text for post in posts], []
+    for precision in (0.05, 0.99):
+        method = load_method(f"default:target_precision={precision}", bench)
+        settings = Settings(
+            tasks=("phm",), state=tmp_path, encoder=bench.settings, target_precision={"phm": precision}
+        )
+        served = [result.positive for result in Detector.from_settings(settings).classify(texts, "phm")]
+        assert (method.fit(trial.training)(texts).labels == 0).tolist() == served
+        alerts.append(sum(served))
+    assert alerts[0] > alerts[1]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from monitor.encoder.adaptation import MAX_TOKENS, Schedule
+from monitor.encoder.adaptation import MAX_TOKENS, Schedule, mixed_precision
 from monitor.evaluation.baselines.text import tidy
 from monitor.evaluation.method import Prediction, Predictor, Training
 
@@ -24,7 +24,9 @@ def fine_tuned(training: Training, model: str, epochs: int, device: torch.device
 
     def logits(texts: list[str]) -> torch.Tensor:
         batch = tokenizer(texts, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
-        states, mask = encoder(**batch.to(device)).last_hidden_state, batch["attention_mask"][..., None]
+        with mixed_precision(device):
+            states = encoder(**batch.to(device)).last_hidden_state
+        mask = batch["attention_mask"][..., None]
         return head.forward((states * mask).sum(1) / mask.sum(1))
 
     def learn(stage: Training, epochs: int) -> None:

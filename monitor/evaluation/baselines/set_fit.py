@@ -13,6 +13,7 @@ from sentence_transformers import SentenceTransformer
 from setfit import SetFitModel, Trainer, TrainingArguments
 from sklearn.linear_model import LogisticRegression
 
+from monitor.encoder.adaptation import mixed_precision
 from monitor.evaluation.baselines.text import tidy
 from monitor.evaluation.method import Prediction, Predictor, Training
 
@@ -22,6 +23,7 @@ def set_fit(training: Training, model: str, iterations: int, device: torch.devic
     threshold is placed where the share of positives among unlabelled posts is that among the labels.
     """
     body = SentenceTransformer(model, device=str(device))
+    body[0].forward = mixed_precision(device)(body[0].forward)
     classifier = SetFitModel(body, LogisticRegression(class_weight="balanced"))
     posts = Dataset.from_dict({"text": tidy(training.texts), "label": training.labels.tolist()})
     with TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
