@@ -97,16 +97,8 @@ def test_each_workers_page_shows_the_alerts_of_both(page, apache_kafka, topics, 
     page.goto(second.url)
     expect(page.locator(".alert")).to_have_count(2)
     assert second.metric("monitor_alerts_total") == 0
-
-    def both_have_raised_more():
-        if len(sent) < 48:
-            sent.append(len(sent) + 1)
-            topics.send(sick(sent[-1:]))
-        return first.metric("monitor_alerts_total") > 2 and second.metric("monitor_alerts_total")
-
-    sent = [1, 2]
-    second.wait_for(lambda: second.metric("monitor_assigned_partitions"))
-    second.wait_for(both_have_raised_more)
+    topics.send(sick([3, 4]))  # One on each partition, and so for each worker.
+    second.wait_for(lambda: second.metric("monitor_alerts_total") == 1)
     for worker in (second, first):
         page.goto(worker.url)
-        expect(page.locator(".alert")).to_have_count(len(sent))
+        expect(page.locator(".alert")).to_have_count(4)
