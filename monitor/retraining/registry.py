@@ -129,7 +129,6 @@ class Registry:
             "task": task,
             "serving": serving,
             "pinned": choice.pinned,
-            "rolled_back": bool(choice.hold) and serving == choice.version,
             "versions": [card | {"serving": card["version"] == serving} for card in reversed(cards)],
         }
 

@@ -58,6 +58,7 @@ class Teaching:
         return {
             **self._desk.registry.describe(task),
             **self._desk.counts(task),
+            "held": bool(self._desk.held(task)),
             "decisions": self._desk.registry.decisions(task),
             "threshold": detector.threshold(detector.models[task]),
             "retraining": self._worker.settings.retraining.enabled,

@@ -2,10 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
-from monitor.daemon.desk import open_desk
+from monitor.daemon.desk import LABELS_AFTER_ROLLBACK, open_desk
 from monitor.detection.model import Model
 from monitor.detection.task import STARTERS, load_task
 from monitor.settings import load_settings
+from tests.retraining.teaching import lessons
 
 
 def desk_of(daemon, task):
@@ -14,7 +15,11 @@ def desk_of(daemon, task):
 
 def test_posts_are_labelled_by_keyboard_and_the_last_label_can_be_undone(visit, daemon):
     page = visit("review?task=crisis")
-    expect(page.get_by_text("Nothing to review just now")).to_be_visible()
+    nothing = page.get_by_text("Nothing to review just now")
+    # The daemon is shared, so other tests' posts may be waiting.
+    while not nothing.is_visible():
+        page.keyboard.press("s")
+        expect(nothing.or_(page.locator(".stage .post"))).to_be_visible()
     for text in (
         "Two killed in the flood",
         "A tornado drill at school",
@@ -69,6 +74,17 @@ def test_a_rollback_is_confirmed_first_and_changes_the_model_that_judges(visit, 
     daemon.wait_for(lambda: daemon.metric("monitor_model_version", task="adr") == 0)
     page.get_by_role("button", name="Resume retraining").click()
     expect(page.get_by_role("button", name="Pin this model")).to_be_focused()
+
+
+def test_the_wait_after_a_rollback_is_shown_only_until_the_labels_have_come(visit, daemon):
+    with desk_of(daemon, "phm") as desk:
+        desk.rollback("phm", 0)
+        page = visit("models?task=phm")
+        expect(page.get_by_text("Promotions wait for new labels")).to_be_visible()
+        desk.submit(added := lessons(0, LABELS_AFTER_ROLLBACK))
+        expect(page.get_by_text("only if it passes the gate")).to_be_visible()
+        desk.withdraw(added)
+        desk.resume("phm")
 
 
 def test_a_gate_decision_shows_its_reason_and_figures(visit, daemon):

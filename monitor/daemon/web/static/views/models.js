@@ -22,13 +22,13 @@ function ask(title, consequence, action) {
   }));
 }
 
-function summary({ versions, pinned, rolled_back, threshold, labels, pool, retraining }, change) {
+function summary({ versions, pinned, held, threshold, labels, pool, retraining }, change) {
   const serving = versions.find((each) => each.serving);
   const facts = [["Serving", serving?.model ?? "–"], ["Threshold", score(threshold)], ["Labels", number(labels)], ["In the pool", number(pool)]];
   let state = retraining ? "A retrained model replaces this one only if it passes the gate." : "Retraining is off (retraining.enabled).";
-  if (rolled_back) state = "Rolled back. Promotions wait for new labels, or until you resume.";
+  if (held) state = "Rolled back. Promotions wait for new labels, or until you resume.";
   if (pinned) state = "Pinned. No round replaces this model until you resume.";
-  const [action, text] = pinned || rolled_back ? ["resume", "Resume retraining"] : ["pin", "Pin this model"];
+  const [action, text] = held ? ["resume", "Resume retraining"] : ["pin", "Pin this model"];
   return el("section.card.summary",
     el("dl.facts", facts.map(([name, value]) => el("div", el("dt", name), el("dd", value)))),
     el("div.actions", el(action === "resume" ? "p.held" : "p.muted", state), button(text, () => change({ action }), { "data-key": "hold" })),
