@@ -44,6 +44,16 @@ def test_the_filters_narrow_the_list_and_survive_a_reload(visit, daemon):
     expect(page.get_by_text("No alert matches")).to_be_visible()
 
 
+def test_enter_leads_from_a_search_back_to_the_lists_keys(visit, daemon):
+    daemon.post("My nephew has mumps")
+    page = visit("alerts")
+    expect(page.get_by_label("Text")).to_be_visible()
+    page.keyboard.type("/nephew has mumps\n")
+    expect(page.locator(".alert")).to_have_count(1)
+    page.keyboard.press("j")
+    expect(page.locator(".alert")).to_be_focused()
+
+
 def test_a_harm_is_found_under_the_hazard_that_it_counts_for_and_leads_to_its_trend(visit, daemon):
     post = daemon.post("Tsunami in the north has killed more than 900, aid agency says")
     (raised,) = daemon.wait_for(lambda: [a for a in daemon.printed() if a["post"]["id"] == post["id"]])

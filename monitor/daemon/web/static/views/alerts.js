@@ -19,12 +19,12 @@ function nothing(tasks, { term, text }) {
 export function alerts(tasks, signal) {
   const chosen = tasks.find((task) => task.name === here().task);
   const among = chosen ? [chosen] : tasks;
-  const results = el("div");
+  const results = el("div.results", { tabindex: -1 });
   let search, timer;
   let paused = false;
 
   const input = (name, placeholder) =>
-    el("input", { type: "search", value: here()[name], placeholder, maxlength: 200, autocomplete: "off", oninput });
+    el("input", { type: "search", value: here()[name], placeholder, maxlength: 200, autocomplete: "off", oninput, onkeydown });
   const term = input("term", "Any");
   const text = input("text", "Any words");
   const terms = el("datalist", { id: "terms" });
@@ -41,6 +41,11 @@ export function alerts(tasks, signal) {
   function oninput() {
     clearTimeout(timer);
     timer = setTimeout(() => signal.aborted || apply(), 200);
+  }
+
+  /** Enter leaves the box, so that the list's keys work again. */
+  function onkeydown(event) {
+    if (event.key === "Enter" && !event.isComposing) results.focus({ preventScroll: true });
   }
 
   function apply() {
