@@ -51,6 +51,8 @@ def label(
     columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
     if str(posts) == "-":
         raise UserError("The keys come from standard input, so the posts cannot. Name a file.")
+    if str(export) == "-":
+        raise UserError("--export cannot write to standard output. Name a .jsonl, .csv or .tsv file.")
     done = {}
 
     def lessons(path: Path) -> list[Lesson]:

@@ -76,6 +76,13 @@ def test_review_of_an_empty_pool_says_what_to_do(run):
         run("label", "phm")
 
 
+def test_exporting_to_a_dash_is_refused_and_leaves_no_file_of_that_name(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UserError, match="standard output"):
+        run("label", "phm", "--export", "-")
+    assert not (tmp_path / "-").exists()
+
+
 def test_a_running_daemon_with_no_broker_follows_the_commands(run, monitor, tmp_path):
     posts = label_file(tmp_path / "labels.jsonl", 0, 20)
     daemon = monitor("run", "--input", posts, "--stay", "--task", "phm", module="monitor").ready()
