@@ -19,6 +19,8 @@ from monitor.detection.detector import Detector
 from monitor.detection.examples import shipped_examples
 from monitor.detection.model import Model
 from monitor.detection.task import STARTERS, load_tasks
+from monitor.encoder.devices import FORMATS
+from monitor.errors import UserError
 from monitor.settings import BUILT_IN_TASKS, load_settings
 
 OURS = {"hidden_size": 384, "num_hidden_layers": 6, "intermediate_size": 1536}
@@ -26,16 +28,19 @@ BATCH = 2048
 
 
 def per_second(work, items):
-    """Each `work` ends by copying its result to the host, so the GPU has finished."""
-    work(items[:BATCH])
-    start = time.perf_counter()
-    for first in range(0, len(items), BATCH):
-        work(items[first : first + BATCH])
+    """Each `work` ends by copying its result to the host, so the GPU has finished.
+
+    The first pass is not counted: in it the GPU picks a kernel for every shape that the second will meet.
+    """
+    for _ in range(2):
+        start = time.perf_counter()
+        for first in range(0, len(items), BATCH):
+            work(items[first : first + BATCH])
     return round(len(items) / (time.perf_counter() - start))
 
 
-def stock(config, tokenizer, device):
-    model = BertModel(config).to(device, torch.float16 if device == "cuda" else torch.float32).eval()
+def stock(config, tokenizer, device, dtype):
+    model = BertModel(config).to(device, dtype).eval()
 
     @torch.inference_mode()
     def encode(texts):
@@ -45,7 +50,8 @@ def stock(config, tokenizer, device):
     return encode
 
 
-def main(count=100_000, device="cuda"):
+def measure(count=100_000, device="cuda"):
+    """Posts a second for text to scores, and passages a second for the rest, all in one number format."""
     examples = [example.text for task in load_tasks(BUILT_IN_TASKS) for example in shipped_examples(task)]
     texts = list(islice(cycle(examples), int(count)))
     pieces = BertWordPieceTokenizer()
@@ -59,16 +65,26 @@ def main(count=100_000, device="cuda"):
     for task in detector.tasks:
         starter = Model.from_bytes((STARTERS / f"{task}.safetensors").read_bytes())
         detector.activate(replace(starter, encoder=featurizer.encoder.identity))
+    # The detector answers a failure with a blank result, and those must not be timed as scores.
+    if errors := {result.error for found in detector.detect(texts[:BATCH]) for result in found} - {None}:
+        raise RuntimeError(f"posts could not be judged: {errors}")
+    encoder = featurizer.encoder
+    alike = tokenizer, encoder.device, FORMATS[encoder.precision]
     passages = [passage for text in texts for passage in featurizer.reader.read(text)]
     by_length = sorted((passage.text for passage in passages), key=len)
-    figures = {
-        "device": torch.cuda.get_device_name() if device == "cuda" else device,
+    return {
+        "device": torch.cuda.get_device_name(encoder.device) if encoder.device.type == "cuda" else device,
+        "precision": encoder.precision,
         "ours, text to scores": per_second(detector.detect, texts),
-        "ours, encoder alone": per_second(featurizer.encoder.encode, passages),
-        "stock, our shape": per_second(stock(BertConfig(**OURS), tokenizer, device), by_length),
-        "stock, BERT-base": per_second(stock(BertConfig(), tokenizer, device), by_length),
+        "ours, encoder alone": per_second(encoder.encode, passages),
+        "stock, our shape": per_second(stock(BertConfig(**OURS), *alike), by_length),
+        "stock, BERT-base": per_second(stock(BertConfig(), *alike), by_length),
     }
-    print(json.dumps(figures))
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    try:
+        print(json.dumps(measure(*sys.argv[1:])))
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
