@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -78,7 +80,8 @@ def adapt(
 
     With `layers`, only that many of the first layers are trained and kept.
     Returns what `adaptation.json` records. The same call resumes a stopped run, and does nothing after
-    a finished one. Raises UserError if `base` cannot be loaded or `output` holds anything else.
+    a finished one. Raises UserError if `base` cannot be loaded, `output` holds anything else or cannot
+    be written, a batch does not fit in the GPU, or training diverges.
     """
     run = hashlib.sha256(
         json.dumps([base, layers, dict(masks), asdict(schedule), list(texts)]).encode()
@@ -109,14 +112,19 @@ def adapt(
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
             losses.append(loss.item())
+            if not math.isfinite(losses[-1]):
+                raise UserError("Training diverged. Lower --learning-rate, and give another --output.")
             if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 _save(output / CHECKPOINT, model, optimizer, losses)
                 saved_at = time.monotonic()
     except KeyboardInterrupt:
         _save(output / CHECKPOINT, model, optimizer, losses)
         raise
-    model.save_pretrained(output)
-    tokenizer.save_pretrained(output)
+    except torch.OutOfMemoryError as error:
+        raise UserError("The GPU is out of memory. Lower --batch-size, and give another --output.") from error
+    with _writing(output):
+        model.save_pretrained(output)
+        tokenizer.save_pretrained(output)
     (output / "masks.json").write_text(json.dumps(dict(masks)))
     tenth = max(len(losses) // 10, 1)
     record = {
@@ -153,6 +161,16 @@ def _claim(output: Path, run: str) -> dict[str, Any] | None:
     return None
 
 
+@contextmanager
+def _writing(output: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, SafetensorError) as error:
+        raise UserError(
+            f"Cannot write to {output}: {error}. Make room there, then run the same command to resume."
+        ) from error
+
+
 def _write_record(output: Path, record: Mapping[str, Any]) -> None:
     (output / "adaptation.part").write_text(json.dumps(record, indent=2))
     (output / "adaptation.part").replace(output / "adaptation.json")
@@ -171,7 +189,8 @@ def _load(base: str, layers: int | None, masks: Mapping[str, str]) -> tuple[Any,
             base, config=config, output_loading_info=True, dtype=torch.float32
         )
     except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
+        absent = base.startswith(("/", ".")) and not Path(base).is_dir()
+        cause = "there is no such folder." if absent else str(error).splitlines()[0]
         raise UserError(f"Cannot adapt {base}: {cause} Name a BERT-like model or its folder.") from error
     for token in masks.values():
         if token not in tokenizer.get_vocab():
@@ -204,7 +223,8 @@ def _save(path: Path, model: Any, optimizer: torch.optim.Optimizer, losses: list
     for name, weights in model.named_parameters():
         tensors[name] = weights.data
         tensors |= {f"{name}/{key}": value for key, value in optimizer.state.get(weights, {}).items()}
-    save_file(tensors, path.with_suffix(".part"))
+    with _writing(path.parent):
+        save_file(tensors, path.with_suffix(".part"))
     path.with_suffix(".part").replace(path)
 
 

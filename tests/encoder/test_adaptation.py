@@ -1,4 +1,5 @@
 import json
+import resource
 from functools import partial
 
 import pytest
@@ -77,9 +78,39 @@ def test_a_finished_run_is_neither_repeated_nor_overwritten_by_another(base, tmp
         adapt(TEXTS, base, tmp_path, {}, SCHEDULE, CPU)
 
 
-def test_a_folder_that_is_no_model_is_refused(tmp_path):
-    with pytest.raises(UserError, match="Cannot adapt"):
-        adapt(TEXTS, str(tmp_path), tmp_path / "out", {}, SCHEDULE, CPU)
+@pytest.mark.parametrize(("name", "cause"), [("", "Cannot adapt"), ("absent", "no such folder")])
+def test_a_folder_that_is_no_model_is_refused(tmp_path, name, cause):
+    with pytest.raises(UserError, match=cause):
+        adapt(TEXTS, str(tmp_path / name), tmp_path / "out", {}, SCHEDULE, CPU)
+
+
+def test_a_run_that_diverges_leaves_no_encoder(base, tmp_path):
+    with pytest.raises(UserError, match="Lower --learning-rate"):
+        adapt(TEXTS, base, tmp_path, {}, Schedule(2, 4, learning_rate=1e30), CPU)
+    assert not (tmp_path / "model.safetensors").exists()
+
+
+def test_a_full_gpu_names_the_batch_size(base, tmp_path, monkeypatch):
+    def too_large(*_, **__):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(BertModel, "forward", too_large)
+    with pytest.raises(UserError, match="Lower --batch-size"):
+        adapt(TEXTS, base, tmp_path, {}, SCHEDULE, CPU)
+
+
+@pytest.mark.parametrize("stopped", [True, False])
+def test_a_full_disk_is_named_and_the_run_can_go_on(base, tmp_path, stop_at, stopped):
+    stop_at(2 if stopped else None)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, limits[1]))
+    try:
+        with pytest.raises(UserError, match="Make room"):
+            adapt(TEXTS, base, tmp_path, {}, SCHEDULE, CPU)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    stop_at(None)
+    assert "last_loss" in adapt(TEXTS, base, tmp_path, {}, SCHEDULE, CPU)
 
 
 @pytest.mark.parametrize(
