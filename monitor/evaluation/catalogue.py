@@ -30,6 +30,8 @@ def load_method(request: str, bench: Workbench) -> Method:
     options = {
         key.strip(): value.strip() for key, _, value in (o.partition("=") for o in listed.split(",") if o)
     }
+    if options.get("encoder"):  # No shell expands a tilde in the middle of a word.
+        options["encoder"] = EncoderSettings(model=options["encoder"]).model
     try:
         return validate_call(config={"arbitrary_types_allowed": True})(build)(bench, **options)
     except ValidationError as error:

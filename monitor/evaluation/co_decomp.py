@@ -74,6 +74,11 @@ def paper(
 
     def fit(training: Training) -> Predictor:
         featurizer: Featurizer = shared
+        if training.earlier and not _teaches(shared.reader, training.earlier):
+            raise UserError(
+                f"The out-of-domain file has a class with no keyword of {task.name} in it. "
+                "Give another file, or add keywords to the task."
+            )
         if not _teaches(shared.reader, training):
             return _nothing(training)
         if fine_tune:

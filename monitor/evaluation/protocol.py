@@ -70,20 +70,17 @@ def trials(examples: Sequence[Example], classes: int, protocol: Protocol) -> Ite
     method gets the same, and a larger draw holds the smaller. Raises UserError if the data cannot serve.
     """
     topics = sorted({example.topic for example in examples})
-    _require("topic", protocol.topics, topics)
+    _require("topic", protocol.topics, topics, ALL_TOPICS)
     earlier = _earlier(examples, classes, protocol) if protocol.out_of_domain else None
     for topic in protocol.topics or topics:
         rows = np.array([row for row, example in enumerate(examples) if example.topic == topic])
         posts = [examples[row] for row in rows]
         labels = np.array([post.label for post in posts])
-        _, copies = np.unique([zlib.crc32(_plain(post.text)) for post in posts], return_inverse=True)
-        for fold, train, test in _partitions(posts, labels, copies, protocol):
+        _, copies = np.unique([zlib.crc32(plain(post.text)) for post in posts], return_inverse=True)
+        for fold, train, test in _partitions(posts, labels, protocol):
             pool = np.flatnonzero(train & ~np.isin(copies, copies[test]))
             if len(set(labels[pool])) < classes:
-                raise UserError(
-                    f"Topic {topic!r} lacks a class outside its test posts. "
-                    "Label more posts of each class, or drop the `topic` column."
-                )
+                raise _too_few(topic, "lacks a class outside its test posts")
             for repeat in range(protocol.repeats):
                 random = np.random.default_rng([protocol.seed, zlib.crc32(topic.encode()), abs(fold), repeat])
                 order = _each_class_first(random.permutation(pool), labels)
@@ -102,8 +99,8 @@ def trials(examples: Sequence[Example], classes: int, protocol: Protocol) -> Ite
 
 
 def _earlier(examples: Sequence[Example], classes: int, protocol: Protocol) -> Training:
-    own = {_plain(example.text) for example in examples}
-    posts = [post for post in protocol.out_of_domain if _plain(post.text) not in own]
+    own = {plain(example.text) for example in examples}
+    posts = [post for post in protocol.out_of_domain if plain(post.text) not in own]
     posts = [posts[row] for row in np.random.default_rng(protocol.seed).permutation(len(posts))]
     groups = [[post for post in posts if post.label == label][:OUT_OF_DOMAIN] for label in range(classes)]
     if not all(groups):
@@ -116,7 +113,8 @@ def _earlier(examples: Sequence[Example], classes: int, protocol: Protocol) -> T
     return Training(list(texts), np.array(labels), list(people), [], classes, protocol.seed)
 
 
-def _plain(text: str) -> bytes:
+def plain(text: str) -> bytes:
+    """The same for two copies of a text."""
     return " ".join(text.casefold().split()).encode(errors="replace")
 
 
@@ -127,30 +125,30 @@ def _each_class_first(order: NDArray[np.int64], labels: NDArray[np.int64]) -> ND
 
 
 def _partitions(
-    posts: Sequence[Example], labels: NDArray[np.int64], copies: NDArray[np.int64], protocol: Protocol
+    posts: Sequence[Example], labels: NDArray[np.int64], protocol: Protocol
 ) -> Iterator[tuple[int, NDArray[np.bool_], NDArray[np.bool_]]]:
     """Each test's number, with the masks of the posts to train on and to test."""
+    topic = posts[0].topic
     if protocol.split:
         splits = np.array([post.split or "" for post in posts])
-        _require("split", [protocol.split], sorted(set(splits.tolist()) - {""}))
+        _require("split", [protocol.split], sorted(set(splits.tolist()) - {""}), topic)
         yield 0, (splits != protocol.split) & (splits != "test"), splits == protocol.split
         return
     given = [post.fold for post in posts if post.fold is not None]
     if 0 < len(given) < len(posts):
         raise UserError(f"{len(posts) - len(given)} posts have no `fold`. Give every post one, or none.")
-    folds = np.array(given) if given else _stratified_folds(posts[0].topic, labels, copies, protocol.seed)
-    _require("fold", protocol.folds, np.unique(folds).tolist())
+    folds = np.array(given) if given else _stratified_folds(posts, labels, protocol.seed)
+    _require("fold", protocol.folds, np.unique(folds).tolist(), topic)
     for fold in protocol.folds or np.unique(folds).tolist():
         yield fold, folds != fold, folds == fold
 
 
-def _stratified_folds(
-    topic: str, labels: NDArray[np.int64], copies: NDArray[np.int64], seed: int
-) -> NDArray[np.int64]:
+def _stratified_folds(posts: Sequence[Example], labels: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
     """Ten, or as many as the rarest class has different posts. Copies of a text share a fold."""
+    copies = np.array([zlib.crc32(plain(post.text)) for post in posts])
     count = min(FOLDS, *(len(set(copies[labels == label])) for label in set(labels)))
     if count < 2:
-        raise UserError(f"Topic {topic!r} has a class with one post. Label at least two of each class.")
+        raise _too_few(posts[0].topic, "has a class with one post, copies aside")
     folds = np.zeros(len(labels), dtype=np.int64)
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
     for fold, (_, test) in enumerate(splitter.split(labels, labels, copies)):
@@ -158,8 +156,16 @@ def _stratified_folds(
     return folds
 
 
-def _require(kind: str, wanted: Sequence[object], present: Sequence[object]) -> None:
+def _too_few(topic: str, fault: str) -> UserError:
+    if topic == ALL_TOPICS:
+        return UserError(f"The file {fault}. Label more posts of each class.")
+    return UserError(f"Topic {topic!r} {fault}. Label more, or choose the other topics with --topic.")
+
+
+def _require(kind: str, wanted: Sequence[object], present: Sequence[object], topic: str) -> None:
+    place = "The file" if topic == ALL_TOPICS else f"Topic {topic!r}"
     for name in wanted:
         if name not in present:
-            found = ", ".join(map(repr, present)) or f"no `{kind}` column"
-            raise UserError(f"No post has the {kind} {name!r}. The file has: {found}.")
+            found = ", ".join(map(repr, present))
+            remedy = f"Give --{kind} one of: {found}" if found else f"It has no `{kind}` column"
+            raise UserError(f"{place} has no post of the {kind} {name!r}. {remedy}.")

@@ -1,7 +1,9 @@
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from huggingface_hub import try_to_load_from_cache
 
 from monitor.errors import UserError
 from monitor.evaluation.catalogue import load_method
@@ -75,3 +77,15 @@ def test_a_missing_library_names_the_extra(bench, monkeypatch):
     monkeypatch.delitem(sys.modules, "monitor.evaluation.baselines.fast_text", raising=False)
     with pytest.raises(UserError, match=r"needs fasttext.*\[baselines\]"):
         load_method("fasttext", bench)
+
+
+def test_another_domain_with_no_keyword_in_a_class_is_refused(bench, posts):
+    with pytest.raises(UserError, match="out-of-domain file has a class with no keyword"):
+        predict(bench, "paper", posts, out_of_domain=[Example("my dad is sad", 0), Example("flu news", 1)])
+
+
+def test_an_encoder_may_be_named_from_the_home_folder(bench, monkeypatch):
+    folder = Path(try_to_load_from_cache(DEFAULT_ENCODER, "config.json")).parent
+    monkeypatch.setenv("HOME", str(folder.parent))
+    short, full = (load_method(f"wespad:encoder={name}", bench) for name in (f"~/{folder.name}", folder))
+    assert short.identity == full.identity

@@ -69,12 +69,14 @@ def test_a_small_file_gets_as_many_folds_as_its_rarest_class_has_posts():
 @pytest.mark.parametrize(
     ("posts", "protocol", "cause"),
     [
-        (POSTS[:5], {}, "class with one post"),
+        (POSTS[:5], {}, "The file has a class with one post"),
         (POSTS[1:5], {}, "lacks a class"),
         ([*POSTS, Example("odd", 0, fold=1)], {}, "200 posts have no `fold`"),
         (POSTS, {"folds": (10,)}, "fold 10"),
         (POSTS, {"topics": ("flu",)}, "topic 'flu'"),
         (POSTS, {"split": "test"}, "no `split` column"),
+        ([replace(post, split="dev") for post in POSTS], {"split": "test"}, "--split one of: 'dev'"),
+        ([*POSTS, *(replace(post, topic="rare") for post in POSTS[:15])], {"folds": (7,)}, "Topic 'rare'"),
     ],
 )
 def test_data_that_cannot_serve_names_the_cause(posts, protocol, cause):
