@@ -12,6 +12,11 @@ from monitor.cli.options import Config, Encoding, LabelColumn, State, TextColumn
 from monitor.errors import UserError
 
 CURVE = "0,25,50,100,400,all"
+# For each method of a task, what is measured unless asked. Class embeddings must need no encoder.
+USUAL = {
+    "co-decomp": ("default", "no-starter", "paper", "nb"),
+    "class-embeddings": ("default", "no-starter", "nb"),
+}
 
 
 def evaluate(
@@ -61,6 +66,7 @@ def evaluate(
     state: State = None,
 ) -> None:
     """Measure accuracy on labelled posts by cross-validation with few labels. Run it again to resume."""
+    from monitor.detection.examples import own_examples, shipped_examples
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
     from monitor.logs import configure_logs
@@ -94,13 +100,21 @@ def evaluate(
 
     from monitor.evaluation.catalogue import load_method
     from monitor.evaluation.comparison import compare
-    from monitor.evaluation.protocol import Example, Protocol
+    from monitor.evaluation.protocol import Example, Protocol, plain
     from monitor.evaluation.report import table
     from monitor.evaluation.runs import Runs
     from monitor.evaluation.workbench import Workbench
 
     bench = Workbench(definition, settings.encoder, cache or settings.state / "evaluation")
-    methods = {name: load_method(name, bench) for name in method or ("default", "no-starter", "paper", "nb")}
+    methods = {name: load_method(name, bench) for name in method or USUAL[definition.method]}
+    if any(not each.needs_labels for each in methods.values()):
+        known = {plain(each.text) for each in (*own_examples(definition), *shipped_examples(definition))}
+        unseen = [row for row in rows if plain(row.post.text) not in known]
+        if not unseen:
+            raise UserError(f"The starter of {definition.name} learned every post in {file}. Give others.")
+        if seen := len(rows) - len(unseen):
+            print(f"{seen} posts are left out: the task's starter learned from them.", file=sys.stderr)
+        rows = unseen
     examples, earlier = ([Example.of(row, definition.classes) for row in part] for part in (rows, other))
     folds, topics = tuple(dict.fromkeys(fold or ())), tuple(dict.fromkeys(topic or ()))
     protocol = Protocol(

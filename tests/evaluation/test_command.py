@@ -57,3 +57,27 @@ def test_a_file_with_a_split_is_tested_on_it_with_all_labels(evaluate):
 def test_a_mistake_names_its_cause(evaluate, arguments, cause):
     with pytest.raises(UserError, match=cause):
         evaluate(*arguments)
+
+
+@pytest.fixture
+def own_task(tmp_path):
+    def write(**keys):
+        task = {"classes": ["ill", "none"], "concepts": {"disease": "diseases"}, "method": "class-embeddings"}
+        (file := tmp_path / "own.yaml").write_text(json.dumps(task | keys))
+        return str(file)
+
+    return write
+
+
+def test_a_task_with_no_neural_model_is_measured_with_none(evaluate, own_task, tmp_path, monkeypatch):
+    monkeypatch.setenv("MONITOR_ENCODER__MODEL", str(tmp_path / "absent"))
+    report = json.loads(evaluate("--task", own_task(), "--json", split=True))
+    assert [result["method"] for result in report["results"]] == ["default", "no-starter", "nb"]
+
+
+def test_posts_among_the_task_s_examples_are_not_tested(evaluate, own_task, posts):
+    task = own_task(examples={"ill": [posts[0].text.upper()], "none": [posts[-1].text, "flu jabs are in"]})
+    assert json.loads(evaluate("--task", task, "--json", split=True))["posts"] == len(posts) - 2
+    task = own_task(examples={"ill": [post.text for post in posts], "none": ["flu jabs are in"]})
+    with pytest.raises(UserError, match="learned every post"):
+        evaluate("--task", task)
