@@ -36,7 +36,7 @@ def label(
     from monitor.cli.review import review
     from monitor.daemon.desk import open_desk
     from monitor.daemon.learning import open_learning
-    from monitor.daemon.topics import LABELS
+    from monitor.daemon.topics import LABELS, MODELS
     from monitor.detection.task import find_task
     from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
@@ -65,7 +65,7 @@ def label(
             messages = read_messages(posts, replace(columns, label=None)) if posts else None
             among = None if messages is None else learning.sample(definition.name, messages)
             done["labelled"] = review(learning, definition, among, count)
-    with open_desk(settings, [definition], LABELS) as desk:
+    with open_desk(settings, [definition], LABELS, MODELS) as desk:
         if remove:
             done["removed"] = desk.withdraw(lessons(remove))
         if add:

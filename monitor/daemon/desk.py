@@ -48,12 +48,18 @@ class Desk:
         with self.mirror.state.transaction() as db:
             return self.mirror.store_labels(db, changes)
 
-    def withdraw(self, lessons: Iterable[Lesson]) -> int:
+    def withdraw(self, lessons: Sequence[Lesson]) -> int:
         """Removes every label of their texts, and returns how many of the texts had one."""
         found = [keys_of(self.mirror.state.query, lesson) for lesson in lessons]
         self._publish([Record(LABELS, key, None) for keys in found for key in keys])
         with self.mirror.state.transaction() as db:
             self.mirror.store_labels(db, [(key, None) for keys in found for key in keys])
+        for task in {lesson.task for lesson in lessons}:
+            # Removing the labels that caused a rollback must not lengthen its hold.
+            choice, most = self.registry.choice(task), self.counts(task)["labels"] + LABELS_AFTER_ROLLBACK
+            if choice.hold > most:
+                lowered = msgspec.structs.replace(choice, hold=most)
+                self._change(task, {f"{task}/choice": msgspec.json.encode(lowered)})
         return sum(map(bool, found))
 
     def release(self, model: Model, replaces: int | None = None) -> Model:

@@ -100,6 +100,14 @@ def test_after_a_rollback_rounds_are_held_until_enough_labels_arrive(desk, tmp_p
     assert desk.held("phm") is None and serving(desk) == 0
 
 
+def test_removing_the_labels_that_caused_a_rollback_does_not_lengthen_its_hold(desk):
+    desk.submit(bad := [lesson(number) for number in range(100)])
+    desk.release(model())
+    desk.rollback("phm")
+    desk.withdraw(bad)
+    assert "for 20 more" in desk.held("phm")
+
+
 def test_a_pin_keeps_a_new_model_waiting_until_it_is_lifted(desk):
     desk.pin("phm")
     desk.release(model())
