@@ -1,5 +1,6 @@
 """The first paper's protocol: which posts are labelled, unlabelled and tested in each trial."""
 
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold
 
+from monitor.concepts.markup import HANDLE, LINK
 from monitor.errors import UserError
 from monitor.evaluation.method import Training
 from monitor.posts.labels import Label
@@ -15,6 +17,7 @@ from monitor.posts.labels import Label
 FOLDS = 10
 OUT_OF_DOMAIN = 500
 ALL_TOPICS = "all"
+_TRIMMINGS = re.compile(rf"{LINK}|(?:\b(?i:rt)[\s:]*+)?{HANDLE}:?")
 
 
 @dataclass(frozen=True)
@@ -144,11 +147,14 @@ def _partitions(
 
 
 def _stratified_folds(posts: Sequence[Example], labels: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
-    """Ten, or as many as the rarest class has different posts. Copies of a text share a fold."""
-    copies = np.array([zlib.crc32(plain(post.text)) for post in posts])
+    """Ten, or as many as the rarest class has different posts.
+
+    Posts that differ only in links, handles and a repost's mark share a fold: the methods read them alike.
+    """
+    copies = np.array([zlib.crc32(plain(_TRIMMINGS.sub(" ", post.text))) for post in posts])
     count = min(FOLDS, *(len(set(copies[labels == label])) for label in set(labels)))
     if count < 2:
-        raise _too_few(posts[0].topic, "has a class with one post, copies aside")
+        raise _too_few(posts[0].topic, "has a class with one post, copies and reposts aside")
     folds = np.zeros(len(labels), dtype=np.int64)
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
     for fold, (_, test) in enumerate(splitter.split(labels, labels, copies)):

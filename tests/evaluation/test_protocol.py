@@ -37,6 +37,13 @@ def test_a_copy_of_a_test_post_is_not_trained_on_even_if_the_file_puts_it_in_ano
     assert sorted(trial.training.texts) == sorted(post.text for post in POSTS[1::2])
 
 
+@pytest.mark.parametrize("copy", ["RT @ann: {}", "@bo {} https://t.co/x1", "rt @cy.bsky.social {}"])
+def test_a_repost_shares_the_fold_of_its_original(copy):
+    for trial in draws([*POSTS, *(replace(post, text=copy.format(post.text)) for post in POSTS)]):
+        originals = [text for text in trial.texts if text.startswith("post")]
+        assert set(trial.texts) == {*originals, *map(copy.format, originals)}
+
+
 def test_a_draw_is_the_same_whatever_else_is_run_and_grows_by_adding():
     (alone,), larger = draws(POSTS, labels=20, folds=(4,)), draws(POSTS, labels=50, repeats=2)
     assert larger[8].training.texts[:20] == alone.training.texts
