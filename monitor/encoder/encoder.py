@@ -15,8 +15,9 @@ from monitor.encoder.loading import Pretrained
 from monitor.encoder.tokens import Spanned, Tokens, batches, even_batches
 from monitor.settings.encoder import EncoderSettings
 
-# Tokens a batch. On a CPU the activations then stay in its cache; a GPU needs far more to be kept busy.
-CPU_BUDGET, GPU_BUDGET = 384, 65_536
+# Tokens a batch. On a CPU the activations then stay in its cache. A GPU needs far more to be kept busy, but
+# its batches are padded, and a larger one spans more lengths.
+CPU_BUDGET, GPU_BUDGET = 384, 16_384
 CORES = torch.get_num_threads()
 
 

@@ -1,6 +1,7 @@
 """One batch through the network: token ids in, one mean vector for each token range out."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -48,11 +49,26 @@ def padded(network: Any, batch: Sequence[Tokens], step: int) -> tuple[Tensor, ND
     mask = np.arange(width) < np.pad(lengths, (0, height - len(batch)), constant_values=1)[:, None]
     ids = np.full((height, width), network.config.pad_token_id or 0)
     ids[: len(batch)][mask[: len(batch)]] = list(chain.from_iterable(tokens.ids for tokens in batch))
+    if network.config.model_type == "bert" and network.config._attn_implementation == "sdpa":
+        # transformers reads a flat mask back from the device, which stalls the queue. This one it passes on.
+        mask = mask[:, None, None]
     output = network(input_ids=_send(ids, network.device), attention_mask=_send(mask, network.device))
     return output.last_hidden_state.flatten(0, 1), np.arange(len(batch)) * width
 
 
 def _send(array: NDArray[Any], device: torch.device) -> Tensor:
-    """To a GPU from pinned memory and without waiting, so that the copy overlaps the batch before."""
+    """To a GPU from pinned memory, on a stream of its own, so that the copy overlaps the batch before."""
     tensor = torch.from_numpy(array)
-    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+    if device.type != "cuda":
+        return tensor.to(device)
+    copies, work = _copy_stream(device), torch.cuda.current_stream(device)
+    with torch.cuda.stream(copies):
+        sent = tensor.pin_memory().to(device, non_blocking=True)
+    work.wait_stream(copies)
+    sent.record_stream(work)
+    return sent
+
+
+@cache
+def _copy_stream(device: torch.device) -> torch.cuda.Stream:
+    return torch.cuda.Stream(device)  # type: ignore[no-untyped-call]

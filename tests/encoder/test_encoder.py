@@ -127,6 +127,12 @@ def test_padding_to_a_gpus_shapes_changes_no_vector(default):
     np.testing.assert_allclose(means, [matrix[0] for matrix in default.encode(TEXTS)], atol=1e-4)
 
 
+def test_a_padded_batch_reads_nothing_back_from_its_device(default):
+    """The meta device holds no values, so reading one raises."""
+    network = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=1).to("meta")
+    assert pooled(network, default.tokenizer(TEXTS)).is_meta
+
+
 def test_a_batch_too_large_for_the_device_is_split(default, monkeypatch):
     expected = default.encode(TEXTS)
 
