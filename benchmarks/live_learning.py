@@ -19,7 +19,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -72,6 +72,7 @@ class Case:
     task: str
     taught: str = ""
     met: str = ""
+    starter: bool = True
 
 
 CASES = [
@@ -86,6 +87,8 @@ SHIFTS = [
     Case("earthquakes to floods", "crisis_other", "crisis", "_eq|earthquake", "floods"),
     Case("floods to storms", "crisis_other", "crisis", "floods", "hurricane|typhoon|cyclone"),
 ]
+# As `monitor train --no-starter` leaves a task.
+UNSTARTED = [replace(case, name=f"{case.name} with no starter", starter=False) for case in CASES]
 Scores = tuple[float, float]
 
 
@@ -136,6 +139,7 @@ class Daemon:
         self.trial, self.task = trial, trial.task.name
         self.detector = Detector([trial.task], trial.featurizer, settings)
         self.detector.activate(self.detector.starter(self.task))
+        self.prior = self.model if trial.case.starter else None
         self._worker = Worker(settings, self.detector)
         retraining.install(self._worker)
         self.learning = Learning(self._worker.web[retraining.LEARNING].desk, self.detector, trial.seed)
@@ -147,8 +151,8 @@ class Daemon:
 
     def train(self, lessons: Sequence[Lesson]) -> None:
         """What `monitor train` does."""
-        labels, starter = [lesson.label for lesson in lessons], self.detector.starter(self.task)
-        model = training.train(self.trial.task, self.trial.featurizer, labels, prior=starter)
+        labels = [lesson.label for lesson in lessons]
+        model = training.train(self.trial.task, self.trial.featurizer, labels, prior=self.prior)
         self.learning.desk.submit(lessons)
         self.learning.desk.release(trained_by_hand(model, lessons))
         self.learning.serve(self.task)
@@ -178,7 +182,7 @@ def gated(trial: Trial, labels: int) -> dict[str, Any]:
             outcomes.append(running.learning.retrain(running.task)["outcome"])
             curve.append(trial.score(running.model))
         run = {"gated": curve, "outcomes": outcomes}
-        if trial.case in SHIFTS or trial.seed:
+        if trial.case not in CASES or trial.seed:
             return run
         running.read(flood_of(trial))
         running.learning.retrain(running.task)
@@ -189,7 +193,7 @@ def gated(trial: Trial, labels: int) -> dict[str, Any]:
 def ungated(trial: Trial, labels: int, each_round: int = 10) -> list[Scores]:
     """Plain self-training: the surest positives and negatives so far become labels for good."""
     with daemon(trial, labels) as running:
-        model, starter = running.model, running.detector.starter(running.task)
+        model, starter = running.model, running.prior
     posts = [*trial.labelled[:labels], *(post for n in range(ROUNDS) for post in trial.stream[n::ROUNDS])]
     bags = trial.featurizer.bags(trial.task, [post.text for post in posts])
     classes = np.array([trial.truth[post.id] for post in posts[:labels]] + [-1] * len(trial.stream))
@@ -292,16 +296,16 @@ def fold(row: dict[str, Any]) -> int:
 
 
 def measure(case: Case, options: argparse.Namespace, seed: int) -> Iterator[dict[str, Any]]:
-    trial, shift = Trial(case, options, seed), case in SHIFTS
+    trial, plain = Trial(case, options, seed), case in CASES
     # With no labels a draw changes only the order of the stream, so one is enough.
-    for labels in ([LABELS] if shift or seed else [0, LABELS]) if "rounds" in options.only else []:
+    for labels in ([0, LABELS] if plain and not seed else [LABELS]) if "rounds" in options.only else []:
         yield {
             "figure": "rounds",
             "labels": labels,
             **gated(trial, labels),
             "ungated": ungated(trial, labels),
         }
-    if "choice" in options.only and not shift:
+    if "choice" in options.only and plain:
         yield {"figure": "choice", **chosen_and_random(trial)}
     if "time" in options.only:
         yield {"figure": "time", **round_seconds(trial)}
@@ -354,7 +358,7 @@ def main() -> None:
         parser.error("time uses no cached vectors, so ask for it alone")
     configure_logs(load_settings(log={"level": "warning"}).log)
     runs = []
-    cases = [case for case in CASES + SHIFTS if re.search(options.cases, case.name)]
+    cases = [case for case in CASES + SHIFTS + UNSTARTED if re.search(options.cases, case.name)]
     for seed, case in [(0, CASES[0])] if "time" in options.only else product(range(options.draws), cases):
         for run in measure(case, options, seed):
             runs.append({"case": case.name, "draw": seed} | run)
