@@ -1,4 +1,4 @@
-"""A million posts through Apache Kafka and one worker, with retraining on: python benchmarks/soak.py DATA_DIR
+"""A million posts through Apache Kafka and one worker, with retraining on: python -m benchmarks.soak DATA_DIR
 
 The posts are those of background.jsonl, under new ids, thinned so that 1% hold a keyword. The first 70% come
 as fast as the worker takes them, and the rest all at once, as a backlog. Models change during the run, so the
