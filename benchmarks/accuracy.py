@@ -166,7 +166,7 @@ def ablation(lab: Lab) -> str:
         ("50 rounds", "paper:rounds=50", "0.637 0.587 0.715"),
         ("75 rounds", "paper:rounds=75", "0.627 0.545 0.768"),
     ]
-    return _beside_published(lab, "phm2017", Protocol(folds=(3,)), steps)
+    return _beside_published(lab, "phm2017", Protocol(folds=(3, 4, 5)), steps)
 
 
 def adaptation(lab: Lab) -> str:
