@@ -52,7 +52,7 @@ class BatchConsumer(driver.Consumer):
         self.settings = settings
         self._fetches: deque[_Fetch] = deque()
         self._due: dict[TopicPartition, int] = {}
-        self._seeks = 0
+        self._must_rewind = False
         self._next_fetch = 0.0
         # Faust drops an event whose offset is below one it has seen, so batches get ever higher numbers.
         self._numbers = itertools.count(2**62)
@@ -100,26 +100,38 @@ class BatchConsumer(driver.Consumer):
         return True
 
     async def perform_seek(self) -> None:
-        """After a rebalance, all that was not committed is fetched again."""
-        self._forget_fetches()
-        await super().perform_seek()
-        self._forget_fetches()
+        """Faust calls this after a rebalance, and when it drops a fetch: all not committed must come again.
 
-    def _forget_fetches(self) -> None:
-        self._seeks += 1
+        The seek itself is left to `_getmany`, where it cannot cross a fetch, and is retried if it fails.
+        """
         self._fetches.clear()
         self._due.clear()
+        self._must_rewind = True
+
+    async def _rewind(self) -> None:
+        self._must_rewind = False
+        try:
+            committed = await self.seek_to_committed()
+            # aiokafka leaves a partition that has no commit where it is, past the posts that were dropped.
+            if fresh := [partition for partition, offset in committed.items() if not offset]:
+                await self._ask(self._thread._ensure_consumer().seek_to_beginning(*fresh))
+        except (
+            KafkaError,
+            TimeoutError,
+            AssertionError,
+        ) as error:  # aiokafka asserts that it has partitions.
+            log.warning("not back at the committed offsets yet", error=type(error).__name__)
+            self._must_rewind = True
+            self._next_fetch = time.monotonic() + 1
 
     async def _getmany(self, active_partitions: Any, timeout: float) -> Any:
         """One batch: what has gathered since the last, up to the batch size."""
         await asyncio.sleep(self._next_fetch - time.monotonic())
-        seeks = self._seeks
-        fetched: Any = await super()._getmany(active_partitions, timeout)
-        if not fetched:
+        if self._must_rewind:
+            await self._rewind()
             return {}
-        if seeks != self._seeks:
-            # These may be from before the seek or after it, so go back once more.
-            await self.perform_seek()
+        fetched: Any = await super()._getmany(active_partitions, timeout)
+        if not fetched or self._must_rewind:
             return {}
         if sum(map(len, fetched.values())) < self.settings.daemon.batch_size:
             self._next_fetch = time.monotonic() + self.settings.daemon.batch_seconds

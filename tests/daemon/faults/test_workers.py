@@ -80,6 +80,21 @@ def test_the_other_worker_leads_and_judges_once_the_leader_is_killed(monitor, to
     other.wait_for(lambda: other.metric("monitor_leader"))
 
 
+@pytest.mark.parametrize("seek", ["answer", "refuse"])
+def test_posts_fetched_during_a_rebalance_come_again_though_nothing_was_ever_committed(
+    monitor, topics, alerts, tally, seek
+):
+    worker = monitor("run", env=topics.env, module="tests.daemon.overtaken").ready()
+    worker.cue(seek)
+
+    topics.send(posts := sick(range(100)))
+
+    worker.struck()
+    assert tally(posts, alerts) == 0
+    assert not (worker.folder / "refuse").exists()
+    wait_for(lambda: topics.uncommitted() == 0)
+
+
 def test_sigterm_finishes_and_commits_the_batch_in_hand(monitor, topics, alerts, tally):
     topics.send(posts := sick(range(200)))
     worker = monitor("run", env=topics.env | {"MONITOR_DAEMON__BATCH_SIZE": 50})
