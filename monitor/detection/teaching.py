@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import structlog
@@ -13,6 +13,7 @@ from monitor.detection.starter import load_starter
 from monitor.detection.task import Task
 from monitor.detection.training import train, train_class_embeddings
 from monitor.errors import UserError
+from monitor.learning.scoring import Committee
 from monitor.posts.labels import Label
 from monitor.settings import Settings
 
@@ -64,5 +65,5 @@ def _look_swapped(task: Task, featurizer: "Featurizer", labels: Sequence[Label],
     negative = np.array([label.label == task.classes[-1] for label in labels])[bags.present]
     if min(negative.sum(), (~negative).sum()) < 5:
         return False
-    scores = 1 - prior.judge.predict_proba(bags)[bags.present, -1]
+    scores = 1 - cast(Committee, prior.judge).predict_proba(bags)[bags.present, -1]
     return bool(scores[negative].mean() > scores[~negative].mean() + 0.2)

@@ -152,4 +152,5 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 sums[held] = judge.combine(judge.votes(bags[held]))
             scale, shift = calibrate(sums[labeled], labels[labeled], scale, shift, doubt=2.0)
         self.committee_ = Committee(self.committee_.classifiers, scale, shift)
-        return scale * sums + shift
+        log_odds: Floats = scale * sums + shift
+        return log_odds

@@ -31,7 +31,8 @@ def probabilities(log_odds: Floats) -> Floats:
     """Of every class, the negative one last."""
     logits = np.pad(log_odds.astype(np.float64), ((0, 0), (0, 1)))
     odds: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
 
 
 def positivity(log_odds: Floats) -> Floats:
@@ -78,4 +79,5 @@ class Committee:
 def decide(class_probabilities: Floats, threshold: float) -> Ints:
     """The likeliest positive class where all of them together reach the threshold, else the negative."""
     positive = class_probabilities[:, :-1]
-    return np.where(positive.sum(axis=1) >= threshold, positive.argmax(axis=1), positive.shape[1])
+    classes: Ints = np.where(positive.sum(axis=1) >= threshold, positive.argmax(axis=1), positive.shape[1])
+    return classes

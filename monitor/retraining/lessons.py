@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import msgspec
 
@@ -82,7 +82,8 @@ def read_lesson(message: bytes, tasks: Mapping[str, Task]) -> Lesson:
             fields["post"] if isinstance(fields.get("post"), dict) else fields, "a label", "", None
         )
         marks = {"label": fields["label"], "person": fields.get("person")}
-        return Lesson(name, _label(post, marks, _spellings(tasks[name].classes), False), origin)
+        label = _label(post, marks, _spellings(tasks[name].classes), False)
+        return Lesson(name, label, cast(Origin, origin))
     except (BadMessage, ValueError, TypeError) as error:
         detail = error.detail if isinstance(error, BadMessage) else error
         raise UserError(f"Not a usable label: {detail}.") from error

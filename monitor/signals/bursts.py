@@ -18,7 +18,8 @@ def recent_counts(times: Floats, settings: SignalSettings) -> Floats:
     before = np.searchsorted(times, times - settings.burst_minutes * 60, "right")
     piled = (times % _ROUND_SECONDS == 0) & (np.diff(times, prepend=np.nan) == 0)
     so_far = np.append(0.0, np.cumsum(~piled))
-    return so_far[1:] - so_far[before]
+    counts: Floats = so_far[1:] - so_far[before]
+    return counts
 
 
 def burst_band(
