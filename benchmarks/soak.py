@@ -35,7 +35,7 @@ DISEASES = ("the flu", "pneumonia", "diabetes", "cancer", "asthma")
 BACKLOG_SHARE = 0.3
 STEP = 5000
 ALLOWED_GROWTH = 0.1
-TRAINED = ("promoted", "f1_fell", "precision_fell", "alert_rate_jumped", "no_change")
+TRAINED = ("promoted", "f1_fell", "precision_fell", "alert_rate_jumped", "no_change", "labels_in_doubt")
 
 
 def traffic(data: Path) -> Iterator[bytes]:
