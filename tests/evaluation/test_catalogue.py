@@ -89,3 +89,13 @@ def test_an_encoder_may_be_named_from_the_home_folder(bench, monkeypatch):
     monkeypatch.setenv("HOME", str(folder.parent))
     short, full = (load_method(f"wespad:encoder={name}", bench) for name in (f"~/{folder.name}", folder))
     assert short.identity == full.identity
+
+
+@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
+@pytest.mark.parametrize("method", ["nb", "em", "wespad", "co-be-le"])
+@pytest.mark.parametrize("text", ["?!", "https://example.org/1"])
+def test_a_baseline_learns_nothing_from_posts_without_words(bench, posts, method, text):
+    (trial,) = trials(posts, 2, Protocol(labels=16, folds=(0,)))
+    training = replace(trial.training, texts=[text] * 16, unlabeled=[])
+    scores = load_method(method, bench).fit(training)(trial.texts).scores
+    assert scores == pytest.approx(scores[0], abs=0.01)

@@ -10,8 +10,12 @@ WORD = r"\w+"
 
 
 def tidy(texts: Iterable[str]) -> list[str]:
-    """Without links and with one name for all accounts, so that no baseline is beaten by noise."""
+    """Without links and with one name for all accounts, so that no baseline is beaten by noise.
+
+    A post with no word gets one, as no vocabulary may be empty.
+    """
     texts = (re.sub(r"https?://\S+", " ", html.unescape(text)) for text in texts)
+    texts = (text if re.search(WORD, text) else f"{text} wordless" for text in texts)
     return [" ".join(re.sub(r"@\w+", "@user", text).split()) for text in texts]
 
 
