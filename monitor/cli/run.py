@@ -1,5 +1,6 @@
 """`monitor run`: the daemon."""
 
+import gc
 import os
 import stat
 import sys
@@ -95,7 +96,9 @@ def run(
 def load_detector(settings: "Settings") -> "Detector":
     from monitor.detection.detector import Detector
 
-    return Detector.from_settings(settings)
+    detector = Detector.from_settings(settings)
+    gc.freeze()  # Or each full collection walks all of torch and the word lists, and holds up a batch.
+    return detector
 
 
 def _check_input(posts: Path, output: Path | None, signals: Path | None) -> None:
