@@ -1,4 +1,4 @@
-"""BERT with no padding. Its parameters have the names that transformers gives them.
+"""BERT that pads no text. Its parameters have the names that transformers gives them.
 
 Importing transformers' own model classes takes longer than all the rest of start-up, and they pad.
 """

@@ -14,7 +14,7 @@ from torch.nn import functional
 from monitor.encoder.bert import Bert
 from monitor.encoder.tokens import Tokens
 
-# A GPU picks and caches a kernel for each shape, so its batches are padded up to multiples of this.
+# torch picks or compiles a kernel for each shape, and caches it, so batches are padded to multiples of this.
 SHAPE_STEP = 16
 
 
@@ -34,12 +34,15 @@ def pooled(network: nn.Module, batch: Sequence[Tokens]) -> Tensor:
 
 
 def packed(network: Bert, batch: Sequence[Tokens]) -> tuple[Tensor, NDArray[np.int64]]:
-    """Token states with no padding at all, and each text's first row. For the CPU."""
-    lengths = [len(tokens.ids) for tokens in batch]
+    """Token states of texts laid end to end, and each text's first row. For the CPU."""
+    texts = [tokens.ids for tokens in batch]
+    if spare := -sum(map(len, texts)) % SHAPE_STEP:
+        texts.append([0] * spare)
+    lengths = [len(text) for text in texts]
     origins = np.cumsum(lengths) - lengths
-    ids = torch.tensor(list(chain.from_iterable(tokens.ids for tokens in batch)))
+    ids = torch.tensor(list(chain.from_iterable(texts)))
     positions = torch.from_numpy(np.arange(len(ids)) - np.repeat(origins, lengths))
-    return network(ids, positions, lengths), origins
+    return network(ids, positions, lengths), origins[: len(batch)]
 
 
 def padded(network: Any, batch: Sequence[Tokens], step: int) -> tuple[Tensor, NDArray[np.int64]]:

@@ -10,7 +10,7 @@ from monitor.concepts.passages import Passage
 from monitor.encoder import encoder as encoder_module
 from monitor.encoder.adapter import trainable
 from monitor.encoder.encoder import Encoder
-from monitor.encoder.forward import padded, pooled
+from monitor.encoder.forward import packed, padded, pooled
 from monitor.encoder.loading import load_pretrained
 from monitor.encoder.tokens import Tokens, batches, even_batches
 from monitor.errors import UserError
@@ -52,6 +52,12 @@ def test_packed_vectors_equal_those_of_transformers(name, layers):
     ours = encoder(model=name, layers=layers).encode(TEXTS)
     for index in (0, 2):
         np.testing.assert_allclose(ours[index], by_transformers(name, TEXTS[index], layers), atol=1e-4)
+
+
+def test_packed_batches_have_few_shapes(default):
+    with torch.no_grad():
+        heights = {len(packed(default.network, [Tokens([7] * size, [])])[0]) for size in range(2, 40)}
+    assert heights == {16, 32, 48}
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "mpnet", "distilbert", "electra"])
