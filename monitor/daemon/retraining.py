@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import structlog
@@ -50,6 +51,8 @@ class _Retraining:
         self.learning = Learning(self._desk, worker.detector)
         self._started = time.time()
         self._failed: dict[str, float] = {}
+        # Always the same thread, as the allocator keeps for each thread what a round has freed.
+        self._rounds = ThreadPoolExecutor(1, "rounds")
         for task in self._tasks:
             for counter in (metrics.FAILURES, metrics.REFUSED, metrics.SECONDS):
                 counter.labels(task)
@@ -91,7 +94,7 @@ class _Retraining:
     async def run_due_rounds(self) -> None:
         for task in self._tasks:
             if self._worker.is_leader():
-                await asyncio.to_thread(self._run_if_due, task)
+                await asyncio.get_running_loop().run_in_executor(self._rounds, self._run_if_due, task)
 
     def _run_if_due(self, task: str) -> None:
         """It goes by the last decision on record, so a restart or a new leader keeps the schedule."""
