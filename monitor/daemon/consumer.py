@@ -11,7 +11,8 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Coroutine
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import faust
@@ -39,10 +40,11 @@ class BatchSchema(faust.Schema):  # type: ignore[type-arg]
 @dataclass
 class _Fetch:
     records: dict[TopicPartition, list[Any]]
-    acknowledged: bool = False
+    acknowledged: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def acknowledge(self) -> None:
-        self.acknowledged = True
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.records.values()))
 
 
 class BatchConsumer(driver.Consumer):
@@ -78,14 +80,13 @@ class BatchConsumer(driver.Consumer):
             return sum([max(0, end - await client.position(partition)) for partition, end in ends.items()])
 
         count = await self._ask(unfetched(self._thread._ensure_consumer()))
-        waiting = [fetch for fetch in self._fetches if not fetch.acknowledged]
-        return count + sum(len(records) for fetch in waiting for records in fetch.records.values())
+        return count + sum(fetch.size for fetch in self._fetches if not fetch.acknowledged.is_set())
 
     async def force_commit(self, *_: Any, **__: Any) -> bool:
         """A commit that fails is tried again with the next one; at worst, posts are judged twice."""
         self._acked.clear()
         self._acked_index.clear()
-        while self._fetches and self._fetches[0].acknowledged:
+        while self._fetches and self._fetches[0].acknowledged.is_set():
             fetched = self._fetches.popleft().records
             self._due |= {partition: records[-1].offset + 1 for partition, records in fetched.items()}
         client = self._thread._ensure_consumer()
@@ -125,7 +126,14 @@ class BatchConsumer(driver.Consumer):
             self._next_fetch = time.monotonic() + 1
 
     async def _getmany(self, active_partitions: Any, timeout: float) -> Any:
-        """One batch: what has gathered since the last, up to the batch size."""
+        """One batch: what has gathered since the last, up to the batch size.
+
+        Only a backlog is fetched ahead. A short batch that queued would hold up the posts behind it.
+        """
+        full = self.settings.daemon.batch_size
+        if self._fetches and self._fetches[-1].size < full:
+            with suppress(TimeoutError):  # A batch that a rebalance dropped is never acknowledged.
+                await asyncio.wait_for(self._fetches[-1].acknowledged.wait(), timeout)
         await asyncio.sleep(self._next_fetch - time.monotonic())
         if self._must_rewind:
             await self._rewind()
@@ -133,10 +141,10 @@ class BatchConsumer(driver.Consumer):
         fetched: Any = await super()._getmany(active_partitions, timeout)
         if not fetched or self._must_rewind:
             return {}
-        if sum(map(len, fetched.values())) < self.settings.daemon.batch_size:
+        self._fetches.append(fetch := _Fetch(fetched))
+        if fetch.size < full:
             self._next_fetch = time.monotonic() + self.settings.daemon.batch_seconds
-        self._fetches.append(_Fetch(fetched))
-        return {next(iter(fetched)): [self._fetches[-1]]}
+        return {next(iter(fetched)): [fetch]}
 
     def _to_message(self, tp: Any, record: _Fetch) -> Any:
         event: Any = super()._to_message(tp, record.records[tp][-1])
@@ -147,7 +155,8 @@ class BatchConsumer(driver.Consumer):
                 for each in records
                 for message in parse_message(each.value, f"{each.topic}:{each.partition}:{each.offset}")
             ]
-        event.key, event.value, event.offset = None, Batch(messages, record.acknowledge), next(self._numbers)
+        batch = Batch(messages, record.acknowledged.set)
+        event.key, event.value, event.offset = None, batch, next(self._numbers)
         return event
 
     async def _add_gap(self, *_: Any) -> None:

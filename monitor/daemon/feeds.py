@@ -114,12 +114,11 @@ async def _batches(
     waiting: queue.Queue[T] | asyncio.Queue[T], reading: asyncio.Future[None], settings: DaemonSettings
 ) -> AsyncGenerator[list[T], None]:
     """What is waiting, once there is a batch of it or the time is up, until the reading has ended."""
-    idle = False
+    idle, due = False, time.monotonic() + settings.batch_seconds
     while not (reading.done() and waiting.empty()):
-        due = time.monotonic() + settings.batch_seconds
         while not (waiting.full() or reading.done() or time.monotonic() >= due):
             await asyncio.sleep(settings.batch_seconds / (1 if idle else 10))
-        idle = waiting.empty()
+        idle, due = waiting.empty(), time.monotonic() + settings.batch_seconds
         if not idle:
             yield [waiting.get_nowait() for _ in range(waiting.qsize())]
     reading.result()

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -157,11 +158,16 @@ class _Service:
         log.info("the input has been sent to the broker")
 
     async def _feed(self, feed: Feed) -> None:
-        """Returns, or raises the reader's error, once all that was read has been judged."""
-        try:
-            async for batch in feed:
-                await self._topology.posts.put(batch)
-        finally:
-            drained = asyncio.Event()
-            await self._topology.posts.put(Batch(acknowledge=drained.set))
-            await drained.wait()
+        """Returns, or raises the reader's error, once all that was read has been judged.
+
+        A batch is cut only when the agent is free: one that queued would hold up the posts behind it.
+        """
+        async for batch in feed:
+            judged = asyncio.Event()
+            await self._topology.posts.put(Batch(batch.messages, partial(_acknowledge, batch, judged)))
+            await judged.wait()
+
+
+def _acknowledge(batch: Batch, judged: asyncio.Event) -> None:
+    batch.acknowledge()
+    judged.set()

@@ -47,6 +47,21 @@ def test_a_live_pipe_is_judged_as_it_comes_and_sigterm_ends_it(monitor):
     assert "flu" not in run.stop().stderr
 
 
+def test_posts_that_come_while_a_batch_is_in_hand_do_not_queue_as_short_batches(monitor):
+    run = monitor("run", "--input", "-", stdin=subprocess.PIPE, env={"MONITOR_DAEMON__BATCH_SECONDS": 0.001})
+    run.cue("hang")
+    for post in sick(range(20)):
+        run.process.stdin.write(json.dumps(post).encode() + b"\n")
+        run.process.stdin.flush()
+        run.struck()
+        assert run.metric("monitor_posts_read_total") == 0
+    (run.folder / "hang").unlink()
+
+    run.wait_for(lambda: run.metric("monitor_posts_read_total") == 20)
+    # The one in hand, the rest, and perhaps the last post if it was still in the pipe.
+    assert run.metric("monitor_batch_size_count") <= 3
+
+
 def test_a_terminal_gets_readable_lines_and_none_of_a_posts_escapes(monitor, tmp_path):
     posts = write_lines(tmp_path / "posts.jsonl", [{"text": "\x1b]0;title\x07\x9b2J I have the flu"}])
     screen, terminal = pty.openpty()
