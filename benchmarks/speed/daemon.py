@@ -93,10 +93,10 @@ def throughput(texts):
         return _rates([daemon], len(texts), since) | {"seconds to ready": daemon.seconds_to_ready}
 
 
-def latency(texts, per_second):
+def latency(texts, per_second, *arguments, env=None):
     """From the moment a post is due, at a steady rate, to its alert on standard output."""
     posts, step = lines(texts), max(1, round(per_second / 100))
-    with running("--input", "-") as daemon:
+    with running("--input", "-", "--output", "-", *arguments, env=env) as daemon:
         start = time.perf_counter()
         for first in range(0, len(posts), step):
             time.sleep(max(0, start + first / per_second - time.perf_counter()))
@@ -111,7 +111,10 @@ def latency(texts, per_second):
 
 
 def through_kafka(texts, environment):
-    """A backlog that waits on Apache Kafka, timed from when all workers are at it. One worker, then two."""
+    """A backlog that waits on Apache Kafka, timed from when all workers are at it. One worker, then two.
+
+    Then the latency of one worker that also sends its standard input to the broker, at half of its capacity.
+    """
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         kafka = ApacheKafka(Path(folder))
         kafka.start()
@@ -130,4 +133,7 @@ def through_kafka(texts, environment):
                 ]
                 wait_for(lambda daemons=daemons: all(daemon.counts()[0] for daemon in daemons))
                 results[f"{workers} worker(s)"] = _rates(daemons, len(texts))
+        half = results["1 worker(s)"]["read/s"] / 2
+        env = environment | {"MONITOR_TOPIC_PREFIX": "latency."}
+        results["latency"] = latency(texts[: round(half * 20)], half, "--broker", kafka.address, env=env)
         return results
