@@ -147,6 +147,8 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_revoked(self, revoked: object) -> None:
         self._joined = False
+        # kafka-python 3.0 forgets a rejoin that new metadata began, if it outlasts a poll, and reads no more.
+        self._consumer._coordinator.request_rejoin()
 
     def on_partitions_assigned(self, assigned: object) -> None:
         self._joined = True

@@ -3,6 +3,7 @@ import io
 import subprocess
 
 import pytest
+from confluent_kafka.admin import AdminClient, NewPartitions
 
 from tests.brokers.apache import PASSWORD, USER
 from tests.daemon.posts import post_ids
@@ -51,6 +52,21 @@ def test_a_group_that_starts_from_now_misses_nothing_between_its_runs(subscribe,
     assert subscribe(*arguments).finish().printed() == []
     topics.send([alert(2)], "alerts.phm")
     assert post_ids(subscribe(*arguments).finish().printed()) == ["2"]
+
+
+def test_a_group_goes_on_when_its_topic_gains_a_partition_and_rejoining_is_slow(
+    apache_kafka, monitor, topics
+):
+    arguments = ("subscribe", "phm", "--group", topics.prefix)
+    process = monitor(*arguments, env=topics.env, module="tests.delivery.slow_joins")
+    process.wait_for(lambda: process.logged("subscribed"))
+    admin, topic = AdminClient(topics.client), f"{topics.prefix}alerts.phm"
+    admin.create_partitions([NewPartitions(topic, 3)])[topic].result()
+    process.wait_for(lambda: len(admin.list_topics(topic).topics[topic].partitions) == 3)
+
+    topics.send([alert(number) for number in range(3)], "alerts.phm")
+
+    process.wait_for(lambda: sorted(post_ids(process.printed())) == list("012"))
 
 
 def test_the_offset_moves_only_after_the_webhook_has_the_alert(subscribe, topics, receiver):
