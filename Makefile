@@ -13,8 +13,9 @@ run: $(INSTALLED)
 demo: $(INSTALLED)
 	$(BIN)/monitor demo
 
+# Two processes, each with its own broker: much of a daemon's test is waiting.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Every fault test, the slow ones too, on Apache Kafka.
 faults: $(INSTALLED)

@@ -11,7 +11,8 @@ import pytest
 from tests.daemon.posts import Tally
 from tests.daemon.processes import Monitor
 
-_BROKER_USED = pytest.StashKey[str]()
+# For the closing summary. A process of pytest-xdist hands its part over when it ends.
+_SUMMARY = {}
 
 
 @pytest.fixture(scope="session")
@@ -28,13 +29,14 @@ def broker(request, tmp_path_factory):
         running = ApacheKafka(tmp_path_factory.mktemp("kafka"))
         request.addfinalizer(running.stop)
         running.start()
-        request.config.stash[_BROKER_USED] = "Apache Kafka"
+        used = "Apache Kafka"
     except OSError as error:
         if wanted == "apache":
             raise
         running = MockKafka()
         request.addfinalizer(running.stop)
-        request.config.stash[_BROKER_USED] = f"librdkafka's mock cluster, because {error}"
+        used = f"librdkafka's mock cluster, because {error}"
+    getattr(request.config, "workeroutput", _SUMMARY)["broker"] = used
     return running
 
 
@@ -81,9 +83,14 @@ def tally(request):
     return Tally(request.node.user_properties)
 
 
-def pytest_terminal_summary(terminalreporter, config):
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    _SUMMARY.update(getattr(node, "workeroutput", {}))
+
+
+def pytest_terminal_summary(terminalreporter):
     for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
         if counts := dict(report.user_properties).get("alerts"):
             terminalreporter.write_line(f"{counts}  {report.head_line}")
-    if used := config.stash.get(_BROKER_USED, None):
+    if used := _SUMMARY.get("broker"):
         terminalreporter.write_line(f"Broker used: {used}.")
