@@ -152,7 +152,7 @@ def test_derived_ids_tell_equal_texts_apart_and_do_not_depend_on_the_layout(save
         ("a.jsonl", '{"id": 1.23e18, "text": "a"}\n{"id": 1.23e18, "text": "b"}'),
         ("a.xlsx", workbook([["id", "text"], [1.23e18, "a"], [1.23e18, "b"]])),
     ],
-    ids=lambda value: value[:7],
+    ids=lambda value: value[:7] if isinstance(value, str) else "bytes",
 )
 def test_posts_whose_ids_a_spreadsheet_merged_stay_two_with_a_warning(saved, warnings, name, content):
     first, second = read(saved(name, content))
@@ -197,7 +197,7 @@ def test_a_saved_mastodon_stream_is_read(saved):
         ("a.xls", b"\xd0\xcf\x11\xe0", "old .xls"),
         ("a.csv", "text,text\na,b", "two columns"),
     ],
-    ids=lambda value: value[:7],
+    ids=lambda value: value[:7] if isinstance(value, str) else "bytes",
 )
 def test_an_unusable_file_is_refused_with_the_cause(saved, name, content, cause):
     with pytest.raises(UserError, match=cause):
