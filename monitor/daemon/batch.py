@@ -1,7 +1,7 @@
 """What travels through the agent: a batch as it was read, and the same batch once judged."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from monitor.detection.alert import Alert
 from monitor.detection.result import Result
@@ -15,7 +15,7 @@ class Batch:
     `acknowledge` is called once all that they gave rise to is safe, and lets an offset or cursor move on.
     """
 
-    messages: list[tuple[Message, float]] = field(default_factory=list)
+    messages: list[tuple[Message, float]]
     acknowledge: Callable[[], None] = lambda: None
 
     def unreadable(self) -> list[Unreadable]:
