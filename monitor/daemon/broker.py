@@ -32,6 +32,21 @@ class TopicInfo:
     partitions: int
 
 
+class Consumer(KafkaConsumer):  # type: ignore[misc]
+    """Asks for offsets one partition at a time, and so waits for a leader that is not known yet.
+
+    Asked for several at once, kafka-python 3.0 raises KeyError if it knows the leaders of only some.
+    """
+
+    def beginning_offsets(self, partitions: Iterable[TopicPartition], **options: Any) -> dict[Any, int]:
+        ask = super().beginning_offsets
+        return {partition: ask([partition], **options)[partition] for partition in partitions}
+
+    def end_offsets(self, partitions: Iterable[TopicPartition], **options: Any) -> dict[Any, int]:
+        ask = super().end_offsets
+        return {partition: ask([partition], **options)[partition] for partition in partitions}
+
+
 def client_options(settings: Settings) -> dict[str, Any]:
     """Servers, TLS and SASL, as keyword arguments that aiokafka and kafka-python both take."""
     if not settings.broker:
@@ -128,7 +143,7 @@ def read_topic(settings: Settings, topic: str) -> Iterator[Record]:
     """The topic from its start to where it ended when this began. Raises UserError."""
     count = ensure_topics(settings, [topic])[topic].partitions
     options = {"isolation_level": "read_committed", "auto_offset_reset": "earliest"}
-    with connect(KafkaConsumer, settings, **options) as consumer:
+    with connect(Consumer, settings, **options) as consumer:
         partitions = [TopicPartition(settings.topic_prefix + topic, number) for number in range(count)]
         consumer.assign(partitions)
         ends = consumer.end_offsets(partitions)

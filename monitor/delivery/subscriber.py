@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import structlog
-from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition, errors
+from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, errors
 
-from monitor.daemon.broker import connect, ensure_topics
+from monitor.daemon.broker import Consumer, connect, ensure_topics
 from monitor.daemon.topics import RETRACTIONS, SIGNALS, Record, alert_topic
 from monitor.delivery.events import REMEMBERED, Event, Kind, Memory, Selection, read_event
 from monitor.errors import UserError
@@ -20,7 +21,8 @@ log = structlog.get_logger()
 RECALLED = 10_000
 _PROBE_SECONDS = 30
 _ANSWER_MS = 8000
-_OPTIONS = {"enable_auto_commit": False, "isolation_level": "read_committed"}
+# Never "latest", which would pass over a new partition's first events, and all that follow an expired offset.
+_OPTIONS = {"enable_auto_commit": False, "isolation_level": "read_committed", "auto_offset_reset": "earliest"}
 
 
 class Destination(Protocol):
@@ -55,13 +57,12 @@ def subscribe(settings: Settings, subscription: Subscription, destinations: Sequ
     partitions = _prepare(settings, subscription, memory)
     options = {
         "group_id": subscription.group,
-        "auto_offset_reset": "latest" if subscription.from_now else "earliest",
         "session_timeout_ms": round(settings.kafka.session_seconds * 1000),
         "heartbeat_interval_ms": min(1000, round(settings.kafka.session_seconds * 300)),
         "max_poll_records": 100,
         "reconnect_backoff_max_ms": 2000,
     }
-    with connect(KafkaConsumer, settings, **_OPTIONS, **options) as consumer:
+    with connect(Consumer, settings, **_OPTIONS, **options) as consumer:
         reader = _Reader(consumer, settings.topic_prefix, subscription, destinations, memory)
         try:
             reader.run(partitions)
@@ -72,8 +73,7 @@ def subscribe(settings: Settings, subscription: Subscription, destinations: Sequ
 def _prepare(settings: Settings, subscription: Subscription, memory: Memory) -> list[TopicPartition]:
     """The partitions to read. `memory` learns what was retracted, and what the group delivered last."""
     prefix = settings.topic_prefix
-    options = {"group_id": subscription.group, "auto_offset_reset": "earliest"}
-    with connect(KafkaConsumer, settings, **_OPTIONS, **options) as consumer:
+    with connect(Consumer, settings, **_OPTIONS, group_id=subscription.group) as consumer:
         topics = _topics(settings, subscription, consumer.topics())
         found = ensure_topics(settings, sorted({*topics, RETRACTIONS}))
 
@@ -83,14 +83,24 @@ def _prepare(settings: Settings, subscription: Subscription, memory: Memory) -> 
         ends = consumer.end_offsets(partitions_of(RETRACTIONS))
         for retraction in _preceding(consumer, prefix, ends, REMEMBERED // 2):
             memory.note_retracted(retraction)
+        partitions = partitions_of(*topics)
         if subscription.group:
-            committed = {
-                partition: consumer.committed(partition) or 0 for partition in partitions_of(*topics)
-            }
+            offsets = {partition: consumer.committed(partition) for partition in partitions}
+            committed = {partition: offset for partition, offset in offsets.items() if offset is not None}
+            if not committed:
+                _start_group(consumer, partitions, subscription.from_now)
             for event in _preceding(consumer, prefix, committed, RECALLED):
                 if subscription.selection.wants(event):
                     memory.note(event)
-        return partitions_of(*topics)
+        return partitions
+
+
+def _start_group(consumer: Any, partitions: list[TopicPartition], from_now: bool) -> None:
+    """Stores where a new group starts before it joins, so that no rebalance or early exit can move that."""
+    starts = consumer.end_offsets(partitions) if from_now else consumer.beginning_offsets(partitions)
+    # Kafka refuses an outsider's commit if the group has members, and then it is not new.
+    with suppress(errors.CommitFailedError):
+        consumer.commit({partition: OffsetAndMetadata(start) for partition, start in starts.items()})
 
 
 def _topics(settings: Settings, subscription: Subscription, existing: set[str]) -> list[str]:
@@ -157,8 +167,13 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         topics = sorted({partition.topic for partition in partitions})
         if self._subscription.group:
             self._consumer.subscribe(topics, listener=self)
+            # Loads the metadata. A member that joins without it is given no partition, and so looks idle.
+            self._consumer.end_offsets(partitions)
         else:
             self._consumer.assign(partitions)
+            if self._subscription.from_now:
+                for partition, end in self._consumer.end_offsets(partitions).items():
+                    self._consumer.seek(partition, end)
         announced = False
         heard = time.monotonic()
         while True:
@@ -172,8 +187,6 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
                     if time.monotonic() - self._committed_at > 1:
                         self.commit()
             if self._joined and not announced:
-                # So that a group which starts from now resumes here, even if nothing comes in this run.
-                self._done |= {each: self._consumer.position(each) for each in self._consumer.assignment()}
                 log.info("subscribed", topics=topics, group=self._subscription.group)
             self.commit()
             if fetched or not (self._joined and announced):
@@ -217,7 +230,7 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         """Silence may be the broker's absence, which is an error for a script and a warning otherwise."""
         stops = self._subscription.idle_seconds is not None
         try:
-            ends = self._consumer.end_offsets(list(self._consumer.assignment()), timeout_ms=_ANSWER_MS)
+            ends = self._consumer.end_offsets(self._consumer.assignment(), timeout_ms=_ANSWER_MS)
         except errors.RetriableError:
             if stops:
                 raise

@@ -4,7 +4,7 @@ import os
 
 import pytest
 import trustme
-from kafka import KafkaAdminClient
+from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import ConfigResource
 
 from monitor.daemon import broker as clients
@@ -34,6 +34,18 @@ def test_what_is_published_reads_back_to_the_end(topics):
     clients.publish(topics.settings, records)
 
     assert list(clients.read_topic(topics.settings, "labels")) == records
+
+
+@pytest.mark.parametrize(("method", "offset"), [("beginning_offsets", 0), ("end_offsets", 1)])
+def test_offsets_are_found_when_only_some_leaders_are_known(topics, method, offset):
+    topics.send([b"1"], "posts")
+    topics.send([b"1"], "signals")
+    known, unknown = (TopicPartition(topics.prefix + topic, 0) for topic in ("posts", "signals"))
+    with clients.connect(clients.Consumer, topics.settings) as consumer:
+        ask = getattr(consumer, method)
+        ask([known])
+
+        assert ask([known, unknown]) == {known: offset, unknown: offset}
 
 
 def test_a_model_of_16_megabytes_passes(apache_kafka, topics):

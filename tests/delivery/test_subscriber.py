@@ -3,19 +3,27 @@ import io
 import subprocess
 
 import pytest
+from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions
 
 from tests.brokers.apache import PASSWORD, USER
 from tests.daemon.posts import post_ids
 from tests.delivery.samples import SIGNAL, alert, retraction
+from tests.waiting import wait_for
 
 
 @pytest.fixture
 def subscribe(monitor, topics):
-    def start(*arguments, env=None, **options):
-        return monitor("subscribe", *arguments, env=topics.env | (env or {}), module="monitor", **options)
+    def start(*arguments, env=None, module="monitor", **options):
+        return monitor("subscribe", *arguments, env=topics.env | (env or {}), module=module, **options)
 
     return start
+
+
+def add_a_partition(topics):
+    admin, topic = AdminClient(topics.client), f"{topics.prefix}alerts.phm"
+    admin.create_partitions([NewPartitions(topic, 3)])[topic].result()
+    wait_for(lambda: len(admin.list_topics(topic).topics[topic].partitions) == 3)
 
 
 def test_with_no_options_it_prints_each_standing_alert_once_and_nothing_else(subscribe, topics):
@@ -46,23 +54,55 @@ def test_a_group_resumes_and_drops_a_repeat_of_what_its_last_run_delivered(subsc
     assert len(first) == 2 and sorted(first + rest) == list("01234")
 
 
-def test_a_group_that_starts_from_now_misses_nothing_between_its_runs(subscribe, topics):
+@pytest.mark.parametrize("module", ["monitor", "tests.delivery.slow_metadata"])
+def test_a_group_that_starts_from_now_misses_nothing_between_its_runs(subscribe, topics, module):
     arguments = ("phm", "--group", topics.prefix, "--from-now", "--idle", 0.3)
     topics.send([alert(1)], "alerts.phm")
-    assert subscribe(*arguments).finish().printed() == []
+    assert subscribe(*arguments, module=module).finish().printed() == []
     topics.send([alert(2)], "alerts.phm")
-    assert post_ids(subscribe(*arguments).finish().printed()) == ["2"]
+    assert post_ids(subscribe(*arguments, module=module).finish().printed()) == ["2"]
+
+
+def test_a_group_that_started_from_now_reads_all_of_a_new_partition_or_task(apache_kafka, subscribe, topics):
+    arguments = ("--group", topics.prefix, "--from-now", "--idle", 0.3)
+    subscribe(*arguments).finish()
+    add_a_partition(topics)
+    topics.send([alert(number) for number in range(3)], "alerts.phm")
+    topics.send([alert(3, task="complaints")], "alerts.complaints")
+    assert sorted(post_ids(subscribe(*arguments).finish().printed())) == list("0123")
+
+
+def test_a_group_whose_place_has_expired_reads_what_is_left(apache_kafka, subscribe, topics):
+    arguments = ("phm", "--group", topics.prefix, "--from-now", "--idle", 0.3)
+    subscribe(*arguments).finish()
+    topics.send([alert(number) for number in range(4)], "alerts.phm")
+    admin = AdminClient(topics.client)
+    admin.delete_records([first := TopicPartition(f"{topics.prefix}alerts.phm", 0, 1)])[first].result()
+    assert sorted(post_ids(subscribe(*arguments).finish().printed())) == list("123")
+
+
+def test_a_member_may_bring_a_new_task_to_a_running_group(apache_kafka, subscribe, topics):
+    running = subscribe("phm", "--group", topics.prefix)
+    running.wait_for(lambda: running.logged("subscribed"))
+    topics.send([alert(1, task="adr")], "alerts.adr")
+    added = subscribe("adr", "--group", topics.prefix, "--count", 1)
+    assert post_ids(added.finish().printed()) == ["1"]
+
+
+def test_with_no_group_from_now_is_what_follows_the_subscription(subscribe, topics):
+    topics.send([alert(1), alert(2)], "alerts.phm")
+    process = subscribe("phm", "--from-now", "--count", 2)
+    process.wait_for(lambda: process.logged("subscribed"))
+    topics.send([alert(3), alert(4)], "alerts.phm")
+    assert sorted(post_ids(process.finish().printed())) == ["3", "4"]
 
 
 def test_a_group_goes_on_when_its_topic_gains_a_partition_and_rejoining_is_slow(
-    apache_kafka, monitor, topics
+    apache_kafka, subscribe, topics
 ):
-    arguments = ("subscribe", "phm", "--group", topics.prefix)
-    process = monitor(*arguments, env=topics.env, module="tests.delivery.slow_joins")
+    process = subscribe("phm", "--group", topics.prefix, module="tests.delivery.slow_joins")
     process.wait_for(lambda: process.logged("subscribed"))
-    admin, topic = AdminClient(topics.client), f"{topics.prefix}alerts.phm"
-    admin.create_partitions([NewPartitions(topic, 3)])[topic].result()
-    process.wait_for(lambda: len(admin.list_topics(topic).topics[topic].partitions) == 3)
+    add_a_partition(topics)
 
     topics.send([alert(number) for number in range(3)], "alerts.phm")
 
