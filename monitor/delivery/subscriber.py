@@ -74,7 +74,8 @@ def _prepare(settings: Settings, subscription: Subscription, memory: Memory) -> 
     """The partitions to read. `memory` learns what was retracted, and what the group delivered last."""
     prefix = settings.topic_prefix
     with connect(Consumer, settings, **_OPTIONS, group_id=subscription.group) as consumer:
-        topics = _topics(settings, subscription, consumer.topics())
+        existing = consumer.topics()
+        topics = _topics(settings, subscription, existing)
         found = ensure_topics(settings, sorted({*topics, RETRACTIONS}))
 
         def partitions_of(*names: str) -> list[TopicPartition]:
@@ -87,12 +88,19 @@ def _prepare(settings: Settings, subscription: Subscription, memory: Memory) -> 
         if subscription.group:
             offsets = {partition: consumer.committed(partition) for partition in partitions}
             committed = {partition: offset for partition, offset in offsets.items() if offset is not None}
-            if not committed:
+            if not committed and not _has_run(consumer, prefix, existing):
                 _start_group(consumer, partitions, subscription.from_now)
             for event in _preceding(consumer, prefix, committed, RECALLED):
                 if subscription.selection.wants(event):
                     memory.note(event)
         return partitions
+
+
+def _has_run(consumer: Any, prefix: str, existing: set[str]) -> bool:
+    """Whether the group has an offset on any topic that can be subscribed to, in this run or not."""
+    starts = tuple(prefix + topic for topic in (alert_topic(""), SIGNALS, RETRACTIONS))
+    firsts = (TopicPartition(name, 0) for name in existing if name.startswith(starts))
+    return any(consumer.committed(partition) is not None for partition in firsts)
 
 
 def _start_group(consumer: Any, partitions: list[TopicPartition], from_now: bool) -> None:
@@ -101,6 +109,7 @@ def _start_group(consumer: Any, partitions: list[TopicPartition], from_now: bool
     # Kafka refuses an outsider's commit if the group has members, and then it is not new.
     with suppress(errors.CommitFailedError):
         consumer.commit({partition: OffsetAndMetadata(start) for partition, start in starts.items()})
+        log.info("new group", starts="now" if from_now else "at the beginning")
 
 
 def _topics(settings: Settings, subscription: Subscription, existing: set[str]) -> list[str]:
@@ -121,11 +130,11 @@ def _preceding(
     consumer: Any, prefix: str, offsets: Mapping[TopicPartition, int], most: int
 ) -> Iterator[Event]:
     """The events before these offsets, `most` at most from each partition."""
-    for partition, offset in offsets.items():
-        if not offset:
+    for partition, end in offsets.items():
+        # An offset past the end is of a log since cut back, so what precedes it now may be new.
+        if not end or end > consumer.end_offsets([partition])[partition]:
             continue
         consumer.assign([partition])
-        end = min(offset, consumer.end_offsets([partition])[partition])
         consumer.seek(partition, max(end - most, consumer.beginning_offsets([partition])[partition]))
         while consumer.position(partition) < end:
             messages = consumer.poll(timeout_ms=1000).get(partition, [])
@@ -167,8 +176,6 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         topics = sorted({partition.topic for partition in partitions})
         if self._subscription.group:
             self._consumer.subscribe(topics, listener=self)
-            # Loads the metadata. A member that joins without it is given no partition, and so looks idle.
-            self._consumer.end_offsets(partitions)
         else:
             self._consumer.assign(partitions)
             if self._subscription.from_now:
@@ -192,7 +199,7 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             if fetched or not (self._joined and announced):
                 announced, heard = announced or self._joined, time.monotonic()
             elif time.monotonic() - heard >= (self._subscription.idle_seconds or _PROBE_SECONDS):
-                if self._is_finished():
+                if self._is_finished(partitions):
                     return
                 heard = time.monotonic()
 
@@ -226,14 +233,22 @@ class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]
                 self._memory.note_retracted(event)
             self._counted += event.kind == "alert" or "alert" not in self._subscription.kinds
 
-    def _is_finished(self) -> bool:
+    def _is_finished(self, partitions: list[TopicPartition]) -> bool:
         """Silence may be the broker's absence, which is an error for a script and a warning otherwise."""
         stops = self._subscription.idle_seconds is not None
         try:
-            ends = self._consumer.end_offsets(self._consumer.assignment(), timeout_ms=_ANSWER_MS)
+            held = self._consumer.assignment()
+            ends = self._consumer.end_offsets({*partitions, *held}, timeout_ms=_ANSWER_MS)
         except errors.RetriableError:
             if stops:
                 raise
             log.warning("the broker does not answer; waiting for it")
             return False
-        return stops and all(self._consumer.position(partition) >= end for partition, end in ends.items())
+        return stops and all(self._reached(partition) >= end for partition, end in ends.items())
+
+    def _reached(self, partition: TopicPartition) -> int:
+        """How far it is read. One that is not this member's may be nobody's, until the next rebalance."""
+        if partition in self._consumer.assignment():
+            return int(self._consumer.position(partition))
+        first = self._consumer.beginning_offsets([partition], timeout_ms=_ANSWER_MS)[partition]
+        return int(max(first, self._consumer.committed(partition, timeout_ms=_ANSWER_MS) or 0))

@@ -3,7 +3,7 @@ import io
 import subprocess
 
 import pytest
-from confluent_kafka import TopicPartition
+from confluent_kafka import Consumer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions
 
 from tests.brokers.apache import PASSWORD, USER
@@ -72,7 +72,22 @@ def test_a_group_that_started_from_now_reads_all_of_a_new_partition_or_task(apac
     assert sorted(post_ids(subscribe(*arguments).finish().printed())) == list("0123")
 
 
-def test_a_group_whose_place_has_expired_reads_what_is_left(apache_kafka, subscribe, topics):
+def test_a_group_that_turns_to_another_task_is_not_new(subscribe, topics):
+    arguments = ("--group", topics.prefix, "--from-now", "--idle", 0.3)
+    assert subscribe("phm", *arguments).finish().logged("new group")
+    topics.send([alert(1, task="adr")], "alerts.adr")
+    second = subscribe("adr", *arguments).finish()
+    assert post_ids(second.printed()) == ["1"] and not second.logged("new group")
+
+
+def test_a_group_whose_offset_is_past_the_end_reads_what_is_there(apache_kafka, subscribe, topics):
+    topics.send([alert(1)], "alerts.phm")
+    with Consumer(topics.client | {"group.id": topics.prefix}) as client:
+        client.commit(offsets=[TopicPartition(f"{topics.prefix}alerts.phm", 0, 5)], asynchronous=False)
+    assert post_ids(subscribe("phm", "--group", topics.prefix, "--idle", 0.3).finish().printed()) == ["1"]
+
+
+def test_a_group_whose_next_alert_was_deleted_reads_what_is_left(apache_kafka, subscribe, topics):
     arguments = ("phm", "--group", topics.prefix, "--from-now", "--idle", 0.3)
     subscribe(*arguments).finish()
     topics.send([alert(number) for number in range(4)], "alerts.phm")
@@ -85,7 +100,7 @@ def test_a_member_may_bring_a_new_task_to_a_running_group(apache_kafka, subscrib
     running = subscribe("phm", "--group", topics.prefix)
     running.wait_for(lambda: running.logged("subscribed"))
     topics.send([alert(1, task="adr")], "alerts.adr")
-    added = subscribe("adr", "--group", topics.prefix, "--count", 1)
+    added = subscribe("adr", "--group", topics.prefix, "--idle", 0.3)
     assert post_ids(added.finish().printed()) == ["1"]
 
 
