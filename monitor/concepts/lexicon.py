@@ -7,7 +7,7 @@ from importlib.resources import files
 from monitor.concepts.keywords import Keyword
 from monitor.errors import UserError
 
-BUILT_IN = ("diseases", "hazards", "drugs")
+BUILT_IN = ("diseases", "hazards", "drugs", "symptoms")
 
 _LONG_NAME = 8
 _SLIPS = (
