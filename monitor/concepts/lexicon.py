@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib.resources import files
+from itertools import permutations
 
 from monitor.concepts.keywords import Keyword
 from monitor.errors import UserError
@@ -26,10 +27,27 @@ def load_lexicon(name: str) -> tuple[Keyword, ...]:
     """A built-in keyword list. Raises UserError for a name that is not in BUILT_IN."""
     if name not in BUILT_IN:
         raise UserError(f"There is no built-in keyword list {name!r}. Choose one of: {', '.join(BUILT_IN)}.")
-    entries = _read_entries(name).items()
-    if name == "drugs":
-        return tuple(Keyword(term, forms + _misspellings(term, forms)) for term, forms in entries)
-    return tuple(Keyword(term, forms) for term, forms in entries)
+    keyword = _drug if name == "drugs" else Keyword
+    return tuple(keyword(head, forms) for head, forms in _read_entries(name).items())
+
+
+def syndromes_of(term: str) -> tuple[str, ...]:
+    """The syndromes that a term of the `symptoms` list belongs to; none for any other word.
+
+    >>> syndromes_of("cough")
+    ('respiratory', 'flu-like')
+    """
+    return tuple(syndrome for syndrome, terms in word_classes("syndromes").items() if term in terms)
+
+
+def _drug(head: str, forms: tuple[str, ...]) -> Keyword:
+    """The head `a + b` is a combination. Its term is "a with b", and it is also typed b-a or a/b."""
+    forms += _misspellings(head, forms)
+    first, *others = parts = head.split(" + ")
+    if not others:
+        return Keyword(head, forms)
+    joined = (sign.join(order) for order in permutations(parts) for sign in "-/")
+    return Keyword(f"{first} with {' and '.join(others)}", (*forms, *joined))
 
 
 def _misspellings(term: str, forms: tuple[str, ...]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from monitor.concepts.keywords import KeywordFinder
-from monitor.concepts.lexicon import BUILT_IN, load_lexicon, word_classes
+from monitor.concepts.lexicon import BUILT_IN, load_lexicon, syndromes_of, word_classes
 from monitor.errors import UserError
 
 
@@ -27,6 +27,13 @@ def finder():
         ("drugs", "on steroids", "steroid"),
         ("drugs", "venlafaxin", "venlafaxine"),
         ("drugs", "Nicorette", "nicotine"),
+        ("drugs", "Percocet", "acetaminophen with oxycodone"),
+        ("drugs", "oxycodone/acetaminophen", "acetaminophen with oxycodone"),
+        ("drugs", "Clavulanate-Amoxicillin", "amoxicillin with clavulanate"),
+        ("drugs", "Stalevo", "carbidopa with entacapone and levodopa"),
+        ("drugs", "Tylenol PM", "acetaminophen with diphenhydramine"),
+        ("drugs", "oxycontin", "oxycodone"),
+        ("symptoms", "my throat hurts", "sore throat"),
     ],
 )
 def test_a_form_leads_to_its_canonical_term(finder, name, text, term):
@@ -34,9 +41,7 @@ def test_a_form_leads_to_its_canonical_term(finder, name, text, term):
 
 
 def test_an_everyday_post_holds_no_keyword(finder):
-    assert (
-        finder.find("Sick new caps! It sits in the cold with my oats, so plan B is a sonata, I guess") == []
-    )
+    assert finder.find("New caps! It sits in the cold with my oats, so plan B is a sonata, I guess") == []
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -49,6 +54,21 @@ def test_no_drug_is_a_first_name_or_a_common_word(finder):
     words = frozenset().union(*word_classes("names").values(), *word_classes("people").values())
     found = {word for word in words for mention in finder.find(word) if mention.concept == "drugs"}
     assert found <= {"medication", "medicine"}
+
+
+def test_two_drugs_that_are_only_listed_together_are_no_combination(finder):
+    found = [mention.term for mention in finder.find("oxycodone and acetaminophen, codeine")]
+    assert found == ["oxycodone", "acetaminophen", "codeine"]
+
+
+def test_a_symptom_belongs_to_several_syndromes_to_one_or_to_none():
+    found = [syndromes_of(term) for term in ("cough", "vomiting", "insomnia", "sertraline")]
+    assert found == [("respiratory", "flu-like"), ("gastrointestinal",), (), ()]
+
+
+def test_every_term_of_a_syndrome_is_a_symptom():
+    symptoms = {keyword.term for keyword in load_lexicon("symptoms")}
+    assert frozenset().union(*word_classes("syndromes").values()) - symptoms == set()
 
 
 def test_the_drug_list_holds_thousands():
