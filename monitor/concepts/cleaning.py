@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
+from monitor.concepts.lettering import to_plain_letters
 from monitor.concepts.markup import MARKUP, is_hump
 from monitor.concepts.mention import Mention
 
@@ -46,6 +47,7 @@ class _Draft:
 
 def clean(text: str, mentions: Sequence[Mention], masks: Mapping[str, str]) -> tuple[str, list[Span]]:
     """The cleaned text and each mention's span in it, which is empty only if the text is."""
+    text, mentions = to_plain_letters(text, mentions)
     draft = _Draft(text)
     _rewrite_markup(text, draft)
     for mention in mentions:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import ahocorasick
 
 from monitor.concepts.boundaries import Boundaries, joins
+from monitor.concepts.lettering import find_in_plain_letters
 from monitor.concepts.mention import Mention
 from monitor.concepts.spelling import NUMBER, fold, spellings
 
@@ -32,7 +33,7 @@ class Keyword:
 
 
 class KeywordFinder:
-    """Finds keywords whatever their case, apostrophes, hyphens or plural, and inside hashtags.
+    """Finds keywords whatever their case, lettering, apostrophes, hyphens or plural, and inside hashtags.
 
     >>> finder = KeywordFinder({"hazard": [Keyword("earthquake", ("quake",))]})
     >>> finder.find("Safe after the #NepalQuake")
@@ -49,8 +50,9 @@ class KeywordFinder:
 
     def find(self, text: str) -> list[Mention]:
         """The mentions in text order. Of those that overlap within one set, the longest is kept."""
-        if not len(self._automaton):
-            return []
+        return find_in_plain_letters(text, self._find) if len(self._automaton) else []
+
+    def _find(self, text: str) -> list[Mention]:
         folded = fold(text)
         boundaries = None
         found = []

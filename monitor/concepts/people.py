@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from monitor.concepts.lettering import find_in_plain_letters
 from monitor.concepts.lexicon import word_classes
 from monitor.concepts.markup import MARKUP
 from monitor.concepts.mention import PERSON, Mention
@@ -24,6 +25,10 @@ def find_people(text: str) -> list[Mention]:
     >>> [(mention.start, mention.end, mention.implied) for mention in find_people("Got flu from my son")]
     [(0, 0, 'i'), (13, 15, ''), (16, 19, '')]
     """
+    return find_in_plain_letters(text, _people)
+
+
+def _people(text: str) -> list[Mention]:
     named = [Mention(PERSON, start, end) for start, end in _spans(text)]
     starts = {mention.start for mention in named}
     implied = [mention for mention in implied_subjects(text) if mention.start not in starts]

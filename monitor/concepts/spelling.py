@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from monitor.concepts.lettering import plain_letters
+
 NUMBER = "<number>"
 
 _NUMBERS = (
@@ -12,9 +14,9 @@ _NUMBERS = (
     *("several", "many"),
 )
 _GAPS = "\t\n\v\f\r-_\x85\xa0\u2028\u2029\u202f\u205f\u2212\u3000" + "".join(map(chr, range(0x2000, 0x200C)))
-_STYLED = map(chr, (*range(0xFF01, 0xFF5F), *range(0x1D400, 0x1D800)))  # full-width, bold, italic
+_FULL_WIDTH = map(chr, range(0xFF01, 0xFF5F))
 _FOLDS = str.maketrans(
-    {letter: unicodedata.normalize("NFKC", letter) for letter in _STYLED}
+    {sign: unicodedata.normalize("NFKC", sign) for sign in _FULL_WIDTH}
     | dict.fromkeys(_GAPS + "‐‑‒–－＿", " ")
     | dict.fromkeys("‘’ʼ´`′", "'")
     | {"İ": "i"}  # The one letter whose lower case is longer than itself.
@@ -30,7 +32,7 @@ def fold(text: str) -> str:
 
 def spellings(form: str) -> list[str]:
     """A keyword's folded spellings, the one given first; none for a blank keyword."""
-    given = " ".join(fold(form).split())
+    given = " ".join(fold(plain_letters(form)).split())
     if not given:
         return []
     found = [given]

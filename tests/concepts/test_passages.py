@@ -85,6 +85,16 @@ def test_a_long_post_is_cut_between_sentences_and_its_last_keyword_keeps_its_con
     assert [passage.text[-19:] for passage in found if passage.mentions] == ["today. Now the flu."]
 
 
+@pytest.mark.parametrize("paragraphs", [7, 8, 9, 15, 720])
+def test_a_report_in_the_last_paragraph_lies_whole_in_one_passage_however_long_the_post(paragraphs):
+    report = "Anyway, my sister came home early from work today and the doctor says that it is the flu."
+    text = "We talked about the garden for a while.\n\n" * paragraphs + report
+    found = passages(text, FINDER.find(text) + find_people(text))
+    [last] = [passage for passage in found if any(mention.term for mention in passage.mentions)]
+    assert last.text.endswith(report)
+    assert [last.text[start:end] for start, end in last.spans][-3:] == ["my", "sister", "doctor"]
+
+
 @seeded
 @given(POSTS)
 def test_every_mention_lies_in_a_passage_over_its_own_words(text):
