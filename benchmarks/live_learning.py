@@ -34,11 +34,10 @@ from monitor.daemon.batch import Batch
 from monitor.daemon.learning import Learning
 from monitor.daemon.pipeline import Pipeline
 from monitor.daemon.worker import Worker
-from monitor.detection import training
-from monitor.detection.detector import Detector
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
 from monitor.detection.task import load_task
+from monitor.detector import Detector
 from monitor.evaluation.workbench import Remembering
 from monitor.learning.gate import f1_and_precision
 from monitor.learning.scoring import decide
@@ -49,6 +48,7 @@ from monitor.retraining.lessons import Lesson
 from monitor.retraining.lineage import trained_by_hand
 from monitor.retraining.pool import sift, wording
 from monitor.settings import load_settings
+from monitor.training import fitting
 
 ROUNDS, LABELS, FLOOD = 20, 100, 5000
 MOST_STREAMED, MOST_TESTED, BACKGROUND = 3000, 4000, 2000
@@ -152,7 +152,7 @@ class Daemon:
     def train(self, lessons: Sequence[Lesson]) -> None:
         """What `monitor train` does."""
         labels = [lesson.label for lesson in lessons]
-        model = training.train(self.trial.task, self.trial.featurizer, labels, prior=self.prior)
+        model = fitting.train(self.trial.task, self.trial.featurizer, labels, prior=self.prior)
         self.learning.desk.submit(lessons)
         self.learning.desk.release(trained_by_hand(model, lessons))
         self.learning.serve(self.task)
@@ -204,7 +204,7 @@ def ungated(trial: Trial, labels: int, each_round: int = 10) -> list[Scores]:
         ranked = waiting[np.argsort(model.judge.predict_proba(bags[waiting])[:, -1])]
         most = min(each_round, len(ranked) // 2)
         classes[ranked[:most]], classes[ranked[len(ranked) - most :]] = 0, 1
-        model = training.fit(trial.task, trial.featurizer, bags[classes >= 0], classes[classes >= 0], starter)
+        model = fitting.fit(trial.task, trial.featurizer, bags[classes >= 0], classes[classes >= 0], starter)
         curve.append(trial.score(model))
     return curve
 

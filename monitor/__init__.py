@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
 
 __all__ = ["Detector", "UserError"]
 
@@ -16,7 +16,7 @@ __all__ = ["Detector", "UserError"]
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `monitor --help` stays quick.
     if name == "Detector":
-        from monitor.detection.detector import Detector
+        from monitor.detector import Detector
 
         return Detector
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

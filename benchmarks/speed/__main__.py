@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from benchmarks.speed import daemon, peers
-from monitor.detection.detector import Detector
+from monitor.detector import Detector
 from monitor.encoder.devices import FORMATS
 from monitor.settings import load_settings
 

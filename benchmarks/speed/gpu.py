@@ -15,13 +15,13 @@ import torch
 from tokenizers import BertWordPieceTokenizer
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from monitor.detection.detector import Detector
-from monitor.detection.examples import shipped_examples
 from monitor.detection.model import Model
 from monitor.detection.task import STARTERS, load_tasks
+from monitor.detector import Detector
 from monitor.encoder.devices import FORMATS
 from monitor.errors import UserError
 from monitor.settings import BUILT_IN_TASKS, load_settings
+from monitor.training.examples import shipped_examples
 
 OURS = {"hidden_size": 384, "num_hidden_layers": 6, "intermediate_size": 1536}
 BATCH = 2048

@@ -41,7 +41,7 @@ def classify(
     """Judge a file of posts, and print JSON Lines. Without --task, a line for each task that applies."""
     import structlog
 
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
     from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.progress import Ticker

@@ -66,13 +66,13 @@ def evaluate(
     state: State = None,
 ) -> None:
     """Measure accuracy on labelled posts by cross-validation with few labels. Run it again to resume."""
-    from monitor.detection.examples import own_examples, shipped_examples
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
     from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.posts.labels import read_labels
     from monitor.settings import load_settings
+    from monitor.training.examples import own_examples, shipped_examples
 
     settings = load_settings(config, state=state)
     configure_logs(settings.log)

@@ -150,7 +150,7 @@ def _desk(
 
 
 def _starter(desk: "Desk", task: str) -> "Model":
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
 
     detector = Detector.without_models(desk.settings, [task])
     return detector.starter(*detector.tasks)

@@ -14,7 +14,7 @@ from monitor.errors import UserError
 
 if TYPE_CHECKING:
     from monitor.daemon.worker import Worker
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
     from monitor.settings import Settings
 
 STANDARD = Path("-")
@@ -94,7 +94,7 @@ def run(
 
 
 def load_detector(settings: "Settings") -> "Detector":
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
 
     detector = Detector.from_settings(settings)
     gc.freeze()  # Or each full collection walks all of torch and the word lists, and holds up a batch.

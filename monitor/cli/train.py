@@ -38,7 +38,6 @@ def train(
     from monitor.daemon.topics import MODELS
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
-    from monitor.detection.teaching import MOST_UNLABELED, teach
     from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
@@ -48,6 +47,7 @@ def train(
     from monitor.retraining.lineage import public_card, trained_by_hand
     from monitor.retraining.pool import sample
     from monitor.settings import load_settings
+    from monitor.training.from_labels import MOST_UNLABELED, teach
 
     settings = load_settings(config, state=state, broker=broker)
     configure_logs(settings.log)

@@ -21,8 +21,8 @@ from monitor.daemon.pipeline import Pipeline
 from monitor.daemon.topics import AUTHOR_KEY, COUNTS, NOTICES, POSTS, all_topics, topic_options
 from monitor.daemon.web.guard import is_loopback
 from monitor.daemon.worker import Worker
-from monitor.detection.detector import Detector
 from monitor.detection.task import Task, load_tasks
+from monitor.detector import Detector
 from monitor.errors import UserError
 from monitor.settings import Settings
 

@@ -23,7 +23,7 @@ from monitor.retraining.registry import Decision
 from monitor.settings import Settings
 
 if TYPE_CHECKING:
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
     from monitor.retraining.review import Offer
     from monitor.retraining.round import Finding
     from monitor.retraining.trainer import Trainer
@@ -158,7 +158,7 @@ def refuse(task: str, error: UserError) -> None:
 @contextmanager
 def open_learning(settings: Settings, task: str) -> Iterator[Learning]:
     """For a command on one task, given by name or YAML file. Raises UserError."""
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
 
     definition = find_task(task, settings.tasks)
     with open_desk(settings, [definition], MODELS, LABELS, CANDIDATES) as desk:

@@ -26,7 +26,7 @@ from monitor.posts.post import Message
 from monitor.settings import Settings
 
 if TYPE_CHECKING:
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
 
 log = structlog.get_logger()
 

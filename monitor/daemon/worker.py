@@ -19,7 +19,7 @@ from monitor.logs import describe
 from monitor.settings import Settings
 
 if TYPE_CHECKING:
-    from monitor.detection.detector import Detector
+    from monitor.detector import Detector
 
 log = structlog.get_logger()
 

@@ -1,1 +1,1 @@
-"""Tasks, the detector, its results and its models."""
+"""Judging: tasks, models, and the results and alerts that they give."""

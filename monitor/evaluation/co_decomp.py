@@ -10,21 +10,21 @@ import numpy as np
 import structlog
 from pydantic import Field, NonNegativeInt
 
-from monitor.detection.examples import own_examples, shipped_examples
 from monitor.detection.features import Encoded
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.judging import judge
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader, for_task
-from monitor.detection.starter import load_starter
 from monitor.detection.task import Task
-from monitor.detection.training import as_model, learner, train, train_class_embeddings, tune_adapter
 from monitor.errors import UserError
 from monitor.evaluation.method import Method, Prediction, Predictor, Training
 from monitor.evaluation.workbench import Workbench
 from monitor.learning.co_decomp import UNLABELED, CoDecomp
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
+from monitor.training.examples import own_examples, shipped_examples
+from monitor.training.fitting import as_model, learner, train, train_class_embeddings, tune_adapter
+from monitor.training.starter import load_starter
 
 PAPER_C = 1.0
 

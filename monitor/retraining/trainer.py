@@ -7,12 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from monitor.detection import training
-from monitor.detection.detector import Detector
-from monitor.detection.examples import Example, own_examples, shipped_examples
 from monitor.detection.features import Mark
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader
+from monitor.detector import Detector
 from monitor.encoder.adapter import digest
 from monitor.errors import UserError
 from monitor.learning.bags import Floats, Ints
@@ -20,6 +18,8 @@ from monitor.learning.gate import f1_and_precision
 from monitor.learning.scoring import Committee, decide
 from monitor.learning.self_training import SelfTrainer
 from monitor.retraining.vectors import Vectors
+from monitor.training import fitting
+from monitor.training.examples import Example, own_examples, shipped_examples
 
 Shelf = Literal["pool", "labels", "examples"]
 # Bags, or for class embeddings an array of texts. Both are indexed by post.
@@ -109,15 +109,13 @@ class Trainer:
             more = [*own_examples(self.task), *shipped_examples(self.task)] if on_starter else []
             more = [each for each in more if not each.held_out or each in own_examples(self.task)]
             labels = np.array([*classes, *(each.label for each in more)], int)
-            model = training.train_class_embeddings(
-                self.task, [*posts, *(each.text for each in more)], labels
-            )
+            model = fitting.train_class_embeddings(self.task, [*posts, *(each.text for each in more)], labels)
             return replace(model, card={**model.card, "builds_on_starter": on_starter})
         prior = self.starter if on_starter else None
         if prior and not len(classes):
             return prior
         assert self._detector.featurizer
-        model = training.fit(self.task, self._detector.featurizer, posts, classes, prior)
+        model = fitting.fit(self.task, self._detector.featurizer, posts, classes, prior)
         card = {**model.card, "fine_tuned": bool(self._like.adapter)}
         return replace(model, adapter=self._like.adapter, card=card)
 

@@ -19,8 +19,8 @@ from aiohttp.test_utils import TestServer
 
 from monitor.daemon.broker import publish
 from monitor.daemon.topics import LABELS, SIGNALS, Record
-from monitor.detection.examples import shipped_examples
 from monitor.detection.task import load_task
+from monitor.training.examples import shipped_examples
 from tests.brokers.apache import free_port
 from tests.deploy.files import DEPLOY, dashboards, read, rules
 from tests.sources.networks import HOLD, Jetstream

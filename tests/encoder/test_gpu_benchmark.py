@@ -25,6 +25,6 @@ def test_the_peers_run_on_our_device_and_in_our_number_format(monkeypatch):
 
 
 def test_failed_posts_are_not_timed_as_scores(monkeypatch):
-    monkeypatch.setattr("monitor.detection.detector.judge", None)
+    monkeypatch.setattr("monitor.detector.judge", None)
     with pytest.raises(RuntimeError, match="could not be judged"):
         gpu.measure(2, "cpu")

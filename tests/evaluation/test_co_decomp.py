@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from monitor.detection.detector import Detector
-from monitor.detection.teaching import teach
+from monitor.detector import Detector
 from monitor.evaluation.catalogue import load_method
 from monitor.evaluation.protocol import Protocol, trials
 from monitor.evaluation.workbench import Workbench
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
 from monitor.settings import Settings
+from monitor.training.from_labels import teach
 
 
 def test_a_measured_score_is_the_daemons_score(bench, posts, tmp_path):

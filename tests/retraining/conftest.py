@@ -3,8 +3,8 @@ import pytest
 from monitor.daemon.desk import Desk
 from monitor.daemon.learning import Learning
 from monitor.daemon.state import State
-from monitor.detection.detector import Detector
 from monitor.detection.featurizer import Featurizer
+from monitor.detector import Detector
 from monitor.evaluation.workbench import Remembering
 from monitor.settings import load_settings
 from tests.retraining.teaching import PHM

@@ -4,11 +4,11 @@ import json
 import random
 from dataclasses import replace
 
-from monitor.detection.examples import shipped_examples
 from monitor.detection.task import load_task
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
 from monitor.retraining.lessons import Lesson
+from monitor.training.examples import shipped_examples
 
 PHM = load_task("phm")
 _EXAMPLES = [example for example in shipped_examples(PHM) if not example.held_out]

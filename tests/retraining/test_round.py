@@ -6,8 +6,7 @@ import pytest
 from monitor.daemon.desk import Desk
 from monitor.daemon.learning import Learning
 from monitor.daemon.state import State
-from monitor.detection import training
-from monitor.detection.detector import Detector
+from monitor.detector import Detector
 from monitor.learning.co_decomp import CoDecomp
 from monitor.learning.self_training import Adapted, SelfTrainer
 from monitor.posts.post import Post
@@ -16,6 +15,7 @@ from monitor.retraining.exam import Exam
 from monitor.retraining.lineage import seen_by, trained_by_hand
 from monitor.retraining.trainer import Trainer
 from monitor.settings import load_settings
+from monitor.training import fitting
 from tests.retraining.models import model
 from tests.retraining.teaching import PHM, lessons, posts, swapped
 
@@ -29,7 +29,7 @@ def labelled_at_random(count):
 
 
 def train(learning, featurizer, given, **options):
-    trained = training.train(PHM, featurizer, [lesson.label for lesson in given], **options)
+    trained = fitting.train(PHM, featurizer, [lesson.label for lesson in given], **options)
     learning.desk.submit(given)
     learning.desk.release(trained_by_hand(trained, given))
     learning.serve("phm")
@@ -113,7 +113,7 @@ def test_training_by_hand_settles_what_the_labels_mean(learning, featurizer, det
 
 def test_no_model_is_examined_on_labels_that_it_was_trained_on(learning, featurizer, detector, monkeypatch):
     """Random labels can be memorised but not predicted."""
-    monkeypatch.setattr(training, "learner", lambda *_: CoDecomp(C=1, calibrated=False))
+    monkeypatch.setattr(fitting, "learner", lambda *_: CoDecomp(C=1, calibrated=False))
     given = labelled_at_random(80)
     train(learning, featurizer, given)
     serving = detector.models["phm"]
@@ -143,7 +143,7 @@ def test_class_embeddings_learn_from_labels_alone(tmp_path):
     learning = Learning(Desk(settings, {"phm": task}, State(tmp_path)), Detector([task], None, settings))
     first = lessons(0, 20)
     classes = np.array([task.classes.index(each.label.label) for each in first])
-    trained = training.train_class_embeddings(task, [each.label.post.text for each in first], classes)
+    trained = fitting.train_class_embeddings(task, [each.label.post.text for each in first], classes)
     learning.desk.release(trained_by_hand(trained, first))
     learning.desk.submit(lessons(0, 200))
     decision = learning.retrain("phm", posts(500, 800))

@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import save
 
-from monitor.detection.examples import Example, shipped_examples
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
 from monitor.detection.reading import for_task
 from monitor.detection.store import write_whole
 from monitor.detection.task import Task, load_tasks
-from monitor.detection.tuning import Lesson, Tuned, tune
 from monitor.learning.calibration import calibrate, precision_curve
 from monitor.learning.scoring import Committee, Linear
 from monitor.settings import BUILT_IN_TASKS
 from monitor.settings.encoder import EncoderSettings
-from monitor.starters import corpus
+from monitor.training import public_sets
+from monitor.training.examples import Example, shipped_examples
+from monitor.training.fine_tuning import Lesson, Tuned, tune
 
 EPOCHS, RANK, RATE, BATCH_SIZE = 3, 16, 1.5e-3, 32
 SETTINGS = EncoderSettings(precision="fp32")
@@ -56,7 +56,7 @@ def build(data: Path, output: Path) -> None:
 def train_together(data: Path, settings: EncoderSettings) -> Tuned:
     tasks = load_tasks(BUILT_IN_TASKS)
     featurizer = Featurizer.load(settings, tasks, starter=False)
-    public = {"phm": corpus.illness(data), "crisis": corpus.crisislex(data)}
+    public = {"phm": public_sets.illness(data), "crisis": public_sets.crisislex(data)}
     random = np.random.default_rng(0)
     epochs: list[list[Lesson]] = [[] for _ in range(EPOCHS)]
     for task in tasks:

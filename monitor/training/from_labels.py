@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import structlog
 
-from monitor.detection.examples import own_examples, shipped_examples
 from monitor.detection.model import Model
-from monitor.detection.starter import load_starter
 from monitor.detection.task import Task
-from monitor.detection.training import train, train_class_embeddings
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee
 from monitor.posts.labels import Label
 from monitor.settings import Settings
+from monitor.training.examples import own_examples, shipped_examples
+from monitor.training.fitting import train, train_class_embeddings
+from monitor.training.starter import load_starter
 
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer

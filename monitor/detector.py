@@ -13,12 +13,12 @@ from monitor.detection.judging import judge
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader, for_task
 from monitor.detection.result import Result
-from monitor.detection.starter import load_starter
 from monitor.detection.store import ModelStore
 from monitor.detection.task import Task, check_names, find_task, load_tasks
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee
 from monitor.settings import Settings, load_settings
+from monitor.training.starter import load_starter
 
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer

@@ -86,7 +86,7 @@ def tune_adapter(
     task: Task, featurizer: "Featurizer", texts: Sequence[str], classes: Ints, start: Model
 ) -> "Adapter":
     """An adapter fitted to the labelled texts, on top of the featurizer's encoder, which stays as it is."""
-    from monitor.detection.tuning import Lesson, tune
+    from monitor.training.fine_tuning import Lesson, tune
 
     assert isinstance(start.judge, Committee)
     lessons = [

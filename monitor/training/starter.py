@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import structlog
 
-from monitor.detection.examples import Example, own_examples, shipped_examples
 from monitor.detection.model import Model
 from monitor.detection.store import write_whole
 from monitor.detection.task import STARTERS, Task
+from monitor.training.examples import Example, own_examples, shipped_examples
 
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
@@ -56,7 +56,7 @@ def load_starter(task: Task, featurizer: "Featurizer | None", state: Path | None
 def _fit(
     task: Task, featurizer: "Featurizer | None", examples: Sequence[Example], prior: Model | None
 ) -> Model:
-    from monitor.detection.training import fit, train_class_embeddings
+    from monitor.training.fitting import fit, train_class_embeddings
 
     texts, classes = [example.text for example in examples], np.array([example.label for example in examples])
     if featurizer is None:

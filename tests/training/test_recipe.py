@@ -1,9 +1,9 @@
 import json
 
-from monitor.detection.examples import shipped_examples
 from monitor.detection.model import Model
 from monitor.detection.task import STARTERS
-from monitor.starters import build, corpus
+from monitor.training import public_sets, recipe
+from monitor.training.examples import shipped_examples
 
 
 def write_public_sets(folder):
@@ -21,7 +21,7 @@ def write_public_sets(folder):
 
 def test_only_clear_english_crisis_rows_are_kept_and_the_displaced_are_negative(tmp_path):
     write_public_sets(tmp_path)
-    assert [(text.split()[0], label) for text, label in corpus.crisislex(tmp_path)] == [
+    assert [(text.split()[0], label) for text, label in public_sets.crisislex(tmp_path)] == [
         ("Three", 0),
         ("Town", 1),
         ("Pray", 1),
@@ -30,9 +30,9 @@ def test_only_clear_english_crisis_rows_are_kept_and_the_displaced_are_negative(
 
 def test_the_recipe_writes_every_file_that_ships(tmp_path, monkeypatch):
     write_public_sets(tmp_path)
-    monkeypatch.setattr(build, "shipped_examples", lambda task: shipped_examples(task)[::60])
-    monkeypatch.setattr(build, "EPOCHS", 1)
-    build.build(tmp_path, tmp_path / "out")
+    monkeypatch.setattr(recipe, "shipped_examples", lambda task: shipped_examples(task)[::60])
+    monkeypatch.setattr(recipe, "EPOCHS", 1)
+    recipe.build(tmp_path, tmp_path / "out")
     assert {file.name for file in (tmp_path / "out").iterdir()} == {file.name for file in STARTERS.iterdir()}
     model = Model.from_bytes((tmp_path / "out" / "phm.safetensors").read_bytes())
     assert "Karisani" in model.card["public_data"]

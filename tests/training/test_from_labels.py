@@ -7,10 +7,10 @@ import pytest
 from monitor import Detector, UserError
 from monitor.detection.store import ModelStore
 from monitor.detection.task import load_task
-from monitor.detection.teaching import teach
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
 from monitor.settings import load_settings
+from monitor.training.from_labels import teach
 
 THINGS = ("kettle", "toaster", "blender", "printer")
 SAYINGS = {
@@ -92,7 +92,7 @@ def test_class_embeddings_serve_with_no_neural_model(tmp_path):
     assert [evidence.text for evidence in results[0].evidence] == ["my", "printer"]
 
 
-def test_labels_correct_the_starter_and_keep_the_rest_of_it(detector, tmp_path):
+def test_labels_correct_the_starter_and_keep_the_rest_of_it(tmp_path):
     pets = [
         f"my {pet} has {ill}" for pet in ("cat", "dog", "horse", "rabbit") for ill in ("diabetes", "cancer")
     ]
@@ -101,8 +101,9 @@ def test_labels_correct_the_starter_and_keep_the_rest_of_it(detector, tmp_path):
         Label(Post(text, text), "none") for text in ("Diabetes walk on Sunday", "Cancer research funded")
     ]
     texts = ["my hamster has diabetes", "Flu shots are free on Friday", "I have the flu"]
+    before = Detector.load("phm", state=tmp_path).classify(texts, "phm")[0]
     pet, notice, ill = taught(tmp_path, "phm", labels).classify(texts, "phm")
-    assert pet.score > detector.classify(texts, "phm")[0].score
+    assert pet.score > before.score
     assert (notice.positive, ill.positive) == (False, True)
 
 

@@ -4,11 +4,17 @@ from dataclasses import replace
 import pytest
 
 from monitor import Detector, UserError
-from monitor.detection.examples import shipped_examples
 from monitor.detection.store import ModelStore
+from monitor.training.examples import shipped_examples
 
 ILL = "my mom was diagnosed with cancer"
 MIXED = "took tamiflu for the flu and now I am throwing up"
+
+
+@pytest.fixture(scope="module")
+def detector(tmp_path_factory):
+    """The starters on the real encoder."""
+    return Detector.load(state=tmp_path_factory.mktemp("state"))
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""Rebuilding the shipped starter models: `python -m monitor.starters FOLDER`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +9,7 @@ from monitor.detection.task import STARTERS
 from monitor.errors import UserError
 from monitor.logs import configure_logs
 from monitor.settings.daemon import LogSettings
-from monitor.starters.build import build
+from monitor.training.recipe import build
 
 
 def main(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from monitor.detection.examples import Example
 from monitor.errors import UserError
+from monitor.training.examples import Example
 
 POSITIVE, NEGATIVE = 0, 1
 

@@ -1,1 +1,0 @@
-"""Rebuilding the shipped starter models: `python -m monitor.starters FOLDER`."""

@@ -1,0 +1,1 @@
+"""Making a model: from labels or examples, and the starters."""
