@@ -51,7 +51,9 @@ def test_write_the_release(monitor, apache_kafka, topics, tmp_path, monkeypatch)
     folder.mkdir()
     with tarfile.open(folder / "stored.tar.xz", "w:xz") as archive:
         for path in sorted(Path().iterdir()):
-            archive.add(path, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False))
+            archive.add(
+                path, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
+            )
     for name, content in {"seen": seen, "surface": {part: read() for part, read in PARTS.items()}}.items():
         (folder / f"{name}.json").write_text(json.dumps(content, indent=1) + "\n")
 
