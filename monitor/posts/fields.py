@@ -35,7 +35,7 @@ def warn(event: str, position: str) -> None:
 
 
 def checked_text(text: object) -> str:
-    """The text unchanged. Raises BadMessage unless it is a string of whole characters within the limit."""
+    """The text, in whole characters. Raises BadMessage unless it is a string within the limit."""
     if text is None:
         return ""
     if not isinstance(text, str):
@@ -44,7 +44,14 @@ def checked_text(text: object) -> str:
         raise BadMessage(
             "too_large", f"the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}"
         )
-    return text if text.isascii() else _whole(text, "text")
+    return whole_characters(text)
+
+
+def whole_characters(text: str) -> str:
+    """The text with U+FFFD for each half of an emoji, as cutting leaves them. UTF-8 cannot hold a half."""
+    return (
+        text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    )
 
 
 def checked_id(value: object, name: str = "id") -> str:
@@ -55,7 +62,9 @@ def checked_id(value: object, name: str = "id") -> str:
         raise BadMessage("bad_field", f"the {name} is not a string or a whole number")
     if len(value) > MAX_FIELD_LENGTH:
         raise BadMessage("too_large", f"the {name} is longer than {MAX_FIELD_LENGTH:,} characters")
-    return value if value.isascii() else _whole(value, name)
+    if whole_characters(value) != value:  # Mending it could make two ids one.
+        raise BadMessage("bad_encoding", f"the {name} holds half a character (a lone surrogate)")
+    return value
 
 
 def optional(value: object) -> str | None:
@@ -77,11 +86,3 @@ def if_it_has_text(post: Post) -> list[Message]:
 
 def as_repost(original: Post) -> Post:
     return replace(original, repost=True, edit=False)
-
-
-def _whole(text: str, name: str) -> str:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise BadMessage("bad_encoding", f"the {name} holds half a character (a lone surrogate)") from None
-    return text

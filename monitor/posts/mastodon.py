@@ -1,10 +1,9 @@
 """Mastodon's statuses, and the events of its streams."""
 
 import html
+import json
 import re
 from typing import Any
-
-import msgspec
 
 from monitor.posts.dates import read_date
 from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional
@@ -24,7 +23,8 @@ def read_event(frame: Fields, position: str) -> list[Message]:
         return [Deletion(checked_id(payload), None, SOURCE)]
     if event not in ("update", "status.update"):
         return []
-    status: Any = msgspec.json.decode(payload) if isinstance(payload, str) else payload
+    # Not msgspec, which refuses half an emoji.
+    status: Any = json.loads(payload) if isinstance(payload, str) else payload
     return read_status(status, position, edit=event == "status.update")
 
 

@@ -107,6 +107,11 @@ def test_a_bad_first_line_and_a_half_last_line_cost_only_themselves(saved, bad):
     assert (first.position, first.raw, posts, last.position) == ("line 1", bad, POSTS, "line 4")
 
 
+@pytest.mark.parametrize("layout", ["{}", "[\n{}\n]", '{{"posts": [{}]}}'])
+def test_half_an_emoji_costs_no_post_of_a_file(saved, layout):
+    assert outline(saved("a.json", layout.format(r'{"text": "flu \ud83d"}'))) == ["flu \ufffd"]
+
+
 def test_an_endless_line_is_one_dead_letter(saved):
     path = saved("a.jsonl", '{"text": "' + "a" * 17_000_000 + '"}\n{"text": "flu"}')
     assert outline(path) == [("too_large", "line 1"), "flu"]
