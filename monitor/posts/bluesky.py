@@ -12,11 +12,14 @@ CLOCK_TOLERANCE = timedelta(minutes=2)
 
 
 def read_event(frame: Fields, position: str) -> list[Message]:
-    """A post, its edit or deletion, or an account's deletion. Likes, follows and notices give nothing."""
+    """A post, its edit or deletion, or an account's going. Likes, follows and notices give nothing."""
     event = frame.get("payload") or frame
     account = event.get("account") or event
-    if account.get("status") == "deleted" and not account.get("active"):
-        return [Deletion(None, checked_id(event["did"], "did"), SOURCE)]
+    # The protocol asks that nothing of an inactive account be passed on, whatever its `status` says.
+    if account.get("active") is False or (account.get("status") == "deleted" and not account.get("active")):
+        seen_at = None if account.get("status") == "deleted" else witnessed(frame)
+        until = seen_at + CLOCK_TOLERANCE if seen_at else None
+        return [Deletion(None, checked_id(event["did"], "did"), SOURCE, until)]
     commit = event.get("commit") or event
     if commit.get("collection") != COLLECTION:
         return []
@@ -37,6 +40,12 @@ def witnessed(frame: Fields) -> datetime | None:
     """When Jetstream saw the event. None for a notice."""
     event = payload if isinstance(payload := frame.get("payload"), dict) else frame
     return read_date(event.get("time_us") or event.get("witnessedAt") or event.get("time"))
+
+
+def sequence_number(frame: Fields) -> int | None:
+    """The event's number on this server. Older servers give none."""
+    number = payload.get("seq") if isinstance(payload := frame.get("payload"), dict) else frame.get("cursor")
+    return number if type(number) is int and number > 0 else None
 
 
 def _language(record: Fields) -> str | None:

@@ -3,7 +3,8 @@
 import re
 
 # Text that already begins with apostrophes gets one more, so that taking one off always restores it.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+# Spreadsheets in East Asian locales also start a formula at the full-width signs.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 
 def guard_cell(text: str) -> str:

@@ -45,6 +45,7 @@ def read_labels(
     that cannot be read, an unknown label, conflicting labels for one id, no label at all, or a single class.
     """
     spellings, name = _spellings(classes), name_of(path)
+    guarded = path.name.lower().removesuffix(".gz").endswith(tuple(SEPARATORS))
     rows: list[tuple[str, Label]] = []
     problems: dict[str, list[str]] = defaultdict(list)
     blank, has_column = [], False
@@ -57,7 +58,7 @@ def read_labels(
             blank.append(position)
         else:
             try:
-                rows.append((position, _label(message, values, spellings, path.suffix.lower() in SEPARATORS)))
+                rows.append((position, _label(message, values, spellings, guarded)))
             except ValueError as error:
                 problems[str(error)].append(position)
     if blank and not has_column:

@@ -4,6 +4,8 @@ import re
 
 # X's codes for posts of only links, hashtags, mentions or emoji, and for "undetermined".
 NO_LANGUAGE = frozenset({"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"})
+# X still marks Hebrew and Indonesian with their withdrawn codes.
+_USUAL_CODES = {"eng": "en", "iw": "he", "in": "id"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 
@@ -12,4 +14,4 @@ def language_of(tag: str | None) -> str | None:
     found = _TAG.fullmatch((tag or "").strip().lower())
     if not found or found[1] in NO_LANGUAGE:
         return None
-    return "en" if found[1] == "eng" else found[1]
+    return _USUAL_CODES.get(found[1], found[1])

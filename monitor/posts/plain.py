@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 
 from monitor.posts.columns import Columns, find_columns, missing_column
-from monitor.posts.dates import read_date
+from monitor.posts.dates import BadDate, parse_date, read_date
 from monitor.posts.fields import (
     MAX_FIELD_LENGTH,
     MAX_TEXT_LENGTH,
@@ -80,7 +80,12 @@ def plain_deletion(fields: Fields) -> Deletion:
     """What `Deletion.to_json` wrote. Raises BadMessage if it names nothing to forget."""
     author, source = optional(fields.get("author")), optional(fields.get("source"))
     if fields.get("post_id") is None and author:
-        return Deletion(None, author, source)
+        try:
+            return Deletion(
+                None, author, source, parse_date(fields["until"]) if fields.get("until") else None
+            )
+        except BadDate as error:
+            raise BadMessage("bad_field", f"the deletion's until {error}") from None
     # A damaged id is refused, not dropped: without it the deletion would take all of the author's posts.
     return Deletion(checked_id(fields.get("post_id"), "deletion's post_id"), author, source)
 

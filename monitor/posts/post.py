@@ -43,15 +43,20 @@ class Post:
 
 @dataclass(frozen=True, slots=True)
 class Deletion:
-    """Forget the post `post_id`, or, when that is None, everything by `author`."""
+    """Forget the post `post_id`, or, when that is None, everything by `author`.
+
+    With `until`, the author's account is only inactive, and may come back: posts dated later are not covered.
+    """
 
     post_id: str | None = None
     author: str | None = None
     source: str | None = None
+    until: datetime | None = None
 
     def to_json(self) -> bytes:
         """A message on one line, which `parse_message` reads back to an equal Deletion."""
-        return msgspec.json.encode({"deletion": self})
+        fields = {"post_id": self.post_id, "author": self.author, "source": self.source}
+        return msgspec.json.encode({"deletion": fields | ({"until": self.until} if self.until else {})})
 
 
 @dataclass(frozen=True, slots=True)

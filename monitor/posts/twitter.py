@@ -124,6 +124,8 @@ def _compliance(event: Fields) -> list[Message]:
         return [_deletion(delete["tweet"]["id"], delete["tweet"].get("author_id"))]
     if delete := event.get("user_delete"):
         return [Deletion(None, checked_id(delete["user"]["id"]), SOURCE)]
+    if hidden := event.get("user_suspend") or event.get("user_protect"):
+        return [Deletion(None, checked_id(hidden["user"]["id"]), SOURCE, read_date(hidden.get("event_at")))]
     if edit := event.get("tweet_edit"):
         _first_version(checked_id(edit["tweet"]["id"]), checked_id(edit["initial_tweet_id"]))
     elif not any("event_at" in body for body in event.values()):

@@ -1,4 +1,5 @@
 import csv
+import gzip
 from datetime import UTC, datetime
 
 import pytest
@@ -79,7 +80,7 @@ def test_the_person_is_found_as_a_whole_word_or_given_as_a_span(saved):
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".tsv"])
 @settings(max_examples=40, deadline=None, derandomize=True, database=None)
-@given(st.text("=+-@'\",;\t\r\n {}aé😷", min_size=1).filter(str.strip))
+@given(st.text("=+-@＝＋－＠'\",;\t\r\n {}aé😷", min_size=1).filter(str.strip))
 def test_written_labels_read_back_the_same_and_no_cell_is_a_formula(tmp_path_factory, suffix, text):
     post = Post("-1", text, datetime(2026, 1, 5, tzinfo=UTC), "@ann", "en", "x", edit=True)
     labels = [Label(post, TWO[0], (0, 1), "=flu", 0, "train"), Label(Post("2", "=1+1"), TWO[1])]
@@ -89,5 +90,13 @@ def test_written_labels_read_back_the_same_and_no_cell_is_a_formula(tmp_path_fac
     if suffix == ".csv":
         with path.open(newline="", encoding="utf-8-sig") as file:
             assert not [
-                cell for row in csv.reader(file) for cell in row if cell.startswith(tuple("=+-@\t\r"))
+                cell for row in csv.reader(file) for cell in row if cell.startswith(tuple("=+-@＝＋－＠\t\r"))
             ]
+
+
+@pytest.mark.parametrize("start", "=+-@＝＋－＠")
+def test_a_formula_stays_text_in_an_export_and_comes_back_even_from_a_packed_one(tmp_path, saved, start):
+    labels = [Label(Post("1", f"{start}SUM(A1)"), TWO[0]), Label(Post("2", "flu"), TWO[1])]
+    write_labels(path := tmp_path / "a.csv", labels)
+    assert f"'{start}SUM(A1)" in path.read_text("utf-8")
+    assert read_labels(saved("a.csv.gz", gzip.compress(path.read_bytes())), TWO) == labels

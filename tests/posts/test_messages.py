@@ -58,6 +58,20 @@ def test_a_message_of_any_shape_gives_a_reason_or_something_that_can_be_sent_on(
 @pytest.mark.parametrize("deletion", [Deletion("7", "ann", "x"), Deletion(None, "ann", None)])
 def test_a_deletion_survives_its_own_json(deletion):
     assert parse_message(deletion.to_json()) == [deletion]
+    assert json.loads(deletion.to_json())["deletion"].keys() == {"post_id", "author", "source"}
+
+
+def test_a_deletion_keeps_its_time_limit():
+    deletion = Deletion(None, "ann", "bluesky", until=datetime(2026, 1, 5, 12, 0, 0, 7, UTC))
+    assert parse_message(deletion.to_json()) == [deletion]
+
+
+@quick
+@given(st.lists(st.sampled_from(["\ud83d", " \ude37", "😷", "\ufeff", "é", "flu"]), min_size=1))
+def test_half_an_emoji_becomes_one_replacement_character_and_moves_no_offset(pieces):
+    text = "".join(pieces)
+    whole = text.replace("\ud83d", "\ufffd").replace("\ude37", "\ufffd")
+    assert parse({"id": "1", "text": text}) == [Post("1", whole)]
 
 
 def test_a_plain_text_is_kept_exactly():
@@ -91,7 +105,8 @@ def test_a_flaw_in_a_field_that_is_not_needed_does_not_cost_the_post():
         (b"null", "bad_json"),
         (b'{"id": "1", "text": "secret', "bad_json"),
         (b'{"id": "1", "text": "secret \xff"}', "bad_encoding"),
-        (b'{"id": "1", "text": "secret \\ud83d"}', "bad_encoding"),
+        (b'{"id": "\\ud83d", "text": "secret"}', "bad_encoding"),
+        (b'{"deletion": {"author": "ann", "until": "soon"}}', "bad_field"),
         (b'{"id": "1", "text": ["secret"]}', "bad_field"),
         (b'{"id": true, "text": "secret"}', "bad_field"),
         (b'{"deletion": {"post_id": [], "author": "ann"}}', "bad_field"),

@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -110,11 +110,37 @@ def test_a_bluesky_date_in_the_future_gives_way_to_when_it_was_seen(jetstream):
     assert (post.created_at, post.edit) == (NOON, True)
 
 
-def test_only_a_deleted_bluesky_account_is_forgotten(jetstream):
-    deleted, paused = (
-        jetstream("account", {"active": False, "status": why}) for why in ("deleted", "throttled")
-    )
-    assert (parse(deleted), parse(paused)) == ([Deletion(None, "did:plc:ann", "bluesky")], [])
+def test_a_deleted_bluesky_account_is_forgotten_whole(jetstream):
+    event = jetstream("account", {"active": False, "status": "deleted"})
+    assert parse(event) == [Deletion(None, "did:plc:ann", "bluesky")]
+
+
+@pytest.mark.parametrize("why", ["takendown", "suspended", "deactivated", "throttled", "unheard-of", None])
+def test_an_inactive_bluesky_account_loses_the_posts_that_it_has_written_so_far(jetstream, why):
+    (deletion,) = parse(jetstream("account", {"active": False, "status": why}))
+    assert deletion == Deletion(None, "did:plc:ann", "bluesky", until=NOON + timedelta(minutes=2))
+    (hasty,) = parse(jetstream("commit", commit("create", text="flu", createdAt="2026-01-05T12:02:00Z")))
+    assert NOON < hasty.created_at <= deletion.until
+    assert parse(jetstream("account", {"active": True, "status": why})) == []
+
+
+@pytest.mark.parametrize("event", ["user_suspend", "user_protect"])
+def test_a_suspended_or_protected_x_account_loses_the_posts_that_it_has_written_so_far(event):
+    message = {"data": {event: {"user": {"id": "5"}, "event_at": NOON.isoformat()}}}
+    assert parse(message) == [Deletion(None, "5", "x", until=NOON)]
+
+
+def test_half_an_emoji_costs_no_networks_post(jetstream):
+    cut = "flu \ud83d"
+    messages = [
+        tweet(text=cut),
+        {"data": {"id": "1", "text": cut}},
+        jetstream("commit", commit("create", text=cut)),
+        status(cut),
+        {"event": "update", "payload": json.dumps(status(cut))},
+        {"event": "update", "payload": json.dumps(status(cut), ensure_ascii=False)},
+    ]
+    assert [parse(message)[0].text for message in messages] == ["flu \ufffd"] * len(messages)
 
 
 def test_a_picture_is_skipped_and_an_edit_down_to_one_removes_the_original(jetstream):
