@@ -12,10 +12,13 @@ from monitor.sources.x import X
 __all__ = ["Received", "Source", "open_source"]
 
 
-def open_source(name: str, settings: Settings, cursor: str | None, keywords: Sequence[str]) -> Source:
+def open_source(
+    name: str, settings: Settings, cursor: str | None, keywords: Sequence[str], languages: Sequence[str] = ()
+) -> Source:
     """The named source, not yet connected. Raises UserError for an unknown name or missing settings.
 
-    `cursor` is that of the last message safely handled. Only X uses `keywords`: the others send everything.
+    `cursor` is that of the last message safely handled. Only X uses `keywords` and `languages`, where none
+    means any: the others send everything.
     """
     match name.lower():
         case "bluesky":
@@ -23,5 +26,5 @@ def open_source(name: str, settings: Settings, cursor: str | None, keywords: Seq
         case "mastodon":
             return Mastodon(settings.sources)
         case "x":
-            return X(settings.sources, cursor, keywords)
+            return X(settings.sources, cursor, keywords, languages)
     raise UserError(f"There is no source {name!r}. Choose bluesky, mastodon or x.")

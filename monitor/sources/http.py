@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import closing, suppress
 from typing import Any
 
 import aiohttp
-import msgspec
 
-from monitor.posts.messages import MAX_MESSAGE_BYTES
+from monitor.posts.fields import BadMessage
+from monitor.posts.messages import MAX_MESSAGE_BYTES, decode
 from monitor.sources.source import CONNECT_SECONDS, Refused
 
 MAX_ANSWER_BYTES = 8_000_000
+EXPLANATION_BYTES, EXPLANATION_SECONDS = 4096, 5
 
 
 def over_http(url: str) -> str:
@@ -21,13 +23,13 @@ async def request_json(session: aiohttp.ClientSession, method: str, url: str, **
     """The decoded answer. Raises Refused for an HTTP error, and as a 502 for an answer that is not JSON."""
     async with session.request(method, url, **options) as response:
         if response.status >= 300:
-            raise Refused(response.status, response.headers)
+            raise await _refusal(response)
         body = bytearray()
         while len(body) <= MAX_ANSWER_BYTES and (chunk := await response.content.readany()):
             body += chunk
     try:
-        return msgspec.json.decode(body, type=dict[str, Any])
-    except (ValueError, RecursionError):
+        return decode(bytes(body))
+    except BadMessage:
         raise Refused(502, {}) from None
 
 
@@ -36,9 +38,18 @@ async def open_stream(session: aiohttp.ClientSession, url: str, **options: Any) 
     async with asyncio.timeout(CONNECT_SECONDS):
         response = await session.get(url, timeout=aiohttp.ClientTimeout(), **options)
     if response.status != 200 or response.content_type == "text/html":
-        response.close()
-        raise Refused(response.status, response.headers)
+        raise await _refusal(response)
     return response
+
+
+async def _refusal(response: aiohttp.ClientResponse) -> Refused:
+    """Closes the response. The status stands even if the body that explains it does not arrive."""
+    body = b""
+    with closing(response), suppress(aiohttp.ClientError, OSError):
+        async with asyncio.timeout(EXPLANATION_SECONDS):
+            while len(body) < EXPLANATION_BYTES and (chunk := await response.content.readany()):
+                body += chunk
+    return Refused(response.status, response.headers, body)
 
 
 async def read_lines(response: aiohttp.ClientResponse, silence: float) -> AsyncGenerator[bytes, None]:

@@ -29,12 +29,13 @@ class Received:
 
 
 class Refused(Exception):
-    """The server answered with an HTTP error."""
+    """The server answered with an HTTP error. `body` is never shown: it can quote a secret."""
 
-    def __init__(self, status: int, headers: Mapping[str, str]) -> None:
+    def __init__(self, status: int, headers: Mapping[str, str], body: bytes = b"") -> None:
         super().__init__(f"HTTP {status}")
         self.status = status
         self.headers = headers
+        self.body = body
 
 
 class Source(ABC):
@@ -103,6 +104,9 @@ class Source(ABC):
     def _authorization(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._token.get_secret_value()}"} if self._token else {}
 
+    def _remedy(self, refusal: Refused) -> str | None:
+        return self.remedies.get(429 if refusal.status in RATE_LIMITED else refusal.status)
+
     def _judge(self, failure: Exception, backoff: Backoff) -> tuple[str, float]:
         """The cause in words, and the wait. aiohttp's own words are left out: they can quote a secret."""
         setting = f"sources.{self.name}.url"
@@ -116,7 +120,7 @@ class Source(ABC):
         if not isinstance(failure, Refused):
             return _network_cause(failure), backoff.after_network_error()
         status = failure.status
-        remedy = self.remedies.get(429 if status in RATE_LIMITED else status)
+        remedy = self._remedy(failure)
         passing = status >= 500 or status in (*RATE_LIMITED, 408, 409)
         # An address that has worked is more likely down for a moment than wrong.
         if not passing and (remedy or not self._has_connected):

@@ -22,6 +22,8 @@ FIELDS = {
     "expansions": "referenced_tweets.id",
 }
 MAX_BACKFILL_MINUTES = 5
+# X answers 429 both to a rate limit and to a used-up cap. Only the problem's type tells them apart.
+_USAGE_CAPPED = b"usage-capped"
 _SET_TOKEN = "MONITOR_SOURCES__X__TOKEN or sources.x.token_file to the app's bearer token."
 
 
@@ -37,12 +39,14 @@ class X(Source):
         429: "X allows one connection an app and 50 attempts in 15 minutes. Stop the app's other clients.",
     }
 
-    def __init__(self, settings: SourceSettings, cursor: str | None, keywords: Sequence[str]) -> None:
+    def __init__(
+        self, settings: SourceSettings, cursor: str | None, keywords: Sequence[str], languages: Sequence[str]
+    ) -> None:
         self._settings = settings.x
         if not (token := self._settings.read_token()):
             raise UserError(f"X needs a token. Set {_SET_TOKEN} The bluesky source needs none.")
         super().__init__(over_http(self._settings.url), settings.proxy, token)
-        self._rules_to_install = make_rules(keywords, self._settings)
+        self._rules_to_install = make_rules(keywords, languages, self._settings)
         self._heard_at = stored_time(cursor)
 
     async def _receive(self, session: aiohttp.ClientSession) -> AsyncGenerator[Received, None]:
@@ -50,6 +54,11 @@ class X(Source):
         if self._rules_to_install:
             request = partial(request_json, session, url=f"{url}/rules", headers=headers)
             await install_rules(self._rules_to_install, request)
+            self._log.warning(
+                "X charges for every post that the rules match, whether or not it raises an alert. Set a "
+                "spending limit in X's developer console.",
+                rules=len(self._rules_to_install),
+            )
             self._rules_to_install = []
         async with (
             await open_stream(session, url, params=FIELDS | self._backfill(), headers=headers) as response,
@@ -61,6 +70,14 @@ class X(Source):
                 self._heard_at = time.time_ns() // 1000
                 if line.strip():
                     yield Received(line, str(self._heard_at))
+
+    def _remedy(self, refusal: Refused) -> str | None:
+        if _USAGE_CAPPED in refusal.body:
+            return (
+                "The app has used up its monthly cap of posts. Raise the cap in X's developer console, or "
+                "wait for the next billing month."
+            )
+        return super()._remedy(refusal)
 
     def _backfill(self) -> dict[str, str]:
         if not (self._settings.backfill and self._heard_at):
@@ -80,7 +97,7 @@ class X(Source):
             return  # A keep-alive, or a dead letter to be.
         if "data" in notice:
             return
-        if notice.get("connection_issue") == "TooManyConnections":
-            raise Refused(429, {})
+        if notice.get("connection_issue") == "TooManyConnections" or _USAGE_CAPPED in line:
+            raise Refused(429, {}, line)
         if b"disconnect" in line and "errors" in notice:
             raise ConnectionError("X ended the stream for operational reasons")

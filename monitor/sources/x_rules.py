@@ -4,18 +4,27 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
 from monitor.errors import UserError
+from monitor.posts.languages import language_of
 from monitor.settings.sources import XSettings
 
 TAG = "codecomp-monitor"
+# The values that X documents for `lang:`.
+_CODES = (  # noqa: SIM905
+    "am ar bg bn bo bs ca ckb cs cy da de dv el en es et eu fa fi fr gu hi hi-Latn hr ht hu hy in is it iw "
+    "ja ka km kn ko lo lt lv ml mr my ne nl no or pa pl ps pt ro ru sd si sk sl sr sv ta te th tl tr ug uk "
+    "ur vi zh-CN zh-TW"
+).split()
 
 
-def make_rules(keywords: Iterable[str], settings: XSettings) -> list[str]:
-    """Rules that between them match every keyword, each within the length limit.
+def make_rules(keywords: Iterable[str], languages: Sequence[str], settings: XSettings) -> list[str]:
+    """Rules that between them match every keyword in those languages, each within the length limit.
 
     Keywords are quoted, so none is read as an operator. Raises UserError if they do not fit X's limits.
     """
     words = {" ".join(word.lower().replace('"', " ").replace("\\", " ").split()) for word in keywords}
-    room = settings.max_rule_length - len(f"() {settings.operators}")
+    chosen = "" if "lang:" in settings.operators else _in_languages(languages)
+    ending = f"{chosen} {settings.operators}".strip()
+    room = settings.max_rule_length - len(f"() {ending}")
     groups: list[str] = []
     for phrase in (f'"{word}"' for word in sorted(words) if any(map(str.isalnum, word))):
         if len(phrase) > room:
@@ -31,7 +40,16 @@ def make_rules(keywords: Iterable[str], settings: XSettings) -> list[str]:
             f"The keywords need {len(groups)} X rules, and sources.x.max_rules is {settings.max_rules}. "
             "Run fewer tasks, or raise it if your plan allows."
         )
-    return [f"({group}) {settings.operators}".strip() for group in groups]
+    return [f"({group}) {ending}".strip() for group in groups]
+
+
+def _in_languages(languages: Sequence[str]) -> str:
+    """The operators that keep to the languages. None if X cannot tell one of them, or it would be lost."""
+    codes = [
+        [code for code in _CODES if language_of(code) == language] for language in sorted(set(languages))
+    ]
+    operators = [f"lang:{code}" for spellings in codes for code in spellings] if all(codes) else []
+    return f"({' OR '.join(operators)})" if len(operators) > 1 else "".join(operators)
 
 
 async def install_rules(rules: Sequence[str], request: Callable[..., Awaitable[Any]]) -> None:

@@ -35,14 +35,13 @@ class Network:
         self.app.router.add_get(self.route, self.connect)
 
     @asynccontextmanager
-    async def source(self, cursor=None, keywords=("flu",), **settings):
+    async def source(self, cursor=None, keywords=("flu",), languages=(), **settings):
         """A source aimed at this server. It records its waits and does not sit them out."""
         async with TestServer(self.app, host="127.0.0.1") as server, asyncio.timeout(60):
             self.url = f"http://127.0.0.1:{server.port}"
             section = {"url": self.url + self.path} | ({"token": TOKEN} if self.needs_token else {})
-            source = open_source(
-                self.name, Settings(sources={self.name: section | settings}), cursor, keywords
-            )
+            settings = Settings(sources={self.name: section | settings})
+            source = open_source(self.name, settings, cursor, keywords, languages)
 
             async def pause(seconds):
                 assert not source.connected
@@ -88,7 +87,7 @@ class Network:
                 elif step is HALF:
                     await self.send_half(request, response)
                 elif step is BEAT:
-                    await asyncio.sleep(0.1)
+                    await asyncio.sleep(0.02)
                     await self.send(response, self.heartbeat)
                 else:
                     self.sent += 1
@@ -168,6 +167,39 @@ class JetstreamV2(Jetstream):
         return socket
 
 
+class Archive(JetstreamV2):
+    """A Jetstream that numbers its events, from `first`, and keeps them. They are a minute apart.
+
+    Each connection ends at the next of `stops`. A number resumes at that event, and a time at the very first,
+    as on servers that find only the file that holds it.
+    """
+
+    def __init__(self, *stops, first=1):
+        super().__init__()
+        self.stops, self.first = list(stops), first
+
+    def event(self, index):
+        frame = json.loads(self.post(str(index)))
+        time = datetime.fromtimestamp(START / 1e6 + 60 * index, UTC).isoformat()
+        frame["payload"] |= {"seq": self.first + index, "time": time}
+        return frame
+
+    async def connect(self, request):
+        cursor = int(request.query.get("cursor", START))
+        start = 0 if cursor >= 10**15 else cursor - self.first
+        events = [json.dumps(self.event(index)).encode() for index in range(start, self.stops.pop(0))]
+        self.scripts = [events if start >= 0 else web.json_response({"error": "CursorTooOld"}, status=400)]
+        return await super().connect(request)
+
+
+class ArchiveV1(Archive):
+    route, path, accept = Jetstream.route, "", Jetstream.accept
+
+    def event(self, index):
+        frame = json.loads(Jetstream.post(self, str(index)))
+        return frame | {"cursor": self.first + index, "time_us": START + 60_000_000 * index}
+
+
 class Mastodon(Network):
     name, route = "mastodon", "/streaming-host/api/v1/streaming/public"
     heartbeat = b":thump"
@@ -175,11 +207,19 @@ class Mastodon(Network):
 
     def __init__(self, *scripts):
         super().__init__(*scripts)
+        self.live_feeds = {"local": "public", "remote": "authenticated"}
         self.app.router.add_get("/api/v2/instance", self.instance)
 
     async def instance(self, request):
         streaming = self.url.replace("http", "ws") + "/streaming-host"
-        return web.json_response({"configuration": {"urls": {"streaming": streaming}}})
+        return web.json_response(
+            {
+                "configuration": {
+                    "urls": {"streaming": streaming},
+                    "timelines_access": {"live_feeds": self.live_feeds},
+                }
+            }
+        )
 
     def post(self, text):
         status = {"id": str(self.sent), "account": {"acct": "ann"}, "content": f"<p>{text}</p>"}

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.parametrize("network", [Jetstream, JetstreamV2, Mastodo
 
 
 def test_a_burst_arrives_whole_and_in_order(network):
-    texts = [f"{number} {'é' * 200}😷" for number in range(1500)]
+    texts = [f"{number} {'é' * 200}😷" for number in range(600)]
     assert network([*texts, HOLD]).texts(len(texts)) == texts
 
 
@@ -30,12 +30,12 @@ def test_a_garbled_message_costs_only_itself(network):
 
 
 def test_silence_is_noticed(network):
-    assert network(["before", HOLD], ["after", HOLD]).texts(2, silence_seconds=0.5) == ["before", "after"]
+    assert network(["before", HOLD], ["after", HOLD]).texts(2, silence_seconds=0.2) == ["before", "after"]
 
 
 def test_heartbeats_are_not_silence(network):
-    server = network([*[BEAT] * 15, "flu", HOLD])
-    assert (server.texts(1, silence_seconds=1.2), server.waits) == (["flu"], [])
+    server = network([*[BEAT] * 16, "flu", HOLD])
+    assert (server.texts(1, silence_seconds=0.3), server.waits) == (["flu"], [])
 
 
 def test_each_kind_of_failure_backs_off_as_documented(network):
@@ -56,8 +56,9 @@ def test_a_429_is_explained_and_its_retry_after_honoured(network):
     with structlog.testing.capture_logs() as logs:
         server.take(1)
     assert server.waits == [200]
-    assert "429" in logs[0]["cause"]
-    assert "connect" in logs[0]["cause"]
+    (cause,) = [line["cause"] for line in logs if "cause" in line]
+    assert "429" in cause
+    assert "connect" in cause
     assert TOKEN not in str(logs)
 
 

@@ -1,18 +1,23 @@
 """What only one network asks of its source."""
 
+import asyncio
 import re
 import time
+from contextlib import aclosing
 
 import pytest
+from aiohttp import web
+from structlog.testing import capture_logs
 
 from monitor.errors import UserError
+from monitor.posts.languages import language_of
 from monitor.posts.post import Deletion
 from monitor.settings import Settings, load_settings
 from monitor.settings.sources import XSettings
 from monitor.sources import open_source
 from monitor.sources.backoff import Backoff
 from monitor.sources.x_rules import TAG, make_rules
-from tests.sources.networks import HOLD, START, TOKEN, Jetstream, JetstreamV2, Mastodon, X
+from tests.sources.networks import HOLD, START, TOKEN, Archive, ArchiveV1, Jetstream, JetstreamV2, Mastodon, X
 
 
 @pytest.mark.parametrize("network", [Jetstream, JetstreamV2])
@@ -27,6 +32,26 @@ def test_replayed_events_do_not_move_the_cursor_back():
     server = Jetstream(["a", HOLD])
     server.take(1, cursor=str(START + 99))
     assert server.cursor == str(START + 99)
+
+
+@pytest.mark.parametrize("network", [Archive, ArchiveV1])
+def test_a_jetstream_that_numbers_its_events_resumes_where_it_stopped_also_after_a_restart(network):
+    server = network(3, 5)
+    assert server.texts(5) == ["0", "1", "2", "3", "4"]
+    assert server.requests[1].query["cursor"] == "3"
+    assert network(7).texts(2, cursor=server.cursor) == ["5", "6"]
+
+
+@pytest.mark.parametrize("first", [2, -2, 1000], ids=["behind", "ahead", "too old"])
+def test_a_server_with_other_numbers_is_asked_by_time_and_nothing_is_missed(first):
+    (server := Archive(3)).take(3)
+    other = Archive(9, 9, first=first)
+    assert other.texts(3, cursor=server.cursor) == ["2", "3", "4"]
+    assert int(other.requests[1].query["cursor"]) == START + 115_000_000
+
+
+def test_a_cursor_that_is_only_a_time_resumes_without_what_the_server_repeats_from_before_it():
+    assert Archive(9).texts(2, cursor=str(START + 300_000_000)) == ["5", "6"]
 
 
 def test_a_damaged_cursor_starts_the_stream_live():
@@ -47,6 +72,31 @@ def test_a_mastodon_delete_keeps_its_id_exact_and_other_events_pass_unseen():
     assert server.take(1) == [Deletion("109007199254740993", None, "mastodon")]
 
 
+@pytest.mark.parametrize(
+    ("off", "timeline", "warned", "connected"),
+    [
+        (["local", "remote"], "public", "local and remote", False),
+        (["local"], "local", "local", False),
+        (["remote"], "public", "remote", True),
+        (["remote"], "local", None, True),
+    ],
+)
+def test_a_live_feed_that_is_turned_off_is_named_and_is_no_connection_until_it_sends_a_post(
+    off, timeline, warned, connected
+):
+    server = Mastodon([b"event: delete\ndata: 1\n", "flu", HOLD])
+    server.app.router.add_get(f"{server.route}/local", server.connect)
+    server.live_feeds |= dict.fromkeys(off, "disabled")
+
+    async def states():
+        async with server.source(timeline=timeline) as source, aclosing(source.stream()) as stream:
+            return [await anext(stream) and source.connected for _ in range(2)]
+
+    with capture_logs() as logs:
+        assert asyncio.run(states()) == [connected, True]
+    assert [line["feeds"] for line in logs if "turned off" in line["event"]] == [warned] * bool(warned)
+
+
 @pytest.mark.parametrize("network", [Mastodon, X])
 def test_an_endless_line_is_one_dead_letter(network):
     assert network(["a" * 3_000_000, "flu", HOLD]).texts(2) == ["too_large", "flu"]
@@ -59,6 +109,45 @@ def test_x_replaces_its_own_rules_and_leaves_others_alone():
     assert [rule["value"] for rule in server.rules] == ["cats", '("flu" OR "heart attack") -is:retweet']
 
 
+@pytest.mark.parametrize(
+    ("languages", "operators", "ending"),
+    [
+        (["en"], "-is:retweet", " lang:en -is:retweet"),
+        (["he", "zh", "en"], "", " (lang:en OR lang:iw OR lang:zh-CN OR lang:zh-TW)"),
+        ([], "", ""),
+        (["en", "sw"], "", ""),
+        (["en"], "lang:de", " lang:de"),
+    ],
+    ids=["one", "X's own codes", "any", "one that X cannot tell", "the user's choice"],
+)
+def test_x_is_asked_only_for_the_tasks_languages(languages, operators, ending):
+    server = X(["flu", HOLD])
+    server.take(1, languages=languages, operators=operators)
+    assert [rule["value"] for rule in server.rules] == [f'("flu"){ending}']
+
+
+def test_the_codes_that_x_marks_posts_with_are_the_tasks_languages():
+    assert [language_of(code) for code in ("iw", "in", "zh-TW", "hi-Latn")] == ["he", "id", "zh", "hi"]
+
+
+def test_x_says_once_that_each_post_costs_money():
+    with capture_logs() as logs:
+        X([], ["flu", HOLD]).take(1)
+    assert [line["rules"] for line in logs if "charges" in line["event"]] == [1]
+
+
+@pytest.mark.parametrize("inside_the_stream", [False, True])
+def test_a_used_up_monthly_cap_is_named_and_waited_out(inside_the_stream):
+    problem = b'{"title": "UsageCapExceeded", "type": "https://api.x.com/2/problems/usage-capped"}'
+    server = X(
+        [problem, HOLD] if inside_the_stream else web.Response(status=429, body=problem), ["flu", HOLD]
+    )
+    with capture_logs() as logs:
+        server.take(1)
+    assert ["monthly cap" in line["cause"] for line in logs if "cause" in line] == [True]
+    assert server.waits == [60]
+
+
 def test_rejected_rules_are_explained():
     server = X()
     server.rule_error = "RulesCapExceeded"
@@ -68,11 +157,11 @@ def test_rejected_rules_are_explained():
 
 def test_rules_hold_every_keyword_within_the_limits():
     keywords = [f"drug {number}" for number in range(3000)]
-    rules = make_rules([*keywords, 'a" OR from:ann'], XSettings())
+    rules = make_rules([*keywords, 'a" OR from:ann'], ["en", "de"], XSettings())
     assert max(map(len, rules)) <= 1024
     assert sorted(re.findall('"(.*?)"', "".join(rules))) == sorted([*keywords, "a or from:ann"])
     with pytest.raises(UserError, match="max_rules"):
-        make_rules(keywords, XSettings(max_rules=5))
+        make_rules(keywords, [], XSettings(max_rules=5))
 
 
 def test_too_many_connections_inside_the_stream_waits_like_a_429():
