@@ -45,7 +45,7 @@ def evaluate(
     ] = None,
     split: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Test this split. By default `test`, if the file has no folds."),
+        typer.Option(metavar="NAME", help="Test this split. By default `test`, if there is one and no fold."),
     ] = None,
     out_of_domain: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labels from another domain, to learn from first.")
@@ -81,7 +81,10 @@ def evaluate(
     rows = read_labels(file, definition.classes, columns)
     other = read_labels(out_of_domain, definition.classes, columns) if out_of_domain else []
     if split is None and all(row.fold is None for row in rows) and any(row.split for row in rows):
-        split = "test"
+        if any(row.split and row.split.lower() == "test" for row in rows):
+            split = "test"
+        else:  # As in exported labels, whose `split` holds each label's origin.
+            print("No post has the split `test`, so all posts are cross-validated.", file=sys.stderr)
     split = split and split.lower()
     if split and fold:
         raise UserError("A split is tested whole. Give --split or --fold, not both.")

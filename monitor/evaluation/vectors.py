@@ -6,25 +6,28 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.encoder.encoder import Encoder
-from monitor.encoder.tokens import Spanned
 from monitor.errors import UserError
+
+if TYPE_CHECKING:
+    from monitor.encoder.encoder import Encoder
+    from monitor.encoder.tokens import Spanned
 
 # How many passages are encoded between two writes: the most that a stopped run loses.
 _CHUNK = 1024
-Encode = Callable[[Sequence[Spanned]], list[NDArray[np.float32]]]
+Encode = Callable[[Sequence["Spanned"]], list[NDArray[np.float32]]]
 
 
-def cached(encoder: Encoder, folder: Path) -> Encode:
+def cached(encoder: "Encoder", folder: Path) -> Encode:
     """`encoder.encode`, through a SQLite file in `folder`. It raises UserError if the file is unusable."""
     path, compute, width = folder / "vectors-1.sqlite", encoder.encode, encoder.width
     identity = [encoder.identity, encoder.precision]
 
-    def encode(texts: Sequence[Spanned]) -> list[NDArray[np.float32]]:
+    def encode(texts: Sequence["Spanned"]) -> list[NDArray[np.float32]]:
         keys = [
             hashlib.sha256(json.dumps([identity, text.text, text.spans]).encode()).digest() for text in texts
         ]

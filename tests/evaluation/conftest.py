@@ -4,7 +4,6 @@ import pytest
 
 from monitor.detection.task import load_task
 from monitor.evaluation.protocol import Example
-from monitor.evaluation.workbench import Workbench
 from monitor.settings.encoder import EncoderSettings
 
 ILL = ["my dad has {}", "I was diagnosed with {}", "my aunt is in bed with {}", "I think I have {}"]
@@ -23,5 +22,20 @@ def posts():
 
 
 @pytest.fixture(scope="session")
-def bench(tmp_path_factory):
-    return Workbench(load_task("phm"), EncoderSettings(precision="fp32"), tmp_path_factory.mktemp("cache"))
+def vectors_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+# These two import torch, which takes seconds, so only a test that asks for them does.
+@pytest.fixture(scope="session")
+def bench(vectors_folder):
+    from monitor.evaluation.workbench import Workbench
+
+    return Workbench(load_task("phm"), EncoderSettings(precision="fp32"), vectors_folder)
+
+
+@pytest.fixture(scope="session")
+def load_method():
+    from monitor.evaluation.catalogue import load_method
+
+    return load_method

@@ -5,16 +5,18 @@ import pytest
 
 from monitor.cli import app
 from monitor.errors import UserError
+from monitor.posts.labels import Label, write_labels
+from monitor.posts.post import Post
 
 
 @pytest.fixture
-def evaluate(tmp_path, capsys, posts, bench):
+def evaluate(tmp_path, capsys, posts, vectors_folder):
     def run(*arguments, split=False):
         rows = [f"{p.text};{'no' if p.label else 'yes'};{'Train' if p.fold else 'Test'}" for p in posts]
         header = f"Text;Label;{'Split' if split else 'Note'}"
         (file := tmp_path / "labels.csv").write_text("\n".join([header, *rows]))
         app(
-            ["evaluate", str(file), "--task", "phm", "--cache", str(bench.folder), *arguments],
+            ["evaluate", str(file), "--task", "phm", "--cache", str(vectors_folder), *arguments],
             standalone_mode=False,
         )
         return capsys.readouterr().out
@@ -22,6 +24,7 @@ def evaluate(tmp_path, capsys, posts, bench):
     return run
 
 
+@pytest.mark.encoder
 def test_a_small_csv_gets_a_table_of_the_usual_methods_without_the_extra(evaluate, monkeypatch):
     for library in ("fasttext", "setfit", "sentence_transformers", "datasets"):
         monkeypatch.setitem(sys.modules, library, None)
@@ -44,6 +47,21 @@ def test_json_gives_each_figure_an_interval_and_plots_are_drawn(evaluate, tmp_pa
 def test_a_file_with_a_split_is_tested_on_it_with_all_labels(evaluate):
     report = json.loads(evaluate("--method", "nb", "--json", split=True))
     assert (report["split"], report["results"][0]["labels_drawn"]) == ("test", 36)
+
+
+def test_exported_labels_are_cross_validated_although_their_split_names_an_origin(posts, tmp_path, capsys):
+    def monitor(*arguments):
+        app([*map(str, arguments), "--state", str(tmp_path / "state")], standalone_mode=False)
+        return json.loads(capsys.readouterr().out)
+
+    exported = tmp_path / "exported.csv"
+    origins = ["random", "uncertain", "correction", None]
+    labels = [Label(Post(p.text, p.text), "no" if p.label else "yes", split=origins[p.fold]) for p in posts]
+    write_labels(tmp_path / "given.csv", labels)
+    monitor("label", "phm", "--import", tmp_path / "given.csv", "--export", exported)
+    assert "uncertain" in exported.read_text("utf-8")
+    report = monitor("evaluate", exported, "--task", "phm", "--method", "nb", "--json")
+    assert (report["posts"], report["split"], report["folds"]) == (len(posts), None, list(range(10)))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ from monitor.concepts.passages import Passage
 from monitor.errors import UserError
 from monitor.evaluation.vectors import cached
 
+pytestmark = pytest.mark.encoder
+
 PASSAGES = [Passage("my son has mumps", (), spans) for spans in (((3, 6),), ((11, 16),), ())]
 
 
