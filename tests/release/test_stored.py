@@ -34,8 +34,10 @@ def test_trained_models_give_the_same_scores_and_evidence(seen):
     assert broken(seen["classify"], user.classified()) == []
 
 
-def test_a_fine_tuned_model_on_an_adapted_encoder_gives_the_same_scores(seen):
-    assert broken(seen["adapted"], user.from_python("adapted.yaml", "adapted-state")) == []
+def test_a_fine_tuned_model_on_an_adapted_encoder_gives_the_same_scores(seen, monkeypatch):
+    # Fine-tuning moves this tiny encoder's scores by less than the usual tolerance.
+    monkeypatch.setenv("MONITOR_ENCODER__PRECISION", "fp32")
+    assert broken(seen["adapted"], user.from_python("adapted.yaml", "adapted-state"), tolerance=0.0002) == []
 
 
 def test_a_mistake_in_python_is_a_user_error(seen):

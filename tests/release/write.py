@@ -39,6 +39,7 @@ def test_write_the_release(monitor, apache_kafka, topics, tmp_path, monkeypatch)
     commit = subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], cwd=HERE, text=True).strip()
     (tmp_path / "stored").mkdir()
     monkeypatch.chdir(tmp_path / "stored")  # So that no stored path is this machine's.
+    monkeypatch.setenv("MONITOR_ENCODER__PRECISION", "fp32")
     for name, text in FILES.items():
         Path(name).write_text(text.lstrip())
     for task in TASKS:
