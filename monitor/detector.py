@@ -3,15 +3,13 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 import structlog
 
-from monitor.concepts.passages import Passage
-from monitor.detection.features import Encoded
-from monitor.detection.judging import judge
+from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader, for_task
+from monitor.detection.reading import Reader
 from monitor.detection.result import Result
 from monitor.detection.store import ModelStore
 from monitor.detection.task import Task, check_names, find_task, load_tasks
@@ -23,17 +21,6 @@ from monitor.training.starter import load_starter
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
 
-log = structlog.get_logger()
-
-
-class Serving(NamedTuple):
-    """A model at work. `private` is its own encoder if it was fine-tuned."""
-
-    task: Task
-    model: Model
-    threshold: float
-    private: "Featurizer | None"
-
 
 class Detector:
     """Judges texts for one or more tasks. Users may rely on `load`, `detect` and `classify`.
@@ -44,7 +31,7 @@ class Detector:
     """
 
     def __init__(self, tasks: Sequence[Task], featurizer: "Featurizer | None", settings: Settings) -> None:
-        """Serves a task only once a model of it is activated."""
+        """Serves a task only once a model of it is activated. `featurizer` has the configured encoder."""
         self.tasks: Mapping[str, Task] = {task.name: task for task in tasks}
         self.featurizer = featurizer
         self._settings = settings
@@ -95,9 +82,9 @@ class Detector:
     def models(self) -> Mapping[str, Model]:
         return {name: serving.model for name, serving in self._serving.items()}
 
-    def starter(self, task: str) -> Model:
-        """Raises UserError for a task that has neither a starter nor examples."""
-        if model := load_starter(self.tasks[task], self.featurizer, self._settings.state):
+    def starter(self, task: str, *, featurizer: "Featurizer | None" = None) -> Model:
+        """On the configured encoder, or this one. Raises UserError if it has neither starter nor examples."""
+        if model := load_starter(self.tasks[task], featurizer or self.featurizer, self._settings.state):
             return model
         raise UserError(
             f"The task {task} has no model yet. Add `examples` or a `starter` to its YAML, or run "
@@ -115,10 +102,15 @@ class Detector:
         task = self._task(model.task)
         if problem := self._mismatch(task, model):
             raise UserError(f"The model {model.name} {problem}. Train it again, or use another --state.")
-        private = (
-            self.featurizer.with_adapter(task, model.adapter) if self.featurizer and model.adapter else None
-        )
-        self._serving = {**self._serving, task.name: Serving(task, model, self.threshold(model), private)}
+        reader, encoder = self._reader, None
+        if self.featurizer and model.encoder:
+            try:
+                own = self.featurizer.like(model.encoder, model.adapter)
+            except UserError as error:
+                raise UserError(f"The model {model.name} was trained on another encoder. {error}") from error
+            reader, encoder = own.reader, own.encoder
+        serving = Serving(task, model, self.threshold(model), reader, encoder)
+        self._serving = {**self._serving, task.name: serving}
 
     def has_keyword(self, text: str) -> bool:
         return bool(self._reader.keywords(text))
@@ -129,17 +121,15 @@ class Detector:
     def detect(self, texts: Iterable[str]) -> list[list[Result]]:
         """For each text, a result for every task whose keyword it holds.
 
-        A text that cannot be judged gets results with `error` set, and does not fail the others. If
-        the encoder itself is broken, its exception is raised.
+        Where a task cannot judge a text, that result has `error` set, and no other is affected. If the
+        encoder itself is broken, its exception is raised.
         """
-        return self._isolating(_as_list(texts), list(self._serving.values()))
+        return judge_batch(_as_list(texts), list(self._serving.values()))
 
     def classify(self, texts: Iterable[str], task: str) -> list[Result]:
         """One result for every text; its score is 0 where no keyword of the task occurs."""
         serving = self._serving[self._task(task).name]
-        return [
-            found[0] if found else _blank(serving) for found in self._isolating(_as_list(texts), [serving])
-        ]
+        return [found[0] if found else serving.blank() for found in judge_batch(_as_list(texts), [serving])]
 
     def _task(self, name: str) -> Task:
         if name not in self.tasks:
@@ -151,67 +141,15 @@ class Detector:
             return f"has the classes {', '.join(model.classes)}, unlike its task"
         if isinstance(model.judge, Committee) != (task.method == "co-decomp"):
             return f"was not trained by its task's method, {task.method}"
-        if isinstance(model.judge, Committee) and self.featurizer:
-            if set(model.judge.classifiers) != set(task.views):
-                return "has other concepts than its task"
-            if model.encoder != self.featurizer.encoder.identity:
-                trained = f"{model.card.get('encoder')}, layers: {model.card.get('layers') or 'all'}"
-                return f"was trained on another encoder ({trained}) than the one set"
+        if isinstance(model.judge, Committee) and set(model.judge.classifiers) != set(task.views):
+            return "has other concepts than its task"
         return None
-
-    def _isolating(self, texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
-        """Halves a failing batch until the text to blame stands alone."""
-        try:
-            return self._detect(texts, servings)
-        except Exception as error:
-            if self.featurizer:
-                self.featurizer.encoder.check()
-            if len(texts) == 1:
-                log.warning("a post could not be judged", error=type(error).__name__)
-                return [[_blank(serving, type(error).__name__) for serving in servings]]
-        half = len(texts) // 2
-        return self._isolating(texts[:half], servings) + self._isolating(texts[half:], servings)
-
-    def _detect(self, texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
-        read = {index: passages for index, text in enumerate(texts) if (passages := self._reader.read(text))}
-        wanted = [
-            {index: own for index, passages in read.items() if (own := for_task(serving.task, passages))}
-            for serving in servings
-        ]
-        encoders = [
-            serving.private or (self.featurizer if serving.model.encoder else None) for serving in servings
-        ]
-        # Each encoder, and there is usually one, sees each passage once.
-        needed: dict[Featurizer, dict[int, Passage]] = {encoder: {} for encoder in encoders if encoder}
-        for encoder, posts in zip(encoders, wanted, strict=True):
-            if encoder:
-                needed[encoder] |= {id(passage): passage for own in posts.values() for passage in own}
-        matrices = {
-            encoder: dict(zip(passages, encoder.encoder.encode(list(passages.values())), strict=True))
-            for encoder, passages in needed.items()
-        }
-        results: list[list[Result]] = [[] for _ in texts]
-        for serving, encoder, posts in zip(servings, encoders, wanted, strict=True):
-            if not posts:
-                continue
-            encoded = [
-                Encoded(own, [matrices[encoder][id(passage)] for passage in own] if encoder else [])
-                for own in posts.values()
-            ]
-            judged = judge(
-                serving.task, serving.model, serving.threshold, [texts[at] for at in posts], encoded
-            )
-            for index, result in zip(posts, judged, strict=True):
-                results[index].append(result)
-        return results
-
-
-def _blank(serving: Serving, error: str | None = None) -> Result:
-    return Result(serving.task.name, serving.task.classes[-1], 0.0, False, serving.model.name, error=error)
 
 
 def _as_list(texts: Iterable[str]) -> list[str]:
+    """A string would give its letters, and a table or a mapping the names of its columns."""
     listed = list(texts)
-    if isinstance(texts, str) or not all(isinstance(text, str) for text in listed):
-        raise TypeError("texts must be a list of strings")
+    is_flat = not isinstance(texts, str | Mapping) and getattr(texts, "ndim", 1) == 1
+    if not is_flat or not all(isinstance(text, str) for text in listed):
+        raise TypeError('texts must be a list of strings, or one column of a table: table["text"].fillna("")')
     return listed

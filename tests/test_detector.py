@@ -1,12 +1,17 @@
 import random
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from monitor import Detector, UserError
 from monitor.detection.store import ModelStore
+from monitor.encoder.spec import EncoderSpec
+from monitor.settings.encoder import DEFAULT_ENCODER
 from monitor.training.examples import shipped_examples
 
+pytestmark = pytest.mark.encoder
 ILL = "my mom was diagnosed with cancer"
 MIXED = "took tamiflu for the flu and now I am throwing up"
 
@@ -126,6 +131,15 @@ def test_one_bad_post_does_not_fail_its_batch(detector, monkeypatch):
     assert [(r.positive, r.error) for r in results] == [(True, None), (False, "ValueError"), (True, None)]
 
 
+def test_one_tasks_broken_model_does_not_fail_the_others(tmp_path):
+    detector = Detector.load(["phm", "adr", "intake"], state=tmp_path)
+    before, model = detector.detect([MIXED, ILL]), detector.models["adr"]
+    detector.activate(replace(model, judge=replace(model.judge, scale=float("nan"))))
+    mixed, ill = detector.detect([MIXED, ILL])
+    assert [result.error for result in mixed] == [None, "ArithmeticError", None]
+    assert (mixed[::2], ill) == (before[0][::2], before[1])
+
+
 def test_a_broken_encoder_raises_rather_than_blame_the_posts(detector, monkeypatch):
     monkeypatch.setattr(detector.featurizer.encoder.network, "forward", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
@@ -133,12 +147,23 @@ def test_a_broken_encoder_raises_rather_than_blame_the_posts(detector, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [({"encoder": "other"}, "another encoder"), ({"classes": ("a", "b")}, "classes")]
+    ("change", "cause"),
+    [
+        ({"encoder": EncoderSpec("other")}, "another encoder"),
+        ({"encoder": EncoderSpec(DEFAULT_ENCODER, layers=1, fingerprint="0")}, "have changed"),
+        ({"encoder": EncoderSpec(DEFAULT_ENCODER, adapters=("0" * 16,))}, "Upgrade"),
+        ({"adapter": {"pooler.up": np.ones((1, 1))}}, "does not fit"),
+        ({"classes": ("a", "b")}, "classes"),
+    ],
 )
 def test_a_mismatched_model_is_refused_and_the_old_one_serves(detector, change, cause):
     with pytest.raises(UserError, match=cause):
         detector.activate(replace(detector.models["phm"], version=3, **change))
     assert detector.classify([ILL], "phm")[0].model == "phm-0"
+
+
+def test_detectors_share_an_encoder_that_is_loaded(detector, tmp_path):
+    assert Detector.load("adr", state=tmp_path).featurizer.encoder is detector.featurizer.encoder
 
 
 def test_a_stored_model_replaces_the_starter(detector, tmp_path):
@@ -154,6 +179,12 @@ def test_a_target_precision_raises_the_threshold_and_a_set_threshold_outranks_it
     assert detector.threshold(detector.models["adr"]) == 0.2
 
 
-def test_a_bare_string_is_not_taken_for_a_list_of_letters(detector):
+@pytest.mark.parametrize("texts", [ILL, pd.DataFrame({"flu": [ILL]}), {"text": ILL}, pd.Series([ILL, None])])
+def test_what_is_no_list_of_texts_is_refused(detector, texts):
     with pytest.raises(TypeError, match="list of strings"):
-        detector.detect(ILL)
+        detector.classify(texts, "phm")
+
+
+def test_a_column_of_a_table_is_judged(detector):
+    column = pd.Series([ILL, "lovely morning"], index=[7, 3])
+    assert [result.positive for result in detector.classify(column, "phm")] == [True, False]

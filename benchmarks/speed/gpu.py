@@ -64,7 +64,7 @@ def measure(count=100_000, device="cuda"):
     featurizer = detector.featurizer
     for task in detector.tasks:
         starter = Model.from_bytes((STARTERS / f"{task}.safetensors").read_bytes())
-        detector.activate(replace(starter, encoder=featurizer.encoder.identity))
+        detector.activate(replace(starter, encoder=featurizer.encoder.spec))
     # The detector answers a failure with a blank result, and those must not be timed as scores.
     if errors := {result.error for found in detector.detect(texts[:BATCH]) for result in found} - {None}:
         raise RuntimeError(f"posts could not be judged: {errors}")

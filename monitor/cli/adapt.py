@@ -36,12 +36,12 @@ def adapt(
     from monitor.concepts.people import find_people
     from monitor.encoder import adaptation
     from monitor.encoder.devices import pick_device
+    from monitor.encoder.loading import configured
     from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.posts.post import Post, Unreadable
     from monitor.settings import load_settings
-    from monitor.settings.encoder import DEFAULT_ENCODER, DEFAULT_LAYERS
 
     settings, masks = load_settings(config), adaptation.MASKS if replace else {}
     configure_logs(settings.log)
@@ -60,7 +60,7 @@ def adapt(
 
     schedule = adaptation.Schedule(epochs, batch_size, learning_rate, seed)
     base = encoder or settings.encoder.model
-    layers = settings.encoder.layers or (DEFAULT_LAYERS if base == DEFAULT_ENCODER else None)
+    layers = configured(settings.encoder.model_copy(update={"model": base})).layers
     record = adaptation.adapt(texts, base, output, masks, schedule, pick_device(settings.encoder), layers)
     print(json.dumps({"encoder": str(output), **record}))
     print(f"To use it, set MONITOR_ENCODER__MODEL={output} and train your tasks again.", file=sys.stderr)

@@ -1,17 +1,22 @@
-"""Texts to bags of instance vectors, each text encoded once for all tasks."""
+"""Texts to bags of instance vectors, each text encoded once for all the tasks that share an encoder."""
 
+import threading
 from collections.abc import Iterable, Sequence
-from typing import Self
+from weakref import WeakValueDictionary
 
+from msgspec.structs import replace
 from safetensors.numpy import load_file
 
 from monitor.concepts.passages import Passage
 from monitor.detection.features import Encoded, Mark, gather
+from monitor.detection.model import Model
 from monitor.detection.reading import Reader, for_task
 from monitor.detection.task import STARTERS, Task
-from monitor.encoder.adapter import Adapter
+from monitor.encoder.adapter import Adapter, digest
 from monitor.encoder.encoder import Encoder
-from monitor.encoder.loading import load_pretrained
+from monitor.encoder.loading import configured, load_pretrained
+from monitor.encoder.spec import EncoderSpec
+from monitor.errors import UserError
 from monitor.learning.bags import Bags
 from monitor.progress import progress
 from monitor.settings.encoder import EncoderSettings
@@ -19,33 +24,47 @@ from monitor.settings.encoder import EncoderSettings
 # Few, as the alerts of a daemon that is retraining queue behind a chunk.
 CHUNK = 128
 
+# Each encoder is loaded once, and freed with the last model that uses it.
+_encoders: WeakValueDictionary[object, Encoder] = WeakValueDictionary()
+_loading = threading.Lock()
+
 
 class Featurizer:
     """An encoder, and a reader of the given tasks' mentions that masks as the encoder expects."""
 
-    def __init__(self, encoder: Encoder, tasks: Iterable[Task]) -> None:
+    def __init__(self, encoder: Encoder, tasks: Iterable[Task], reader: Reader | None = None) -> None:
         self.encoder = encoder
-        self.reader = Reader(tasks, encoder.masks)
+        self._tasks = tuple(tasks)
+        self.reader = reader or Reader(self._tasks, encoder.masks)
 
-    @classmethod
-    def load(
-        cls,
-        settings: EncoderSettings,
-        tasks: Iterable[Task],
-        adapter: Adapter | None = None,
-        *,
-        starter: bool = True,
-    ) -> Self:
-        """With the starters' shared adapter if it was made for these weights, then the given one."""
+    @staticmethod
+    def load(settings: EncoderSettings, tasks: Iterable[Task], *, starter: bool = True) -> "Featurizer":
+        """Of the configured encoder, with the starters' adapter if that was made for its weights."""
+        ours = Model.from_bytes((STARTERS / "phm.safetensors").read_bytes()).encoder
+        assert ours
+        wanted = configured(settings)
+        if starter and (wanted.model, wanted.layers) == (ours.model, ours.layers):
+            return Featurizer(_shared(ours, {}, settings), tasks)
         pretrained = load_pretrained(settings)
-        shipped = STARTERS / f"adapter-{pretrained.fingerprint()}.safetensors"
-        adapters: list[Adapter] = [load_file(shipped)] if starter and shipped.is_file() else []
-        return cls(Encoder(pretrained, settings, [*adapters, adapter] if adapter else adapters), tasks)
+        fits = starter and pretrained.spec.fingerprint == ours.fingerprint
+        return Featurizer(Encoder(pretrained, settings, _shipped(ours) if fits else []), tasks)
 
-    def with_adapter(self, task: Task, adapter: Adapter | None, **changes: str) -> Self:
-        """A separate copy of this shared encoder for one task, with the task's own fine-tuning."""
-        settings = self.encoder.settings.model_copy(update=changes)
-        return self.load(settings, [task], adapter, starter="+" in self.encoder.identity)
+    def like(self, spec: EncoderSpec, adapter: Adapter | None = None) -> "Featurizer":
+        """For the same tasks, of the encoder that a model names, with that model's own fine-tuning.
+
+        Raises UserError if that encoder is not to be had.
+        """
+        own = self.encoder.spec
+        if spec.identity == own.identity and not adapter:
+            return self
+        if spec.fingerprint == own.fingerprint:  # The same weights, perhaps from another place.
+            spec = replace(own, adapters=spec.adapters)
+        encoder = _shared(spec, adapter or {}, self.encoder.settings)
+        return Featurizer(encoder, self._tasks, self.reader if encoder.masks == self.encoder.masks else None)
+
+    def tunable(self) -> Encoder:
+        """A copy of the encoder in fp32 that nobody else uses."""
+        return _open(self.encoder.spec, {}, self.encoder.settings.model_copy(update={"precision": "fp32"}))
 
     def encode(self, posts: Sequence[Sequence[Passage]]) -> list[Encoded]:
         matrices = iter(self.encoder.encode([passage for passages in posts for passage in passages]))
@@ -60,3 +79,22 @@ class Featurizer:
             for post in self.encode([for_task(task, self.reader.read(text)) for text in chunk])
         ]
         return gather(task, posts, self.encoder.width, marks)[0]
+
+
+def _shared(spec: EncoderSpec, adapter: Adapter, settings: EncoderSettings) -> Encoder:
+    key = spec.identity, digest(adapter), settings
+    with _loading:
+        encoder = _encoders[key] = _encoders.get(key) or _open(spec, adapter, settings)
+    return encoder
+
+
+def _open(spec: EncoderSpec, adapter: Adapter, settings: EncoderSettings) -> Encoder:
+    adapters = [*_shipped(spec), adapter] if adapter else _shipped(spec)
+    return Encoder(load_pretrained(settings, spec), settings, adapters)
+
+
+def _shipped(spec: EncoderSpec) -> list[Adapter]:
+    files = [next(STARTERS.rglob(f"adapter-{name}.safetensors"), None) for name in spec.adapters]
+    if not all(files):
+        raise UserError("Its adapter is not in this release. Upgrade codecomp-monitor, or train it again.")
+    return [load_file(file) for file in files if file]

@@ -6,18 +6,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee, Linear
 
 if TYPE_CHECKING:
     from monitor.learning.class_embeddings import ClassEmbeddings
 
-FORMAT = 1
+FORMAT = 2
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -25,15 +27,15 @@ Arrays = dict[str, NDArray[Any]]
 class Model:
     """Version 0 is the starter.
 
-    `encoder` is the identity of the shared encoder that it needs, if it needs one; `adapter` is its own
-    fine-tuning on top of that. `precisions` is the precision expected at thresholds 0.01, 0.02 … 0.99.
+    `encoder` names the encoder that it needs, if it needs one; `adapter` is its own fine-tuning on top of
+    that. `precisions` is the precision expected at thresholds 0.01, 0.02 … 0.99.
     """
 
     task: str
     version: int
     classes: tuple[str, ...]
     judge: "Committee | ClassEmbeddings"
-    encoder: str | None
+    encoder: EncoderSpec | None
     threshold: float
     precisions: tuple[float, ...]
     card: Mapping[str, Any]
@@ -54,9 +56,10 @@ class Model:
             method, (arrays, judge) = "co-decomp", _committee_arrays(self.judge)
         else:
             method, (arrays, judge) = "class-embeddings", self.judge.to_arrays()
-        fields = ("task", "version", "classes", "encoder", "threshold", "precisions", "card")
+        fields = ("task", "version", "classes", "threshold", "precisions", "card")
         description = {name: getattr(self, name) for name in fields}
         description |= {"format": FORMAT, "method": method, "judge": judge}
+        description["encoder"] = msgspec.to_builtins(self.encoder)
         arrays = {f"judge/{name}": np.ascontiguousarray(array) for name, array in arrays.items()}
         arrays |= {f"adapter/{name}": array for name, array in self.adapter.items()}
         arrays["description"] = np.frombuffer(json.dumps(description).encode(), np.uint8)
@@ -79,14 +82,25 @@ class Model:
                 about["version"],
                 tuple(about["classes"]),
                 _judge(about["method"], _under("judge/", arrays), about["judge"]),
-                about["encoder"],
+                _encoder(about),
                 about["threshold"],
                 tuple(about["precisions"]),
                 about["card"],
                 _under("adapter/", arrays),
             )
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        except (SafetensorError, msgspec.ValidationError, KeyError, TypeError, ValueError) as error:
             raise UserError(f"The model is damaged ({error}). Train it again, or roll back.") from error
+
+
+def _encoder(about: dict[str, Any]) -> EncoderSpec | None:
+    """Format 1 kept only the encoder's identity, and on the card the settings that it was opened with."""
+    fields = about["encoder"]
+    if isinstance(fields, str):
+        fingerprint, *adapters = fields.split("+")
+        model = about["card"]["encoder"]
+        layers = about["card"].get("layers") or (6 if model == "intfloat/e5-small-v2" else None)
+        fields = {"model": model, "layers": layers, "fingerprint": fingerprint, "adapters": adapters}
+    return None if fields is None else msgspec.convert(fields, EncoderSpec)
 
 
 def _checksum(arrays: Arrays) -> bytes:

@@ -23,6 +23,7 @@ from transformers import (
 )
 from transformers.utils import logging
 
+from monitor.encoder.spec import PINNED
 from monitor.errors import UserError
 from monitor.progress import progress
 
@@ -181,12 +182,12 @@ def _load(base: str, layers: int | None, masks: Mapping[str, str]) -> tuple[Any,
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        tokenizer = AutoTokenizer.from_pretrained(base)
-        config = AutoConfig.from_pretrained(base)
+        tokenizer = AutoTokenizer.from_pretrained(base, revision=PINNED.get(base))
+        config = AutoConfig.from_pretrained(base, revision=PINNED.get(base))
         depth = config.num_hidden_layers
         config.num_hidden_layers = min(layers or depth, depth)
         model, loading = AutoModelForMaskedLM.from_pretrained(
-            base, config=config, output_loading_info=True, dtype=torch.float32
+            base, revision=PINNED.get(base), config=config, output_loading_info=True, dtype=torch.float32
         )
     except (OSError, ValueError) as error:
         absent = base.startswith(("/", ".")) and not Path(base).is_dir()

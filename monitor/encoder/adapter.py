@@ -11,6 +11,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from monitor.errors import UserError
+
 # For each layer NAME, "NAME.down" and "NAME.up": its weight gains up @ down.
 Adapter = Mapping[str, NDArray[Any]]
 
@@ -18,9 +20,12 @@ Adapter = Mapping[str, NDArray[Any]]
 def merge(network: nn.Module, adapter: Adapter) -> None:
     """Adds the adapter to the weights, so that it costs nothing at run time."""
     for name in {key.rpartition(".")[0] for key in adapter}:
-        weight = network.get_parameter(f"{name}.weight").data
-        up, down = (torch.tensor(adapter[f"{name}.{part}"]).to(weight) for part in ("up", "down"))
-        weight += up @ down
+        try:
+            weight = network.get_parameter(f"{name}.weight").data
+            up, down = (torch.tensor(adapter[f"{name}.{part}"]).to(weight) for part in ("up", "down"))
+            weight += up @ down
+        except (AttributeError, KeyError, RuntimeError) as error:
+            raise UserError(f"Its adapter does not fit the layer {name!r}. Train it again.") from error
 
 
 def digest(adapter: Adapter) -> str:

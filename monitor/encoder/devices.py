@@ -1,5 +1,6 @@
 """Choosing the device and the number format for the hardware at hand."""
 
+import structlog
 import torch
 
 from monitor.errors import UserError
@@ -9,15 +10,21 @@ FORMATS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def pick_device(settings: EncoderSettings) -> torch.device:
-    """CUDA when present, else the CPU. Raises UserError for a named device that cannot be used."""
-    if settings.device == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """CUDA when it works, else the CPU. Raises UserError for a named device that cannot be used."""
+    if settings.device == "auto" and not torch.cuda.is_available():
+        return torch.device("cpu")
     try:
-        return torch.empty(1, device=settings.device).device
-    except (RuntimeError, AssertionError) as error:
+        # A torch that was not built for this GPU finds it, and fails only once it computes.
+        ones = torch.ones(1, 1, device="cuda" if settings.device == "auto" else settings.device)
+        (ones @ ones).item()
+        return ones.device
+    except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        if settings.device == "auto":
+            structlog.get_logger().warning("This torch cannot use the GPU, so the CPU is used.", cause=cause)
+            return torch.device("cpu")
         raise UserError(
-            f"encoder.device {settings.device!r} cannot be used: {str(error).splitlines()[0]} "
-            "Set it to auto or cpu."
+            f"encoder.device {settings.device!r} cannot be used: {cause} Set it to auto or cpu."
         ) from error
 
 

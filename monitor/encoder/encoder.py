@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from monitor.encoder.adapter import Adapter, digest, merge
@@ -30,8 +31,7 @@ def _pool(threads: int) -> ThreadPoolExecutor:
 class Encoder:
     """Contextual vectors for texts and for spans inside them. Safe to call from several threads.
 
-    It takes over `pretrained` and merges the adapters into it. `identity` is equal for encoders whose
-    vectors are interchangeable, whatever their device and precision.
+    It takes over `pretrained` and merges the adapters into it.
     """
 
     def __init__(
@@ -40,8 +40,9 @@ class Encoder:
         self._threads = settings.threads or CORES
         torch.set_num_threads(self._threads)
         self.settings = settings
-        self.identity = "+".join([pretrained.fingerprint(), *map(digest, adapters)])
-        self.masks = pretrained.masks
+        self.spec = replace(pretrained.spec, adapters=tuple(map(digest, adapters)))
+        self.identity = self.spec.identity
+        self.masks = self.spec.masks or {}
         self.device = pretrained.device
         self.precision = pick_precision(settings, self.device)
         for adapter in adapters:

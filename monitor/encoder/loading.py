@@ -11,10 +11,12 @@ import tokenizers
 import torch
 from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
+from msgspec.structs import replace
 from safetensors.torch import load_file
 
 from monitor.encoder.bert import Bert, is_plain_bert
 from monitor.encoder.devices import pick_device
+from monitor.encoder.spec import PINNED, EncoderSpec
 from monitor.encoder.tokens import Tokenizer, with_offsets, word_by_word
 from monitor.errors import UserError
 from monitor.settings.encoder import DEFAULT_ENCODER, DEFAULT_LAYERS, EncoderSettings
@@ -23,44 +25,73 @@ log = structlog.get_logger()
 
 # One word for every drug: names say little about harm, and cost several tokens each.
 DEFAULT_MASKS = {"drugs": "medication"}
+_NOT_HERE = (
+    "this machine has no whole copy of it in safetensors. Set encoder.model to it, or copy its folder here, "
+    "or train the model again."
+)
 
 
 @dataclass(frozen=True)
 class Pretrained:
-    """A model cut to the layers used, still in fp32 on the CPU, in the form that suits `device`.
-
-    `masks` maps a set of mentions to the word that stands in for them.
-    """
+    """A model cut to the layers used, still in fp32 on the CPU, in the form that suits `device`."""
 
     network: torch.nn.Module
     tokenizer: Tokenizer
     width: int
-    masks: dict[str, str]
+    spec: EncoderSpec
     device: torch.device
 
-    def fingerprint(self) -> str:
-        """The same for the same weights, depth and masks, under whatever name or folder they came."""
-        digest = hashlib.sha256(json.dumps(self.masks, sort_keys=True).encode())
-        for name, weights in sorted(self.network.named_parameters()):
-            digest.update(name.encode() + weights.detach().flatten()[:1024].numpy().tobytes())
-        return digest.hexdigest()[:16]
+
+def configured(settings: EncoderSettings) -> EncoderSpec:
+    """What the settings ask for. Its masks and fingerprint are known only once it is open."""
+    layers = settings.layers or (DEFAULT_LAYERS if settings.model == DEFAULT_ENCODER else None)
+    return EncoderSpec(settings.model, _revision(settings.model), layers)
 
 
-def load_pretrained(settings: EncoderSettings) -> Pretrained:
-    """A cached model opens without touching the network. Raises UserError with the remedy."""
-    device = pick_device(settings)
+def load_pretrained(settings: EncoderSettings, named: EncoderSpec | None = None) -> Pretrained:
+    """The configured model, or the one named. Raises UserError with the remedy.
+
+    A cached model opens without touching the network. A name may come from anyone who can write to the
+    broker: unless it is pinned or configured, it is never downloaded, and opens only from safetensors.
+    """
+    device, own = pick_device(settings), configured(settings)
+    spec = replace(named, revision=named.revision or _revision(named.model)) if named else own
+    trusted = (spec.model, spec.revision) in {(own.model, own.revision), *PINNED.items()}
     try:
-        opened = _open_bert(settings) if device.type == "cpu" else None
-        network, tokenizer, width = opened or _open_any(settings, device)
-        masks = _find(settings.model, "masks.json")
-        stand_ins = json.loads(masks.read_bytes()) if masks else DEFAULT_MASKS
+        opened = _open_bert(spec) if device.type == "cpu" else None
+        network, tokenizer, width = opened or _open_any(spec, device, trusted)
+        file = _find(spec, "masks.json")
+        masks = json.loads(file.read_bytes()) if file else DEFAULT_MASKS
     except UserError:
         raise
     except Exception as error:  # For a damaged file, tokenizers raises nothing narrower.
-        raise UserError(
-            f"Cannot load the encoder {settings.model!r}: {_why(settings.model, error)}"
-        ) from error
-    return Pretrained(network.eval().requires_grad_(False), tokenizer, width, stand_ins, device)
+        why = _why(spec.model, error) if trusted else _NOT_HERE
+        raise UserError(f"Cannot load the encoder {spec.model!r}: {why}") from error
+    masks = masks if spec.masks is None else spec.masks
+    fingerprint = _fingerprint(network, masks)
+    if named and named.fingerprint != fingerprint:
+        raise UserError(f"The weights of {spec.model!r} have changed since. Put them back, or train again.")
+    model = str(Path(spec.model).absolute()) if Path(spec.model).is_dir() else spec.model
+    spec = EncoderSpec(model, spec.revision or _revision(model), spec.layers, masks, fingerprint)
+    return Pretrained(network.eval().requires_grad_(False), tokenizer, width, spec, device)
+
+
+def _fingerprint(network: torch.nn.Module, masks: dict[str, str]) -> str:
+    digest = hashlib.sha256(json.dumps(masks, sort_keys=True).encode())
+    for name, weights in sorted(network.named_parameters()):
+        digest.update(name.encode() + weights.detach().flatten()[:1024].numpy().tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _revision(model: str) -> str | None:
+    """The pinned commit, else the one in the cache. A folder has none."""
+    if model in PINNED:
+        return PINNED[model]
+    try:
+        config = try_to_load_from_cache(model, "config.json")
+    except (HFValidationError, OSError):
+        return None
+    return Path(config).parent.name if isinstance(config, str) and not Path(model).is_dir() else None
 
 
 def _why(model: str, error: Exception) -> str:
@@ -76,14 +107,17 @@ def _why(model: str, error: Exception) -> str:
     )
 
 
-def _find(model: str, name: str) -> Path | None:
-    path = Path(model, name) if Path(model).is_dir() else try_to_load_from_cache(model, name)
+def _find(spec: EncoderSpec, name: str) -> Path | None:
+    """The file, if it is on this machine."""
+    path: object = Path(spec.model, name)
+    if not Path(spec.model).is_dir():
+        path = try_to_load_from_cache(spec.model, name, revision=spec.revision)
     return Path(path) if isinstance(path, str | Path) and Path(path).is_file() else None
 
 
-def _open_bert(settings: EncoderSettings) -> tuple[Bert, Tokenizer, int] | None:
+def _open_bert(spec: EncoderSpec) -> tuple[Bert, Tokenizer, int] | None:
     """A plain BERT whose files are at hand, without importing transformers; None for anything else."""
-    files = [_find(settings.model, name) for name in ("config.json", "model.safetensors", "tokenizer.json")]
+    files = [_find(spec, name) for name in ("config.json", "model.safetensors", "tokenizer.json")]
     config_file, weights_file, tokenizer_file = files
     if not (config_file and weights_file and tokenizer_file):
         return None
@@ -99,43 +133,52 @@ def _open_bert(settings: EncoderSettings) -> tuple[Bert, Tokenizer, int] | None:
         name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): weight
         for name, weight in load_file(weights_file).items()
     }
-    config["num_hidden_layers"] = _depth(settings, config["num_hidden_layers"])
+    config["num_hidden_layers"] = _depth(spec, config["num_hidden_layers"])
     return _bert(config, weights), tokenizer, config["hidden_size"]
 
 
-def _open_any(settings: EncoderSettings, device: torch.device) -> tuple[torch.nn.Module, Tokenizer, int]:
+def _open_any(
+    spec: EncoderSpec, device: torch.device, trusted: bool
+) -> tuple[torch.nn.Module, Tokenizer, int]:
     import transformers
 
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     try:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        network, words = _from_pretrained(settings, cached=True)
-    except OSError:
-        log.info("downloading the encoder", model=settings.model)
+        network, words = _from_pretrained(spec, cached=True, trusted=trusted)
+    except (OSError, ValueError):
+        if not trusted or Path(spec.model).is_dir():
+            raise
+        log.info("downloading the encoder", model=spec.model)
         transformers.logging.enable_progress_bar()  # type: ignore[no-untyped-call]
-        network, words = _from_pretrained(settings, cached=False)
+        network, words = _from_pretrained(spec, cached=False, trusted=trusted)
     network.pooler = None
     config, width = network.config.to_dict(), network.config.hidden_size
     split = with_offsets(words.backend_tokenizer) if words.is_fast else word_by_word(words)
     if words.cls_token_id is None or words.sep_token_id is None:
-        raise UserError(f"{settings.model} is not a BERT-family encoder. Set encoder.model to one that is.")
+        raise UserError(f"{spec.model} is not a BERT-family encoder. Set encoder.model to one that is.")
     tokenizer = Tokenizer(split, words.cls_token_id, words.sep_token_id, words.unk_token_id, _limit(config))
     if device.type == "cpu" and is_plain_bert(config):
         network = _bert(config, network.state_dict())
     return network, tokenizer, width
 
 
-def _from_pretrained(settings: EncoderSettings, cached: bool) -> tuple[Any, Any]:
+def _from_pretrained(spec: EncoderSpec, *, cached: bool, trusted: bool) -> tuple[Any, Any]:
+    """The weights come last, so that a download which has them has everything."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-    config = AutoConfig.from_pretrained(settings.model, local_files_only=cached)
-    config.num_hidden_layers = _depth(settings, config.num_hidden_layers)
-    return (
-        AutoModel.from_pretrained(
-            settings.model, config=config, dtype=torch.float32, local_files_only=cached
-        ),
-        AutoTokenizer.from_pretrained(settings.model, local_files_only=cached),
-    )
+    source: dict[str, Any] = {
+        "revision": spec.revision,
+        "local_files_only": cached,
+        "trust_remote_code": False,
+    }
+    config = AutoConfig.from_pretrained(spec.model, **source)
+    config.num_hidden_layers = _depth(spec, config.num_hidden_layers)
+    words = AutoTokenizer.from_pretrained(spec.model, **source)
+    if len(words) < config.vocab_size / 2:  # With no files, transformers makes one of the special tokens.
+        raise OSError("its tokenizer's files are missing")
+    source |= {"dtype": torch.float32, "use_safetensors": None if trusted else True}
+    return AutoModel.from_pretrained(spec.model, config=config, **source), words
 
 
 def _bert(config: dict[str, Any], weights: dict[str, torch.Tensor]) -> Bert:
@@ -145,10 +188,10 @@ def _bert(config: dict[str, Any], weights: dict[str, torch.Tensor]) -> Bert:
     return network
 
 
-def _depth(settings: EncoderSettings, layers: int) -> int:
-    if settings.layers and settings.layers > layers:
-        raise UserError(f"encoder.layers is {settings.layers}, but {settings.model} has only {layers}.")
-    return settings.layers or (DEFAULT_LAYERS if settings.model == DEFAULT_ENCODER else layers)
+def _depth(spec: EncoderSpec, layers: int) -> int:
+    if spec.layers and spec.layers > layers:
+        raise UserError(f"encoder.layers is {spec.layers}, but {spec.model} has only {layers}.")
+    return spec.layers or layers
 
 
 def _limit(config: dict[str, Any]) -> int:

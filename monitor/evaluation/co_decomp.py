@@ -84,8 +84,8 @@ def paper(
         if fine_tune:
             bags = shared.bags(task, training.texts)
             start = as_model(task, shared, co_train(shared, training, 0), bags, training.labels)
-            featurizer = shared.with_adapter(
-                task, tune_adapter(task, shared, training.texts, training.labels, start)
+            featurizer = shared.like(
+                shared.encoder.spec, tune_adapter(task, shared, training.texts, training.labels, start)
             )
         fitted = co_train(featurizer, training, rounds)
 
@@ -124,7 +124,7 @@ def _ours(
             return _nothing(training)
         if precision:
             model = replace(model, threshold=model.threshold_for(precision))
-        featurizer = shared.with_adapter(task, model.adapter) if model.adapter else shared
+        featurizer = shared.like(shared.encoder.spec, model.adapter)
         return _served(task, model, featurizer.reader, featurizer)
 
     weights = start and [start.threshold, start.judge]

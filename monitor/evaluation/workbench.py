@@ -27,8 +27,6 @@ class Remembering(Featurizer):
         self.vectors = cached(plain.encoder, folder)
         self._posts: dict[str, Encoded] = {}
 
-    load = Featurizer.load  # type: ignore[assignment]  # A fine-tuned copy serves one trial, so keeps nothing.
-
     def encode(self, posts: Sequence[Sequence[Passage]]) -> list[Encoded]:
         matrices = iter(self.vectors([passage for post in posts for passage in post]))
         return [Encoded(post, [next(matrices) for _ in post]) for post in posts]

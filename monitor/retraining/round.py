@@ -75,7 +75,7 @@ def run_round(
         traffic = traffic[traffic.present]
         view = traffic.views[POST]
         traffic = traffic[distinct(view.vectors[view.starts])]
-    contest = _Contest(trainer, exam, serving, baseline, traffic)
+    contest = _Contest(trainer, exam, serving, trainer.comparable(baseline), traffic)
     try:
         finding = contest.co_trained(new_labels) if co_train else None
         return finding if finding and (finding.model or not new_labels) else contest.labels_alone()

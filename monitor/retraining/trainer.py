@@ -27,7 +27,7 @@ Posts = Any
 
 
 class Trainer:
-    """For models like `like`: with its fine-tuning, and building on the starter only if it does."""
+    """For models like `like`: on its encoder and fine-tuning, and on the starter only if it is."""
 
     def __init__(self, detector: Detector, like: Model) -> None:
         self.task = detector.tasks[like.task]
@@ -37,9 +37,10 @@ class Trainer:
         self._reader = Reader([self.task], {})
         self._shelves: dict[Shelf, Vectors] = {}
         self._taught: dict[object, Model] = {}
-        if detector.featurizer and self.co_trains:
-            shared = detector.featurizer
-            own = shared.with_adapter(self.task, like.adapter) if like.adapter else shared
+        self._featurizer = None
+        if detector.featurizer and like.encoder:
+            self._featurizer = detector.featurizer.like(like.encoder)
+            own = self._featurizer.like(like.encoder, like.adapter)
             self._shelves = {shelf: Vectors(self.task, own) for shelf in ("pool", "labels", "examples")}
 
     @property
@@ -75,9 +76,13 @@ class Trainer:
     @cached_property
     def starter(self) -> Model | None:
         try:
-            return self._detector.starter(self.task.name)
+            return self._detector.starter(self.task.name, featurizer=self._featurizer)
         except UserError:
             return None
+
+    def comparable(self, baseline: Model) -> Model:
+        """Version 0 names today's starter, which cannot read the vectors of an earlier encoder."""
+        return baseline if _recipe(baseline)[2] == _recipe(self._like)[2] else self.starter or self._like
 
     def teach(self, posts: Posts, classes: Ints, name: object) -> Model:
         """From labels alone. Equal names promise equal labels. Raises UserError if they teach nothing."""
@@ -114,12 +119,12 @@ class Trainer:
         prior = self.starter if on_starter else None
         if prior and not len(classes):
             return prior
-        assert self._detector.featurizer
-        model = fitting.fit(self.task, self._detector.featurizer, posts, classes, prior)
+        assert self._featurizer
+        model = fitting.fit(self.task, self._featurizer, posts, classes, prior)
         card = {**model.card, "fine_tuned": bool(self._like.adapter)}
         return replace(model, adapter=self._like.adapter, card=card)
 
 
-def _recipe(model: Model) -> tuple[bool, str | None]:
+def _recipe(model: Model) -> tuple[bool, str, str | None]:
     on_starter = not model.version or model.card.get("builds_on_starter", True)
-    return bool(on_starter), digest(model.adapter) if model.adapter else None
+    return bool(on_starter), digest(model.adapter), model.encoder.identity if model.encoder else None

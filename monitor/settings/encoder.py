@@ -11,7 +11,7 @@ DEFAULT_ENCODER, DEFAULT_LAYERS = "intfloat/e5-small-v2", 6
 
 
 class EncoderSettings(Section):
-    """`model` and `layers` decide the vectors, so a trained model is tied to them; the rest only speed.
+    """`model` and `layers` choose the encoder of starters and new models; the rest only speed.
 
     With no `layers`, the default model runs its first DEFAULT_LAYERS and any other runs all of its own.
     """

@@ -44,13 +44,13 @@ def fit(task: Task, featurizer: "Featurizer", bags: Bags, classes: Ints, prior: 
 def as_model(task: Task, featurizer: "Featurizer", fitted: CoDecomp, bags: Bags, classes: Ints) -> Model:
     encoder = featurizer.encoder
     card = _card(task, classes, bags.present) | {
-        "encoder": encoder.settings.model,
-        "layers": encoder.settings.layers,
+        "encoder": encoder.spec.model,
+        "layers": encoder.spec.layers,
         "builds_on_starter": fitted.prior is not None,
     }
     precisions = tuple(fitted.precision_curve_.round(4).tolist())
     threshold = round(fitted.threshold_, 4)
-    return Model(task.name, 0, task.classes, fitted.committee_, encoder.identity, threshold, precisions, card)
+    return Model(task.name, 0, task.classes, fitted.committee_, encoder.spec, threshold, precisions, card)
 
 
 def train(
@@ -73,7 +73,7 @@ def train(
             task, featurizer, featurizer.bags(task, texts[: len(labels)]), classes[: len(labels)], prior
         )
         adapter = tune_adapter(task, featurizer, texts[: len(labels)], classes, prior or start)
-        tuned = featurizer.with_adapter(task, adapter)
+        tuned = featurizer.like(featurizer.encoder.spec, adapter)
     bags = tuned.bags(task, texts, marks)
     fitted = _checked(task, bags, classes, prior).set_params(rounds=rounds).fit(bags, classes)
     model = as_model(task, featurizer, fitted, bags, classes)
@@ -95,7 +95,7 @@ def tune_adapter(
         for passage in for_task(task, featurizer.reader.read(text))
     ]
     return tune(
-        featurizer.with_adapter(task, None, precision="fp32").encoder,
+        featurizer.tunable(),
         [lessons] * FINE_TUNING_EPOCHS,
         {task.name: start.judge.classifiers},
         rank=FINE_TUNING_RANK,

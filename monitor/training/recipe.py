@@ -13,6 +13,8 @@ from monitor.detection.model import Model
 from monitor.detection.reading import for_task
 from monitor.detection.store import write_whole
 from monitor.detection.task import Task, load_tasks
+from monitor.encoder.encoder import Encoder
+from monitor.encoder.loading import load_pretrained
 from monitor.learning.calibration import calibrate, precision_curve
 from monitor.learning.scoring import Committee, Linear
 from monitor.settings import BUILT_IN_TASKS
@@ -74,9 +76,9 @@ def train_together(data: Path, settings: EncoderSettings) -> Tuned:
 def package(tuned: Tuned, output: Path) -> None:
     """Calibrates each task on its held-out examples, and writes its model and the shared adapter."""
     tasks = load_tasks(BUILT_IN_TASKS)
-    featurizer = Featurizer.load(SETTINGS, tasks, tuned.adapter, starter=False)
-    identity = featurizer.encoder.identity
-    write_whole(output / f"adapter-{identity.partition('+')[0]}.safetensors", save(dict(tuned.adapter)))
+    featurizer = Featurizer(Encoder(load_pretrained(SETTINGS), SETTINGS, [tuned.adapter]), tasks)
+    spec = featurizer.encoder.spec
+    write_whole(output / f"adapter-{spec.adapters[0]}.safetensors", save(dict(tuned.adapter)))
     for task in tasks:
         recipe, examples = RECIPES[task.name], shipped_examples(task)
         held = [example for example in examples if example.held_out]
@@ -96,7 +98,7 @@ def package(tuned: Tuned, output: Path) -> None:
             "held_out_examples": len(held),
             "public_data": recipe.credit,
         }
-        model = Model(task.name, 0, task.classes, committee, identity, recipe.threshold, precisions, card)
+        model = Model(task.name, 0, task.classes, committee, spec, recipe.threshold, precisions, card)
         write_whole(output / f"{task.name}.safetensors", model.to_bytes())
 
 

@@ -30,11 +30,8 @@ def load_starter(task: Task, featurizer: "Featurizer | None", state: Path | None
     is kept under `state`. `featurizer` may be None for a task that needs no encoder.
     """
     featurizer = featurizer if task.method == "co-decomp" else None
-    shipped, examples = None, own_examples(task)
-    if task.starter and featurizer:
-        shipped = Model.from_bytes((STARTERS / f"{task.starter}.safetensors").read_bytes())
-        fits = shipped.encoder == featurizer.encoder.identity
-        shipped = replace(shipped, task=task.name, classes=task.classes) if fits else None
+    shipped = _shipped(task, featurizer.encoder.identity) if featurizer else None
+    examples = own_examples(task)
     if shipped is None:
         more = [example for example in shipped_examples(task) if not example.held_out]
         examples += sorted(more, key=lambda example: _digest(example.text))[
@@ -51,6 +48,15 @@ def load_starter(task: Task, featurizer: "Featurizer | None", state: Path | None
     if kept:
         write_whole(kept, model.to_bytes())
     return model
+
+
+def _shipped(task: Task, identity: str) -> Model | None:
+    """Earlier starters stay in the package, for the models that were trained on their encoder."""
+    for file in STARTERS.rglob(f"{task.starter}.safetensors") if task.starter else ():
+        model = Model.from_bytes(file.read_bytes())
+        if model.encoder and model.encoder.identity == identity:
+            return replace(model, task=task.name, classes=task.classes)
+    return None
 
 
 def _fit(

@@ -1,20 +1,24 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from monitor.detection import model as model_module
 from monitor.detection.model import Model
+from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee, Linear
 
 JUDGE = Committee({"post": Linear(np.arange(6.0).reshape(2, 3).T, np.ones(2))}, 0.5, np.array([1.0, 2.0]))
-MODEL = Model("t", 2, ("a", "b", "none"), JUDGE, "e", 0.4, (0.5, 0.8, 0.95), {"n": 1}, {"x.up": np.ones(3)})
+SPEC = EncoderSpec("some/encoder", "a" * 40, 3, {"drugs": "pill"}, "f" * 16, ("b" * 16,))
+MODEL = Model("t", 2, ("a", "b", "none"), JUDGE, SPEC, 0.4, (0.5, 0.8, 0.95), {"n": 1}, {"x.up": np.ones(3)})
 
 
 def test_a_model_comes_back_from_its_bytes():
     copy = Model.from_bytes(MODEL.to_bytes())
     assert (copy.name, copy.classes, copy.threshold, copy.card) == ("t-2", MODEL.classes, 0.4, {"n": 1})
+    assert copy.encoder == SPEC
     assert copy.judge.classifiers["post"].weights.tolist() == [[0, 3], [1, 4], [2, 5]]
     assert (copy.judge.shift.tolist(), copy.adapter["x.up"].tolist()) == ([1, 2], [1, 1, 1])
 
@@ -25,6 +29,12 @@ def test_any_changed_or_missing_byte_is_refused():
         for damaged in (content[:at], content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]):
             with pytest.raises(UserError, match="damaged"):
                 Model.from_bytes(damaged)
+
+
+@pytest.mark.parametrize("fields", [{"adapters": ("../x",)}, {"revision": "refs/pr/1"}, {"layers": 0}])
+def test_an_encoder_that_is_named_loosely_is_refused(fields):
+    with pytest.raises(UserError, match="damaged"):
+        Model.from_bytes(replace(MODEL, encoder=EncoderSpec("some/encoder", **fields)).to_bytes())
 
 
 def test_a_newer_format_asks_for_an_upgrade(monkeypatch):

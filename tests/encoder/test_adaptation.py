@@ -10,9 +10,11 @@ from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
 from monitor.cli import app
 from monitor.encoder.adaptation import CHECKPOINT, MASKS, Schedule, adapt
 from monitor.encoder.loading import load_pretrained
+from monitor.encoder.spec import PINNED
 from monitor.errors import UserError
 from monitor.settings.encoder import DEFAULT_ENCODER, EncoderSettings
 
+pytestmark = pytest.mark.encoder
 TEXTS = ["HUM_TOK took DRUG_TOK and slept all day", "HUM_TOK has a cough again", "rain"] * 4
 SCHEDULE = Schedule(epochs=6, batch_size=4, learning_rate=1e-3)
 CPU = torch.device("cpu")
@@ -25,7 +27,7 @@ def base(tmp_path_factory):
     torch.manual_seed(0)
     config = BertConfig(hidden_size=8, num_hidden_layers=2, num_attention_heads=1, intermediate_size=8)
     BertModel(config).save_pretrained(folder)
-    AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(DEFAULT_ENCODER, revision=PINNED[DEFAULT_ENCODER]).save_pretrained(folder)
     return str(folder)
 
 
@@ -46,7 +48,7 @@ def test_the_output_is_a_trained_encoder_that_knows_the_masks(base, tmp_path):
     record = adapt(TEXTS, base, tmp_path, MASKS, SCHEDULE, CPU, layers=1)
     adapted = load_pretrained(EncoderSettings(model=str(tmp_path)))
     assert record["last_loss"] < record["first_loss"] - 0.3
-    assert adapted.masks == {"person": "HUM_TOK", "drugs": "DRUG_TOK"}
+    assert adapted.spec.masks == {"person": "HUM_TOK", "drugs": "DRUG_TOK"}
     assert [
         token.strip() for token in AutoTokenizer.from_pretrained(tmp_path).tokenize("HUM_TOK took DRUG_TOK")
     ] == TEXTS[0].split()[:3]

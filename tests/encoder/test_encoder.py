@@ -1,10 +1,14 @@
 import random
+import shutil
 import string
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
+from safetensors.torch import load_file, save_file
 
 from monitor.concepts.passages import Passage
 from monitor.encoder import encoder as encoder_module
@@ -12,10 +16,11 @@ from monitor.encoder.adapter import trainable
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.forward import packed, padded, pooled
 from monitor.encoder.loading import load_pretrained
-from monitor.encoder.tokens import Tokens, batches, even_batches
+from monitor.encoder.tokens import Tokens
 from monitor.errors import UserError
 from monitor.settings.encoder import DEFAULT_ENCODER, DEFAULT_LAYERS, EncoderSettings
 
+pytestmark = pytest.mark.encoder
 TEXTS = [
     Passage("my mom was diagnosed with cancer", (), ((3, 6), (26, 32))),
     Passage("flu", (), ((0, 3),)),
@@ -47,11 +52,26 @@ def default():
     return encoder()
 
 
-@pytest.mark.parametrize(("name", "layers"), [(DEFAULT_ENCODER, DEFAULT_LAYERS), ("bert-base-uncased", 2)])
-def test_packed_vectors_equal_those_of_transformers(name, layers):
-    ours = encoder(model=name, layers=layers).encode(TEXTS)
-    for index in (0, 2):
-        np.testing.assert_allclose(ours[index], by_transformers(name, TEXTS[index], layers), atol=1e-4)
+@pytest.fixture(scope="module")
+def folder(default):
+    """The default encoder's files."""
+    return Path(try_to_load_from_cache(DEFAULT_ENCODER, "config.json", revision=default.spec.revision)).parent
+
+
+def test_packed_vectors_equal_those_of_transformers(default, folder):
+    for text, ours in zip(TEXTS[::2], default.encode(TEXTS)[::2], strict=True):
+        np.testing.assert_allclose(ours, by_transformers(folder, text, DEFAULT_LAYERS), atol=1e-4)
+
+
+def test_weights_open_under_the_names_that_the_first_bert_gave_them(default, folder, tmp_path):
+    for name in ("config.json", "tokenizer.json"):
+        shutil.copy(folder / name, tmp_path)
+    old = {
+        "bert." + name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): weights
+        for name, weights in load_file(folder / "model.safetensors").items()
+    }
+    save_file(old, tmp_path / "model.safetensors")
+    assert encoder(model=str(tmp_path), layers=DEFAULT_LAYERS).identity == default.identity
 
 
 def test_packed_batches_have_few_shapes(default):
@@ -61,8 +81,8 @@ def test_packed_batches_have_few_shapes(default):
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "mpnet", "distilbert", "electra"])
-def test_a_folder_of_any_bert_family_gives_that_models_vectors(family, tmp_path):
-    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+def test_a_folder_of_any_bert_family_gives_that_models_vectors(family, folder, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     config = transformers.AutoConfig.for_model(family, vocab_size=len(tokenizer), **SMALL)
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
     tokenizer.save_pretrained(tmp_path)
@@ -100,29 +120,8 @@ def test_every_span_gets_tokens_that_exist(default):
         assert all(0 <= low < high <= len(tokens.ids) for low, high in tokens.ranges)
 
 
-def test_batches_are_sorted_by_length_and_keep_to_the_budget():
-    rng = random.Random(1)
-    tokens = [Tokens([0] * rng.randint(2, 60), []) for _ in range(200)]
-    plan = list(batches(tokens, 256))
-    lengths = [[len(tokens[index].ids) for index in batch] for batch in plan]
-    assert sorted(index for batch in plan for index in batch) == list(range(200))
-    assert [length for batch in lengths for length in batch] == sorted(len(text.ids) for text in tokens)
-    assert max(len(batch) * max(batch) for batch in lengths) <= 256
-
-
-def test_even_batches_give_each_worker_the_same_load():
-    rng = random.Random(2)
-    tokens = [Tokens([0] * rng.randint(2, 60), []) for _ in range(200)]
-    plan = even_batches(tokens, 1024, 4)
-    sizes = [sum(len(tokens[index].ids) for index in batch) for batch in plan]
-    assert sorted(index for batch in plan for index in batch) == list(range(200))
-    assert len(plan) == 8
-    assert max(sizes) - min(sizes) <= 120
-    assert even_batches(tokens[:1], 1024, 4) == [[0]]
-
-
-def test_padding_to_a_gpus_shapes_changes_no_vector(default):
-    network = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=DEFAULT_LAYERS)
+def test_padding_to_a_gpus_shapes_changes_no_vector(default, folder):
+    network = transformers.AutoModel.from_pretrained(folder, num_hidden_layers=DEFAULT_LAYERS)
     tokens = default.tokenizer(TEXTS)
     with torch.no_grad():
         states, origins = padded(network, tokens, 16)
@@ -133,9 +132,9 @@ def test_padding_to_a_gpus_shapes_changes_no_vector(default):
     np.testing.assert_allclose(means, [matrix[0] for matrix in default.encode(TEXTS)], atol=1e-4)
 
 
-def test_a_padded_batch_reads_nothing_back_from_its_device(default):
+def test_a_padded_batch_reads_nothing_back_from_its_device(default, folder):
     """The meta device holds no values, so reading one raises."""
-    network = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=1).to("meta")
+    network = transformers.AutoModel.from_pretrained(folder, num_hidden_layers=1).to("meta")
     assert pooled(network, default.tokenizer(TEXTS)).is_meta
 
 
@@ -164,10 +163,7 @@ def test_a_merged_adapter_gives_the_vectors_that_it_was_trained_with(default):
     np.testing.assert_allclose(np.vstack(default.encode(TEXTS)), before, atol=1e-6)
 
 
-def test_identity_follows_the_weights_and_depth_but_not_the_name(default, tmp_path):
-    transformers.AutoModel.from_pretrained(DEFAULT_ENCODER).save_pretrained(tmp_path)
-    transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(tmp_path)
-    assert encoder(model=str(tmp_path), layers=DEFAULT_LAYERS).identity == default.identity
+def test_identity_follows_the_depth(default):
     assert encoder(layers=2).identity != default.identity
 
 

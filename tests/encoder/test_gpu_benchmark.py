@@ -3,6 +3,8 @@ import torch
 
 from benchmarks.speed import gpu
 
+pytestmark = pytest.mark.encoder
+
 
 def test_every_batch_is_met_once_before_it_is_timed():
     sizes = []
@@ -25,6 +27,6 @@ def test_the_peers_run_on_our_device_and_in_our_number_format(monkeypatch):
 
 
 def test_failed_posts_are_not_timed_as_scores(monkeypatch):
-    monkeypatch.setattr("monitor.detector.judge", None)
+    monkeypatch.setattr("monitor.detection.batch.judge", None)
     with pytest.raises(RuntimeError, match="could not be judged"):
         gpu.measure(2, "cpu")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
+from monitor.encoder.spec import PINNED
 from monitor.errors import UserError
 from monitor.evaluation.metrics import average_precision
 from monitor.evaluation.protocol import Example, Protocol, trials
@@ -97,7 +98,8 @@ def test_another_domain_with_no_keyword_in_a_class_is_refused(predict, posts):
 
 @pytest.mark.encoder
 def test_an_encoder_may_be_named_from_the_home_folder(bench, load_method, monkeypatch):
-    folder = Path(try_to_load_from_cache(DEFAULT_ENCODER, "config.json")).parent
+    config = try_to_load_from_cache(DEFAULT_ENCODER, "config.json", revision=PINNED[DEFAULT_ENCODER])
+    folder = Path(config).parent
     monkeypatch.setenv("HOME", str(folder.parent))
     short, full = (load_method(f"wespad:encoder={name}", bench) for name in (f"~/{folder.name}", folder))
     assert short.identity == full.identity

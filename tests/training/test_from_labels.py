@@ -1,10 +1,9 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
 from monitor import Detector, UserError
+from monitor.cli import app
 from monitor.detection.store import ModelStore
 from monitor.detection.task import load_task
 from monitor.posts.labels import Label
@@ -12,6 +11,7 @@ from monitor.posts.post import Post
 from monitor.settings import load_settings
 from monitor.training.from_labels import teach
 
+pytestmark = pytest.mark.encoder
 THINGS = ("kettle", "toaster", "blender", "printer")
 SAYINGS = {
     "complaint": ["my {} broke again", "this {} is awful and I want a refund", "I hate my useless {}"],
@@ -40,22 +40,31 @@ def taught(folder, task, labels=LABELS, **options):
     return Detector.load(task, state=folder)
 
 
-def monitor(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "monitor", *map(str, arguments)], capture_output=True, text=True
-    )
+@pytest.fixture(scope="module", autouse=True)
+def loaded(tmp_path_factory):
+    """Keeps the default encoder in memory from one test to the next."""
+    return Detector.load("phm", state=tmp_path_factory.mktemp("state"))
 
 
-def test_a_users_own_task_is_trained_and_applied_by_the_commands(tmp_path):
+@pytest.fixture
+def monitor(capsys):
+    def run(*arguments):
+        app(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_a_users_own_task_is_trained_and_applied_by_the_commands(monitor, tmp_path):
     task = own_task(tmp_path)
     rows = "".join(f"{label.post.text};{label.label}\n" for label in LABELS)
     (tmp_path / "labels.csv").write_text("Text;Label\n" + rows)
     posts = [{"id": str(index), "text": text} for index, text in enumerate([*UNSEEN, "", "no keyword"])]
     (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, posts)))
     trained = monitor("train", task, "--labels", tmp_path / "labels.csv", "--state", tmp_path)
-    assert json.loads(trained.stdout)["labels"] == {"complaint": 9, "praise": 9, "none": 9}
+    assert json.loads(trained)["labels"] == {"complaint": 9, "praise": 9, "none": 9}
     judged = monitor("classify", tmp_path / "posts.jsonl", "--task", task, "--state", tmp_path)
-    lines = list(map(json.loads, judged.stdout.splitlines()))
+    lines = list(map(json.loads, judged.splitlines()))
     assert [line["post_id"] for line in lines] == list("01234")
     assert [line["label"] for line in lines] == [*SAYINGS, "none", "none"]
     assert (lines[3]["error"], lines[4]["score"]) == ("empty", 0)
@@ -112,6 +121,18 @@ def test_another_encoder_gets_a_starter_fitted_on_the_shipped_examples(tmp_path,
     texts = ["At least 14 dead and 60 injured in earthquake", "Donate to the flood relief fund"]
     results = Detector.load("crisis", state=tmp_path).classify(texts, "crisis")
     assert [result.positive for result in results] == [True, False]
+
+
+def test_models_on_different_encoders_serve_side_by_side(loaded, tmp_path, monkeypatch):
+    task, texts = own_task(tmp_path), [f"{text} and I have the flu" for text in UNSEEN]
+    with monkeypatch.context() as patch:
+        patch.setenv("MONITOR_ENCODER__LAYERS", "2")
+        shallow = taught(tmp_path, task).classify(texts, "products")
+    both = Detector.load([task, "phm"], state=tmp_path)
+    assert both.models["products"].encoder.layers == 2
+    assert both.detect(texts) == [
+        list(pair) for pair in zip(shallow, loaded.classify(texts, "phm"), strict=True)
+    ]
 
 
 def test_labels_that_hold_no_keyword_are_refused(tmp_path):

@@ -1,7 +1,9 @@
 import json
 
+import pytest
+
 from monitor.detection.model import Model
-from monitor.detection.task import STARTERS
+from monitor.settings import BUILT_IN_TASKS
 from monitor.training import public_sets, recipe
 from monitor.training.examples import shipped_examples
 
@@ -28,12 +30,14 @@ def test_only_clear_english_crisis_rows_are_kept_and_the_displaced_are_negative(
     ]
 
 
+@pytest.mark.encoder
 def test_the_recipe_writes_every_file_that_ships(tmp_path, monkeypatch):
     write_public_sets(tmp_path)
     monkeypatch.setattr(recipe, "shipped_examples", lambda task: shipped_examples(task)[::60])
     monkeypatch.setattr(recipe, "EPOCHS", 1)
     recipe.build(tmp_path, tmp_path / "out")
-    assert {file.name for file in (tmp_path / "out").iterdir()} == {file.name for file in STARTERS.iterdir()}
     model = Model.from_bytes((tmp_path / "out" / "phm.safetensors").read_bytes())
+    names = {*BUILT_IN_TASKS, f"adapter-{model.encoder.adapters[0]}"}
+    assert {file.stem for file in (tmp_path / "out").iterdir()} == names
     assert "Karisani" in model.card["public_data"]
     assert model.judge.classifiers["post"].weights.any()

@@ -7,6 +7,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from monitor.encoder.adaptation import MAX_TOKENS, Schedule, mixed_precision
+from monitor.encoder.spec import PINNED
 from monitor.evaluation.baselines.text import tidy
 from monitor.evaluation.method import Prediction, Predictor, Training
 
@@ -17,8 +18,10 @@ OUT_OF_DOMAIN_EPOCHS = 2
 def fine_tuned(training: Training, model: str, epochs: int, device: torch.device) -> Predictor:
     """A linear layer on the tokens' mean, trained with the encoder's layers. Word vectors stay fixed."""
     torch.manual_seed(training.seed)
-    tokenizer = AutoTokenizer.from_pretrained(model)
-    encoder = AutoModel.from_pretrained(model, dtype=torch.float32).to(device).train()
+    tokenizer = AutoTokenizer.from_pretrained(model, revision=PINNED.get(model))
+    encoder = (
+        AutoModel.from_pretrained(model, revision=PINNED.get(model), dtype=torch.float32).to(device).train()
+    )
     encoder.get_input_embeddings().requires_grad_(False)
     head = torch.nn.Linear(encoder.config.hidden_size, training.classes).to(device)
 

@@ -14,6 +14,7 @@ from setfit import SetFitModel, Trainer, TrainingArguments
 from sklearn.linear_model import LogisticRegression
 
 from monitor.encoder.adaptation import mixed_precision
+from monitor.encoder.spec import PINNED
 from monitor.evaluation.baselines.text import tidy
 from monitor.evaluation.method import Prediction, Predictor, Training
 
@@ -22,7 +23,7 @@ def set_fit(training: Training, model: str, iterations: int, device: torch.devic
     """Trained on 2 x `iterations` pairs a label. Its own threshold finds almost none of a rare class, so the
     threshold is placed where the share of positives among unlabelled posts is that among the labels.
     """
-    body = SentenceTransformer(model, device=str(device))
+    body = SentenceTransformer(model, revision=PINNED.get(model), device=str(device))
     body[0].forward = mixed_precision(device)(body[0].forward)
     classifier = SetFitModel(body, LogisticRegression(class_weight="balanced"))
     posts = Dataset.from_dict({"text": tidy(training.texts), "label": training.labels.tolist()})

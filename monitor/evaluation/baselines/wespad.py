@@ -18,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from transformers import AutoModel, AutoTokenizer
 
+from monitor.encoder.spec import PINNED
 from monitor.evaluation.baselines.text import ngrams, tidy
 from monitor.evaluation.baselines.tuning import tuned
 from monitor.evaluation.method import Prediction, Predictor, Training
@@ -29,10 +30,10 @@ def wespad(training: Training, model: str) -> Predictor:
 
 @cache
 def _word_space(model: str) -> tuple[Callable[[str], list[int]], Any]:
-    vectors = AutoModel.from_pretrained(model).get_input_embeddings().weight.detach().float().numpy()
-    return cache(partial(AutoTokenizer.from_pretrained(model).encode, add_special_tokens=False)), normalize(
-        vectors
-    )
+    network = AutoModel.from_pretrained(model, revision=PINNED.get(model))
+    vectors = network.get_input_embeddings().weight.detach().float().numpy()
+    words = AutoTokenizer.from_pretrained(model, revision=PINNED.get(model))
+    return cache(partial(words.encode, add_special_tokens=False)), normalize(vectors)
 
 
 def _fit(model: str, training: Training, setting: tuple[int, float]) -> Predictor:

@@ -1,0 +1,29 @@
+"""What an encoder's vectors depend on. A model stores this, and so names its own encoder."""
+
+from typing import Annotated
+
+import msgspec
+
+# The hub's models that the starters stand on, each at the commit that they were trained on.
+PINNED = {"intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52"}
+
+
+class EncoderSpec(msgspec.Struct, frozen=True):
+    """`model` is a hub name or a folder. What is None is left to it: all its layers, its own masks.
+
+    `masks` maps a set of mentions to the word that stands in for them. `fingerprint` is the same for the
+    same weights, layers and masks, under whatever name they came. `adapters` are the digests of the
+    adapters merged into those weights.
+    """
+
+    model: str
+    revision: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{40}\Z")] | None = None
+    layers: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    masks: dict[str, str] | None = None
+    fingerprint: str = ""
+    adapters: tuple[Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")], ...] = ()
+
+    @property
+    def identity(self) -> str:
+        """Equal for encoders whose vectors are interchangeable, whatever their device and precision."""
+        return "+".join([self.fingerprint, *self.adapters])
