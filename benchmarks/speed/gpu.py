@@ -15,13 +15,13 @@ import torch
 from tokenizers import BertWordPieceTokenizer
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from monitor.detection.detector import Detector
-from monitor.detection.examples import shipped_examples
 from monitor.detection.model import Model
 from monitor.detection.task import STARTERS, load_tasks
+from monitor.detector import Detector
 from monitor.encoder.devices import FORMATS
 from monitor.errors import UserError
 from monitor.settings import BUILT_IN_TASKS, load_settings
+from monitor.training.examples import shipped_examples
 
 OURS = {"hidden_size": 384, "num_hidden_layers": 6, "intermediate_size": 1536}
 BATCH = 2048
@@ -64,7 +64,7 @@ def measure(count=100_000, device="cuda"):
     featurizer = detector.featurizer
     for task in detector.tasks:
         starter = Model.from_bytes((STARTERS / f"{task}.safetensors").read_bytes())
-        detector.activate(replace(starter, encoder=featurizer.encoder.identity))
+        detector.activate(replace(starter, encoder=featurizer.encoder.spec))
     # The detector answers a failure with a blank result, and those must not be timed as scores.
     if errors := {result.error for found in detector.detect(texts[:BATCH]) for result in found} - {None}:
         raise RuntimeError(f"posts could not be judged: {errors}")

@@ -10,21 +10,21 @@ import numpy as np
 import structlog
 from pydantic import Field, NonNegativeInt
 
-from monitor.detection.examples import own_examples, shipped_examples
 from monitor.detection.features import Encoded
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.judging import judge
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader, for_task
-from monitor.detection.starter import load_starter
 from monitor.detection.task import Task
-from monitor.detection.training import as_model, learner, train, train_class_embeddings, tune_adapter
 from monitor.errors import UserError
 from monitor.evaluation.method import Method, Prediction, Predictor, Training
 from monitor.evaluation.workbench import Workbench
 from monitor.learning.co_decomp import UNLABELED, CoDecomp
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
+from monitor.training.examples import own_examples, shipped_examples
+from monitor.training.fitting import as_model, learner, train, train_class_embeddings, tune_adapter
+from monitor.training.starter import load_starter
 
 PAPER_C = 1.0
 
@@ -84,8 +84,8 @@ def paper(
         if fine_tune:
             bags = shared.bags(task, training.texts)
             start = as_model(task, shared, co_train(shared, training, 0), bags, training.labels)
-            featurizer = shared.with_adapter(
-                task, tune_adapter(task, shared, training.texts, training.labels, start)
+            featurizer = shared.like(
+                shared.encoder.spec, tune_adapter(task, shared, training.texts, training.labels, start)
             )
         fitted = co_train(featurizer, training, rounds)
 
@@ -124,7 +124,7 @@ def _ours(
             return _nothing(training)
         if precision:
             model = replace(model, threshold=model.threshold_for(precision))
-        featurizer = shared.with_adapter(task, model.adapter) if model.adapter else shared
+        featurizer = shared.like(shared.encoder.spec, model.adapter)
         return _served(task, model, featurizer.reader, featurizer)
 
     weights = start and [start.threshold, start.judge]
