@@ -281,9 +281,7 @@ def featurizer(task: str, folder: Path | None) -> Featurizer:
     plain = Featurizer.load(load_settings().encoder, [load_task(task)])
     if folder is None:
         return plain
-    remembering = Remembering(plain, load_task(task), folder)
-    plain.encoder.encode = remembering.vectors  # type: ignore[method-assign,assignment]
-    return remembering
+    return Remembering(plain, load_task(task), folder)
 
 
 @cache

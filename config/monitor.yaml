@@ -1,7 +1,7 @@
 # An example: `monitor run --config config/monitor.yaml`. docs/settings.md lists every key.
 # The values that are not commented out are the defaults.
 
-tasks: [phm, crisis, adr, intake]
+tasks: [phm, crisis, adr, intake, symptoms]
 # thresholds: {phm: 0.6}
 # state: /var/lib/codecomp-monitor
 

@@ -76,7 +76,7 @@ class Detector:
             return cls(tasks, None, settings)
         from monitor.detection.featurizer import Featurizer
 
-        return cls(tasks, Featurizer.load(settings.encoder, tasks), settings)
+        return cls(tasks, Featurizer.load(settings.encoder, tasks, fast=settings.fast), settings)
 
     @property
     def models(self) -> Mapping[str, Model]:
@@ -102,14 +102,10 @@ class Detector:
         task = self._task(model.task)
         if problem := self._mismatch(task, model):
             raise UserError(f"The model {model.name} {problem}. Train it again, or use another --state.")
-        reader, encoder = self._reader, None
-        if self.featurizer and model.encoder:
-            try:
-                own = self.featurizer.like(model.encoder, model.adapter)
-            except UserError as error:
-                raise UserError(f"The model {model.name} was trained on another encoder. {error}") from error
-            reader, encoder = own.reader, own.encoder
-        serving = Serving(task, model, self.threshold(model), reader, encoder)
+        try:
+            serving = Serving.open(task, model, self.threshold(model), self._reader, self.featurizer)
+        except UserError as error:
+            raise UserError(f"The model {model.name} was trained on another encoder. {error}") from error
         self._serving = {**self._serving, task.name: serving}
 
     def has_keyword(self, text: str) -> bool:

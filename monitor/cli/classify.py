@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from monitor.cli.options import Config, Encoding, IdColumn, State, TextColumn
+from monitor.cli.options import Config, Encoding, Fast, IdColumn, State, TextColumn
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def classify(
         str | None,
         typer.Option(help="A task's name or YAML file: one line for every post. Without it, all tasks."),
     ] = None,
+    fast: Fast = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
@@ -47,7 +48,7 @@ def classify(
     from monitor.progress import Ticker
     from monitor.settings import load_settings
 
-    settings = load_settings(config, state=state)
+    settings = load_settings(config, state=state, fast=fast or None)
     configure_logs(settings.log)
     rows = _rows(file, Columns(text=text_column, id=id_column, encoding=encoding))
     batch = list(islice(rows, BATCH))

@@ -108,7 +108,9 @@ def evaluate(
     from monitor.evaluation.runs import Runs
     from monitor.evaluation.workbench import Workbench
 
-    bench = Workbench(definition, settings.encoder, cache or settings.state / "evaluation")
+    bench = Workbench(
+        definition, settings.encoder, cache or settings.state / "evaluation", fast=settings.fast
+    )
     methods = {name: load_method(name, bench) for name in method or USUAL[definition.method]}
     if any(not each.needs_labels for each in methods.values()):
         known = {plain(each.text) for each in (*own_examples(definition), *shipped_examples(definition))}

@@ -10,6 +10,9 @@ Config = Annotated[
 ]
 State = Annotated[Path | None, typer.Option("--state", metavar="DIR", help="Folder of models and state.")]
 Broker = Annotated[str | None, typer.Option("--broker", metavar="URL", help="Kafka, as kafka://HOST:PORT.")]
+Fast = Annotated[
+    bool, typer.Option("--fast", help="Judge with the small model alone: faster, less accurate.")
+]
 TextColumn = Annotated[
     str | None, typer.Option("--text-column", metavar="NAME", help="Column of the text, if named unusually.")
 ]

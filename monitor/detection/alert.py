@@ -29,6 +29,7 @@ def make_alert(post: Post, result: Result) -> Alert:
         "score": result.score,
         "post": {name: fields[name] for name in ("id", "source", "text", "created_at") if name in fields},
         "evidence": [evidence.to_json() for evidence in result.evidence],
+        **result.details,
         "views": dict(result.views),
         "model": result.model,
         "detected_at": timestamp(),

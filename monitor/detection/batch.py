@@ -1,4 +1,4 @@
-"""A batch of texts through the models that serve: read, encode, judge.
+"""A batch of texts through the models that serve: read, encode, judge, and ask the teacher if in doubt.
 
 A step that fails is tried on halves of its posts, until the post to blame stands alone. So a post fails
 no other post, and a model no other task.
@@ -6,13 +6,14 @@ no other post, and a model no other task.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
+import numpy as np
 import structlog
 
 from monitor.concepts.passages import Passage
 from monitor.detection.features import Encoded
-from monitor.detection.judging import judge
+from monitor.detection.judging import Verdict, judge
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader, for_task
 from monitor.detection.result import Result
@@ -20,21 +21,34 @@ from monitor.detection.task import Task
 from monitor.learning.bags import Floats
 
 if TYPE_CHECKING:
+    from monitor.detection.featurizer import Featurizer
     from monitor.encoder.encoder import Encoder
 
 log = structlog.get_logger()
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Read = list[Passage] | Exception
 
 
 class Serving(NamedTuple):
-    """A model at work. Class embeddings have no encoder."""
+    """A model at work. Class embeddings have no `featurizer`; `teacher` is None unless one is to be asked."""
 
     task: Task
     model: Model
     threshold: float
     reader: Reader
-    encoder: "Encoder | None"
+    featurizer: "Featurizer | None" = None
+    teacher: "Featurizer | None" = None
+
+    @classmethod
+    def open(
+        cls, task: Task, model: Model, threshold: float, reader: Reader, shared: "Featurizer | None"
+    ) -> Self:
+        """With the encoders that the model names. Raises UserError if its own is not to be had."""
+        if not (shared and model.encoder):
+            return cls(task, model, threshold, reader)
+        own = shared.like(model.encoder, model.adapter)
+        return cls(task, model, threshold, own.reader, own, shared.teacher_of(model))
 
     def blank(self, error: str | None = None) -> Result:
         return Result(self.task.name, self.task.classes[-1], 0.0, False, self.model.name, error=error)
@@ -43,8 +57,24 @@ class Serving(NamedTuple):
 def judge_batch(texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
     """For each text, a result for every task whose keyword it holds. Raises if a shared encoder is broken."""
     batch = _Batch(texts)
-    found = batch.judge([(serving, range(len(texts))) for serving in servings])
-    return [[results[at] for results in found if at in results] for at in range(len(texts))]
+    by_students = batch.judge([_Job(serving, dict.fromkeys(range(len(texts)))) for serving in servings])
+    by_teachers = batch.judge(list(map(_passed_on, servings, by_students)))
+    found = [first | second for first, second in zip(by_students, by_teachers, strict=True)]
+    return [[judged[at].result for judged in found if at in judged] for at in range(len(texts))]
+
+
+class _Job(NamedTuple):
+    """The places of the texts to judge. For a teacher, each has its student's log-odds."""
+
+    serving: Serving
+    places: Mapping[int, Floats | None]
+
+
+def _passed_on(serving: Serving, judged: Mapping[int, Verdict]) -> _Job:
+    if not serving.teacher:
+        return _Job(serving, {})
+    doubts = {at: each.doubt for at, each in judged.items() if each.doubt is not None}
+    return _Job(serving._replace(reader=serving.teacher.reader, featurizer=serving.teacher), doubts)
 
 
 class _Batch:
@@ -52,56 +82,57 @@ class _Batch:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
-        self._read: dict[Reader, list[list[Passage] | Exception]] = {}
+        self._read: dict[Reader, list[Read]] = {}
         self._matrices: dict[tuple[Encoder, int], Floats | Exception] = {}
 
-    def judge(self, work: Sequence[tuple[Serving, Sequence[int]]]) -> list[dict[int, Result]]:
-        """For each model, its results by the place of their text."""
-        wanted = [(serving, self._passages(serving, places)) for serving, places in work]
-        for encoder in {serving.encoder for serving, _ in wanted if serving.encoder}:
-            posts = [post for serving, own in wanted if serving.encoder is encoder for post in own.values()]
-            self._encode(encoder, [each for post in posts if isinstance(post, list) for each in post])
-        return [self._results(serving, posts) for serving, posts in wanted]
+    def judge(self, jobs: Sequence[_Job]) -> list[dict[int, Verdict]]:
+        """For each job, what it found, by the place of the text."""
+        wanted = [(job, self._passages(job)) for job in jobs]
+        needed: dict[Encoder, tuple[Featurizer, list[Passage]]] = {}
+        for job, posts in wanted:
+            if featurizer := job.serving.featurizer:
+                _, passages = needed.setdefault(featurizer.encoder, (featurizer, []))
+                passages += [each for post in posts.values() if isinstance(post, list) for each in post]
+        for featurizer, passages in needed.values():
+            self._encode(featurizer, passages)
+        return [self._results(job, posts) for job, posts in wanted]
 
-    def _passages(self, serving: Serving, places: Sequence[int]) -> dict[int, list[Passage] | Exception]:
-        reader = serving.reader
+    def _passages(self, job: _Job) -> dict[int, Read]:
+        task, reader = job.serving.task, job.serving.reader
         if reader not in self._read:
             self._read[reader] = _isolating(lambda texts: list(map(reader.read, texts)), self._texts)
-        read = self._read[reader]
+        posts = ((at, post) for at in job.places if (post := self._read[reader][at]))
         return {
-            at: own
-            for at in places
-            if (post := read[at])
-            and (own := for_task(serving.task, post) if isinstance(post, list) else post)
+            at: own for at, post in posts if (own := for_task(task, post) if isinstance(post, list) else post)
         }
 
-    def _encode(self, encoder: "Encoder", passages: Sequence[Passage]) -> None:
-        new = {(encoder, id(each)): each for each in passages if (encoder, id(each)) not in self._matrices}
-        self._matrices.update(zip(new, _isolating(encoder.encode, list(new.values())), strict=True))
+    def _encode(self, featurizer: "Featurizer", passages: Sequence[Passage]) -> None:
+        keyed = {(featurizer.encoder, id(passage)): passage for passage in passages}
+        self._matrices.update(zip(keyed, _isolating(featurizer.vectors, list(keyed.values())), strict=True))
 
-    def _results(self, serving: Serving, posts: Mapping[int, list[Passage] | Exception]) -> dict[int, Result]:
-        judged = _isolating(partial(self._judge, serving), list(posts.items()))
+    def _results(self, job: _Job, posts: Mapping[int, Read]) -> dict[int, Verdict]:
+        serving = job.serving
+        judged = _isolating(partial(self._judge, job), list(posts.items()))
         if errors := [type(each).__name__ for each in judged if isinstance(each, Exception)]:
-            if serving.encoder and not serving.model.adapter:
-                serving.encoder.check()
+            if serving.featurizer and not serving.model.adapter:
+                serving.featurizer.encoder.check()
             log.warning(
                 "a post could not be judged", task=serving.task.name, error=errors[0], posts=len(errors)
             )
         return {
-            at: serving.blank(type(each).__name__) if isinstance(each, Exception) else each
+            at: Verdict(serving.blank(type(each).__name__)) if isinstance(each, Exception) else each
             for at, each in zip(posts, judged, strict=True)
         }
 
-    def _judge(
-        self, serving: Serving, posts: Sequence[tuple[int, list[Passage] | Exception]]
-    ) -> list[Result]:
-        encoder = serving.encoder
+    def _judge(self, job: _Job, posts: Sequence[tuple[int, Read]]) -> list[Verdict]:
+        task, model, threshold, _, featurizer, _ = job.serving
+        encoder = featurizer.encoder if featurizer else None
         encoded = [
             Encoded(own, [_whole(self._matrices[encoder, id(each)]) for each in own] if encoder else [])
             for own in (_whole(post) for _, post in posts)
         ]
-        texts = [self._texts[at] for at, _ in posts]
-        return judge(serving.task, serving.model, serving.threshold, texts, encoded)
+        texts, doubts = [self._texts[at] for at, _ in posts], [job.places[at] for at, _ in posts]
+        return judge(task, model, threshold, texts, encoded, None if doubts[0] is None else np.array(doubts))
 
 
 def _isolating(

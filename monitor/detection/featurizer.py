@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from copy import copy
 from weakref import WeakValueDictionary
 
+import structlog
 from msgspec.structs import replace
 from safetensors.numpy import load_file
 
@@ -17,7 +19,7 @@ from monitor.encoder.encoder import Encoder
 from monitor.encoder.loading import configured, load_pretrained
 from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
-from monitor.learning.bags import Bags
+from monitor.learning.bags import Bags, Floats
 from monitor.progress import progress
 from monitor.settings.encoder import EncoderSettings
 
@@ -30,24 +32,31 @@ _loading = threading.Lock()
 
 
 class Featurizer:
-    """An encoder, and a reader of the given tasks' mentions that masks as the encoder expects."""
+    """An encoder, and a reader of the given tasks' mentions that masks as the encoder expects.
 
-    def __init__(self, encoder: Encoder, tasks: Iterable[Task], reader: Reader | None = None) -> None:
+    If `fast`, it opens no model's teacher.
+    """
+
+    def __init__(self, encoder: Encoder, tasks: Iterable[Task], *, fast: bool = False) -> None:
         self.encoder = encoder
+        self.fast = fast
         self._tasks = tuple(tasks)
-        self.reader = reader or Reader(self._tasks, encoder.masks)
+        self._teachers: dict[str, Encoder | None] = {}
+        self.reader = Reader(self._tasks, encoder.masks)
 
     @staticmethod
-    def load(settings: EncoderSettings, tasks: Iterable[Task], *, starter: bool = True) -> "Featurizer":
+    def load(
+        settings: EncoderSettings, tasks: Iterable[Task], *, starter: bool = True, fast: bool = False
+    ) -> "Featurizer":
         """Of the configured encoder, with the starters' adapter if that was made for its weights."""
         ours = Model.from_bytes((STARTERS / "phm.safetensors").read_bytes()).encoder
         assert ours
         wanted = configured(settings)
         if starter and (wanted.model, wanted.layers) == (ours.model, ours.layers):
-            return Featurizer(_shared(ours, {}, settings), tasks)
+            return Featurizer(_shared(ours, {}, settings), tasks, fast=fast)
         pretrained = load_pretrained(settings)
         fits = starter and pretrained.spec.fingerprint == ours.fingerprint
-        return Featurizer(Encoder(pretrained, settings, _shipped(ours) if fits else []), tasks)
+        return Featurizer(Encoder(pretrained, settings, _shipped(ours) if fits else []), tasks, fast=fast)
 
     def like(self, spec: EncoderSpec, adapter: Adapter | None = None) -> "Featurizer":
         """For the same tasks, of the encoder that a model names, with that model's own fine-tuning.
@@ -59,15 +68,37 @@ class Featurizer:
             return self
         if spec.fingerprint == own.fingerprint:  # The same weights, perhaps from another place.
             spec = replace(own, adapters=spec.adapters)
-        encoder = _shared(spec, adapter or {}, self.encoder.settings)
-        return Featurizer(encoder, self._tasks, self.reader if encoder.masks == self.encoder.masks else None)
+        other = copy(self)
+        other.encoder = _shared(spec, adapter or {}, self.encoder.settings)
+        if other.encoder.masks != self.encoder.masks:
+            other.reader = Reader(self._tasks, other.encoder.masks)
+        return other
+
+    def teacher_of(self, model: Model | None) -> "Featurizer | None":
+        """Of the model's teacher. None if it has none, if `fast`, or, with a warning, if that cannot be had.
+
+        A machine with no network that has only the student's encoder thus goes on working.
+        """
+        if self.fast or not (model and model.teacher):
+            return None
+        spec = model.teacher.encoder
+        if spec.identity not in self._teachers:
+            try:
+                self._teachers[spec.identity] = self.like(spec).encoder
+            except UserError as error:
+                self._teachers[spec.identity] = None
+                structlog.get_logger().warning(f"The student judges alone, as with --fast. {error}")
+        return self.like(spec) if self._teachers[spec.identity] else None
 
     def tunable(self) -> Encoder:
         """A copy of the encoder in fp32 that nobody else uses."""
         return _open(self.encoder.spec, {}, self.encoder.settings.model_copy(update={"precision": "fp32"}))
 
+    def vectors(self, passages: Sequence[Passage]) -> Sequence[Floats]:
+        return self.encoder.encode(passages)
+
     def encode(self, posts: Sequence[Sequence[Passage]]) -> list[Encoded]:
-        matrices = iter(self.encoder.encode([passage for passages in posts for passage in passages]))
+        matrices = iter(self.vectors([passage for passages in posts for passage in passages]))
         return [Encoded(passages, [next(matrices) for _ in passages]) for passages in posts]
 
     def bags(self, task: Task, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Bags:

@@ -1,75 +1,152 @@
 """One task's model applied to posts that hold its keywords."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from monitor.concepts.mention import Mention
+from monitor.detection.details import Details, affirmed
 from monitor.detection.features import Encoded, gather, instances
 from monitor.detection.model import Model
 from monitor.detection.result import Evidence, Result
 from monitor.detection.task import Task
-from monitor.learning.bags import Floats
-from monitor.learning.scoring import Committee, decide, probabilities
+from monitor.learning.bags import Floats, Mask
+from monitor.learning.scoring import Committee, Linear, decide, probabilities
 
 DIGITS = 4
 
 
+class Verdict(NamedTuple):
+    """`doubt` holds the student's log-odds if the model's teacher should be asked."""
+
+    result: Result
+    doubt: Floats | None = None
+
+
+class _Reasons(NamedTuple):
+    """What a result says of one post beside its score. `mentions` has each concept's, with their scores."""
+
+    mentions: Mapping[str, Sequence[tuple[Mention, float]]]
+    views: Mapping[str, float]
+    about: Literal["self", "other"] | None = None
+    serious: bool | None = None
+
+
 def judge(
-    task: Task, model: Model, threshold: float, texts: Sequence[str], posts: Sequence[Encoded]
-) -> list[Result]:
-    """Each post must hold a keyword of the task. Raises ArithmeticError for a score that is not a number."""
-    if isinstance(model.judge, Committee):
-        chances, scores, mentions = _by_views(task, model.judge, posts)
-    else:
+    task: Task,
+    model: Model,
+    threshold: float,
+    texts: Sequence[str],
+    posts: Sequence[Encoded],
+    doubts: Floats | None = None,
+) -> list[Verdict]:
+    """By the student; or, given its `doubts` and posts from the teacher's encoder, by both.
+
+    Each post must hold a keyword of the task. Raises ArithmeticError for a score that is not a number.
+    """
+    asked: dict[int, Floats] = {}
+    chances: Floats
+    if not isinstance(model.judge, Committee):
         chances = model.judge.predict_proba(texts)
-        scores, mentions = (
-            {},
-            {concept: [_first(task, concept, post) for post in posts] for concept in task.sets},
-        )
+        reasons = [_first_mentions(task, *pair) for pair in zip(posts, _positive(chances), strict=True)]
+    else:
+        teacher = model.teacher if doubts is not None else None
+        opinion = _Opinion(task, teacher.judge if teacher else model.judge, posts)
+        log_odds = opinion.log_odds
+        if teacher and doubts is not None:
+            log_odds = teacher.blend(doubts, log_odds)
+        elif model.teacher:
+            rows = np.flatnonzero(model.teacher.is_asked(log_odds, opinion.several_terms()))
+            asked = {row: log_odds[row] for row in rows.tolist()}
+        chances = probabilities(log_odds)
+        positive = decide(chances, threshold) < len(task.classes) - 1
+        details = (teacher or model).details
+        reasons = [opinion.reasons(at, details if positive[at] else Details()) for at in range(len(posts))]
     if not np.isfinite(chances).all():
         raise ArithmeticError("a score is not a number")
-    totals, classes = _positive(chances), decide(chances, threshold).tolist()
-    return [
-        Result(
-            task.name,
-            task.classes[classes[index]],
-            totals[index],
-            classes[index] < len(task.classes) - 1,
-            model.name,
-            tuple(
-                _evidence(concept, text, mention, scores.get(concept, totals)[index])
-                for concept in task.sets
-                if (mention := mentions[concept][index])
-            ),
-            {view: values[index] for view, values in scores.items()},
+    rows_of = zip(texts, decide(chances, threshold).tolist(), _positive(chances), reasons, strict=True)
+    return [Verdict(_result(task, model, *row), asked.get(at)) for at, row in enumerate(rows_of)]
+
+
+class _Opinion:
+    """A committee's votes on some posts, and the mentions behind them."""
+
+    def __init__(self, task: Task, committee: Committee, posts: Sequence[Encoded]) -> None:
+        self._task = task
+        self._bags, self._mentions = gather(task, posts, posts[0].matrices[0].shape[1])
+        self._votes = committee.votes(self._bags)
+        self._scores = {view: _positive(probabilities(vote.log_odds)) for view, vote in self._votes.items()}
+        self.log_odds = committee.combine(self._votes)
+
+    def several_terms(self) -> Mask:
+        terms = (
+            {
+                each.term
+                for view in self._task.keywords
+                for each in self._mentions[view][self._rows(view, at)]
+                if each
+            }
+            for at in range(len(self._bags))
         )
-        for index, text in enumerate(texts)
-    ]
+        return np.array([len(found) > 1 for found in terms])
+
+    def reasons(self, at: int, details: Details) -> _Reasons:
+        views = {view: scores[at] for view, scores in self._scores.items()}
+        mentions = {}
+        for concept in self._task.sets:
+            if classifier := details.mentions.get(concept):
+                rows = self._rows(concept, at)
+                vectors = self._bags.views[concept].vectors[rows]
+                mentions[concept] = affirmed(classifier, vectors, self._mentions[concept][rows])
+            elif best := self._mentions[concept][self._votes[concept].rows[at]]:
+                mentions[concept] = [(best, views[concept])]
+        is_self, serious = (self._holds(at, each) for each in (details.about, details.serious))
+        return _Reasons(mentions, views, None if is_self is None else "self" if is_self else "other", serious)
+
+    def _holds(self, at: int, classifier: Linear | None) -> bool | None:
+        if classifier is None:
+            return None
+        best = [self._bags.views[view].vectors[vote.rows[at]] for view, vote in self._votes.items()]
+        return bool(classifier(np.mean(best, axis=0)).item() > 0)
+
+    def _rows(self, view: str, at: int) -> slice:
+        bag = self._bags.views[view]
+        return slice(bag.starts[at], bag.starts[at] + bag.counts[at])
 
 
-def _by_views(
-    task: Task, committee: Committee, posts: Sequence[Encoded]
-) -> tuple[Floats, Mapping[str, list[float]], Mapping[str, list[Mention | None]]]:
-    """The classes' probabilities, each view's own score, and the mention that each view went by."""
-    bags, mentions = gather(task, posts, posts[0].matrices[0].shape[1])
-    votes = committee.votes(bags)
-    return (
-        probabilities(committee.combine(votes)),
-        {view: _positive(probabilities(vote.log_odds)) for view, vote in votes.items()},
-        {view: [mentions[view][row] for row in vote.rows] for view, vote in votes.items()},
-    )
-
-
-def _first(task: Task, concept: str, post: Encoded) -> Mention | None:
+def _first_mentions(task: Task, post: Encoded, score: float) -> _Reasons:
     """A method that reads the post as a whole has no best mention."""
-    return next((found.mention for found in instances(task, concept, post.passages) if found.mention), None)
+    found = {
+        concept: [(each.mention, score) for each in instances(task, concept, post.passages) if each.mention][
+            :1
+        ]
+        for concept in task.sets
+    }
+    return _Reasons(found, {})
 
 
 def _positive(chances: Floats) -> list[float]:
     return (1 - chances[:, -1]).round(DIGITS).tolist()  # type: ignore[no-any-return]
 
 
-def _evidence(concept: str, text: str, mention: Mention, score: float) -> Evidence:
-    start, end = mention.start, mention.end
-    return Evidence(concept, text[start:end], start, end, score, mention.term, bool(mention.implied))
+def _result(task: Task, model: Model, text: str, label: int, score: float, reasons: _Reasons) -> Result:
+    evidence = tuple(
+        Evidence(
+            concept, text[at.start : at.end], at.start, at.end, round(own, DIGITS), at.term, bool(at.implied)
+        )
+        for concept, mentions in reasons.mentions.items()
+        for at, own in mentions
+    )
+    positive = label < len(task.classes) - 1
+    return Result(
+        task.name,
+        task.classes[label],
+        score,
+        positive,
+        model.name,
+        evidence,
+        reasons.views,
+        about=reasons.about,
+        serious=reasons.serious,
+    )

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from monitor.detection.details import Details
+from monitor.detection.teacher import Teacher
 from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee, Linear
@@ -28,7 +30,8 @@ class Model:
     """Version 0 is the starter.
 
     `encoder` names the encoder that it needs, if it needs one; `adapter` is its own fine-tuning on top of
-    that. `precisions` is the precision expected at thresholds 0.01, 0.02 … 0.99.
+    that. `precisions` is the precision expected at thresholds 0.01, 0.02 … 0.99. With a `teacher`, the
+    rest of the model is called its student.
     """
 
     task: str
@@ -40,6 +43,8 @@ class Model:
     precisions: tuple[float, ...]
     card: Mapping[str, Any]
     adapter: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    details: Details = field(default_factory=Details)
+    teacher: Teacher | None = None
 
     @property
     def name(self) -> str:
@@ -60,8 +65,12 @@ class Model:
         description = {name: getattr(self, name) for name in fields}
         description |= {"format": FORMAT, "method": method, "judge": judge}
         description["encoder"] = msgspec.to_builtins(self.encoder)
-        arrays = {f"judge/{name}": np.ascontiguousarray(array) for name, array in arrays.items()}
-        arrays |= {f"adapter/{name}": array for name, array in self.adapter.items()}
+        arrays = (
+            _prefixed("judge/", arrays) | _prefixed("adapter/", self.adapter) | _details_arrays(self.details)
+        )
+        if self.teacher:
+            more, description["teacher"] = _teacher_arrays(self.teacher)
+            arrays |= _prefixed("teacher/", more)
         arrays["description"] = np.frombuffer(json.dumps(description).encode(), np.uint8)
         return save(arrays | {"sha256": np.frombuffer(_checksum(arrays), np.uint8)})
 
@@ -87,6 +96,8 @@ class Model:
                 tuple(about["precisions"]),
                 about["card"],
                 _under("adapter/", arrays),
+                _details(arrays),
+                _teacher(_under("teacher/", arrays), about["teacher"]) if "teacher" in about else None,
             )
         except (SafetensorError, msgspec.ValidationError, KeyError, TypeError, ValueError) as error:
             raise UserError(f"The model is damaged ({error}). Train it again, or roll back.") from error
@@ -114,11 +125,32 @@ def _under(prefix: str, arrays: Arrays) -> Arrays:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
+def _prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
+    return {prefix + name: np.ascontiguousarray(array) for name, array in arrays.items()}
+
+
+def _linear_arrays(linears: Mapping[str, Linear | None]) -> Arrays:
+    return {
+        f"{name}/{part}": getattr(linear, part)
+        for name, linear in linears.items()
+        if linear
+        for part in ("weights", "bias")
+    }
+
+
+def _linears(arrays: Arrays) -> dict[str, Linear]:
+    names = (name.removesuffix("/bias") for name in arrays if name.endswith("/bias"))
+    return {name: Linear(arrays[f"{name}/weights"], arrays[f"{name}/bias"]) for name in names}
+
+
 def _committee_arrays(committee: Committee) -> tuple[Arrays, dict[str, Any]]:
-    arrays = {"shift": committee.shift}
-    for view, linear in committee.classifiers.items():
-        arrays |= {f"{view}/weights": linear.weights, f"{view}/bias": linear.bias}
+    arrays = {"shift": committee.shift} | _linear_arrays(committee.classifiers)
     return arrays, {"views": list(committee.classifiers), "scale": committee.scale}
+
+
+def _committee(arrays: Arrays, about: dict[str, Any]) -> Committee:
+    linears = _linears(arrays)
+    return Committee({view: linears[view] for view in about["views"]}, about["scale"], arrays["shift"])
 
 
 def _judge(method: str, arrays: Arrays, about: dict[str, Any]) -> "Committee | ClassEmbeddings":
@@ -126,5 +158,31 @@ def _judge(method: str, arrays: Arrays, about: dict[str, Any]) -> "Committee | C
         from monitor.learning.class_embeddings import ClassEmbeddings
 
         return ClassEmbeddings.from_arrays(arrays, about)
-    classifiers = {view: Linear(arrays[f"{view}/weights"], arrays[f"{view}/bias"]) for view in about["views"]}
-    return Committee(classifiers, about["scale"], arrays["shift"])
+    return _committee(arrays, about)
+
+
+def _details_arrays(details: Details) -> Arrays:
+    facts = _linear_arrays({"about": details.about, "serious": details.serious})
+    return _prefixed("details/", facts) | _prefixed("mentions/", _linear_arrays(details.mentions))
+
+
+def _details(arrays: Arrays) -> Details:
+    return Details(_linears(_under("mentions/", arrays)), **_linears(_under("details/", arrays)))
+
+
+def _teacher_arrays(teacher: Teacher) -> tuple[Arrays, dict[str, Any]]:
+    arrays, judge = _committee_arrays(teacher.judge)
+    about = {name: getattr(teacher, name) for name in ("band", "weight", "picks_mentions")}
+    about |= {"encoder": msgspec.to_builtins(teacher.encoder), "judge": judge}
+    return _prefixed("judge/", arrays) | _details_arrays(teacher.details), about
+
+
+def _teacher(arrays: Arrays, about: dict[str, Any]) -> Teacher:
+    return Teacher(
+        msgspec.convert(about["encoder"], EncoderSpec),
+        _committee(_under("judge/", arrays), about["judge"]),
+        _details(arrays),
+        msgspec.convert(about["band"], tuple[float, float]),
+        float(about["weight"]),
+        bool(about["picks_mentions"]),
+    )

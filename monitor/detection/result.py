@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """The mention that a concept's classifier believed most. `text` is `post[start:end]`."""
+    """A mention that a concept's classifier believes. `text` is `post[start:end]`."""
 
     concept: str
     text: str
@@ -33,7 +34,8 @@ class Result:
     """`score` is the probability of any class but the task's negative one; `views` has each view's own.
 
     A post with no keyword of the task scores 0 and has no evidence. So has one that could not be
-    judged, and `error` then says why.
+    judged, and `error` then says why. Only a positive result has `about` and `serious`, and only from a
+    model that learned them.
     """
 
     task: str
@@ -44,6 +46,14 @@ class Result:
     evidence: tuple[Evidence, ...] = ()
     views: Mapping[str, float] = field(default_factory=dict)
     error: str | None = None
+    about: Literal["self", "other"] | None = None
+    serious: bool | None = None
+
+    @property
+    def details(self) -> dict[str, object]:
+        """`about` and `serious` as fields of a message, each absent if unknown."""
+        fields = {"about": self.about, "serious": self.serious}
+        return {name: value for name, value in fields.items() if value is not None}
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -52,6 +62,7 @@ class Result:
             "positive": self.positive,
             "label": self.label,
             "evidence": [evidence.to_json() for evidence in self.evidence],
+            **self.details,
             "model": self.model,
             **({"error": self.error} if self.error else {}),
         }

@@ -1,8 +1,8 @@
 """Tasks: what to look for, read from YAML."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -95,7 +95,7 @@ class TaskFile(Section):
     description: str = ""
     classes: tuple[Word, ...] = Field(("positive", "none"), min_length=2)
     concepts: dict[Name, Concept]
-    starter: Literal["phm", "crisis", "adr", "intake"] | None = None
+    starter: Literal["phm", "crisis", "adr", "intake", "symptoms"] | None = None
     examples: dict[Word, Words] = Field(default_factory=dict)
     languages: Annotated[Words, AfterValidator(_as_languages)] = ("en",)
     health: bool | None = None
@@ -131,6 +131,11 @@ class Task:
     languages: tuple[str, ...]
     health: bool
     method: Method
+    built_in: bool = field(default=False, repr=False)
+
+    def is_aggregate_among(self, names: Collection[str]) -> bool:
+        """Whether `privacy.aggregate_tasks` covers it. `symptoms` would show what `phm` hides."""
+        return self.name in names or (self.built_in and self.name == "symptoms" and "phm" in names)
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -170,6 +175,7 @@ def load_task(name: str | Path) -> Task:
         file.languages,
         _is_about_health(file) if file.health is None else file.health,
         file.method,
+        name in BUILT_IN_TASKS,
     )
 
 
@@ -216,7 +222,9 @@ def check_names(key: str, names: Iterable[str], own: Iterable[str]) -> None:
 
 def _is_about_health(file: TaskFile) -> bool:
     lists = {concept.builtin for concept in file.concepts.values()}
-    return file.starter in ("phm", "adr", "intake") or bool(lists & {"diseases", "drugs"})
+    return file.starter in ("phm", "adr", "intake", "symptoms") or bool(
+        lists & {"diseases", "drugs", "symptoms"}
+    )
 
 
 def _check_starter(file: TaskFile, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""BERT that pads no text. Its parameters have the names that transformers gives them.
+"""BERT, or RoBERTa, that pads no text. Its parameters have the names that transformers gives them.
 
 Importing transformers' own model classes takes longer than all the rest of start-up, and they pad.
 """
@@ -14,7 +14,7 @@ from torch.nn import functional
 
 def is_plain_bert(config: Mapping[str, Any]) -> bool:
     return (
-        config.get("model_type") == "bert"
+        config.get("model_type") in ("bert", "roberta")
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
     )
@@ -26,6 +26,7 @@ class Bert(nn.Module):
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__()
         width = config["hidden_size"]
+        self.first_position = config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0
         self.embeddings = nn.ModuleDict(
             {
                 f"{name}_embeddings": nn.Embedding.from_pretrained(torch.empty(config[size], width))  # type: ignore[no-untyped-call]
@@ -43,7 +44,9 @@ class Bert(nn.Module):
     def forward(self, ids: Tensor, positions: Tensor, lengths: Sequence[int]) -> Tensor:
         """A state for each token of texts laid end to end. Fastest with equal lengths side by side."""
         embeddings: Any = self.embeddings
-        states = embeddings.word_embeddings(ids) + embeddings.position_embeddings(positions)
+        states = embeddings.word_embeddings(ids) + embeddings.position_embeddings(
+            positions + self.first_position
+        )
         states = embeddings.LayerNorm(states + embeddings.token_type_embeddings.weight[0])
         runs = [(len(list(run)), length) for length, run in groupby(lengths)]
         for layer in self.encoder["layer"].children():

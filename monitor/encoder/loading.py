@@ -122,15 +122,19 @@ def _open_bert(spec: EncoderSpec) -> tuple[Bert, Tokenizer, int] | None:
     if not (config_file and weights_file and tokenizer_file):
         return None
     config = json.loads(config_file.read_bytes())
-    if not is_plain_bert(config):
+    # Some RoBERTas, such as BERTweet, split words in ways that only transformers knows.
+    roberta = config.get("model_type") == "roberta"
+    if not is_plain_bert(config) or (roberta and spec.model not in PINNED):
         return None
     backend = tokenizers.Tokenizer.from_file(str(tokenizer_file))
-    first, last, unknown = map(backend.token_to_id, ("[CLS]", "[SEP]", "[UNK]"))
+    marks = ("<s>", "</s>", "<unk>") if roberta else ("[CLS]", "[SEP]", "[UNK]")
+    first, last, unknown = map(backend.token_to_id, marks)
     if first is None or last is None or unknown is None:
         return None
     tokenizer = Tokenizer(with_offsets(backend), first, last, unknown, _limit(config))
+    prefix = config["model_type"] + "."
     weights = {
-        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): weight
+        name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): weight
         for name, weight in load_file(weights_file).items()
     }
     config["num_hidden_layers"] = _depth(spec, config["num_hidden_layers"])

@@ -5,7 +5,10 @@ from typing import Annotated
 import msgspec
 
 # The hub's models that the starters stand on, each at the commit that they were trained on.
-PINNED = {"intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52"}
+PINNED = {
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+}
 
 
 class EncoderSpec(msgspec.Struct, frozen=True):

@@ -10,11 +10,10 @@ import numpy as np
 import structlog
 from pydantic import Field, NonNegativeInt
 
-from monitor.detection.features import Encoded
+from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.featurizer import Featurizer
-from monitor.detection.judging import judge
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader, for_task
+from monitor.detection.reading import Reader
 from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.evaluation.method import Method, Prediction, Predictor, Training
@@ -124,10 +123,9 @@ def _ours(
             return _nothing(training)
         if precision:
             model = replace(model, threshold=model.threshold_for(precision))
-        featurizer = shared.like(shared.encoder.spec, model.adapter)
-        return _served(task, model, featurizer.reader, featurizer)
+        return _served(task, model, shared.reader, shared)
 
-    weights = start and [start.threshold, start.judge]
+    weights = start and [start.threshold, start.judge, *([start.teacher] if shared.teacher_of(start) else [])]
     identity = _identity("ours", task, shared.encoder.identity, fine_tune, rounds, weights)
     return Method(f"{identity}{precision or ''}", fit, needs_labels=start is None, learns_in_stages=True)
 
@@ -147,16 +145,16 @@ def _without_encoder(task: Task, starter: bool) -> Method:
 
 
 def _served(task: Task, model: Model, reader: Reader, featurizer: Featurizer | None) -> Predictor:
+    serving = Serving.open(task, model, model.threshold, reader, featurizer)
+
     def predict(texts: Sequence[str]) -> Prediction:
-        read = [for_task(task, reader.read(text)) for text in texts]
-        rows = [row for row, passages in enumerate(read) if passages]
-        read = [read[row] for row in rows]
-        posts = featurizer.encode(read) if featurizer else [Encoded(passages, ()) for passages in read]
-        results = judge(task, model, model.threshold, [texts[row] for row in rows], posts) if rows else []
-        scores, labels = np.zeros(len(texts)), np.full(len(texts), len(task.classes) - 1)
-        scores[rows] = [result.score for result in results]
-        labels[rows] = [task.classes.index(result.label) for result in results]
-        return Prediction(scores, labels)
+        results = [found[0] if found else serving.blank() for found in judge_batch(texts, [serving])]
+        if error := next((result.error for result in results if result.error), None):
+            raise UserError(
+                f"A post could not be judged ({error}). Check --cache and the encoder's settings."
+            )
+        labels = [task.classes.index(result.label) for result in results]
+        return Prediction(np.array([result.score for result in results]), np.array(labels, int))
 
     return predict
 

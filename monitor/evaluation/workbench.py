@@ -13,9 +13,11 @@ from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.reading import for_task
 from monitor.detection.task import Task
+from monitor.encoder.adapter import Adapter
 from monitor.encoder.devices import pick_device
+from monitor.encoder.spec import EncoderSpec
 from monitor.evaluation.vectors import cached
-from monitor.learning.bags import Bags
+from monitor.learning.bags import Bags, Floats
 from monitor.settings.encoder import EncoderSettings
 
 
@@ -23,19 +25,24 @@ class Remembering(Featurizer):
     """The daemon's featurizer, for one task. It reads each text once and keeps the vectors on disk."""
 
     def __init__(self, plain: Featurizer, task: Task, folder: Path) -> None:
-        super().__init__(plain.encoder, [task])
-        self.vectors = cached(plain.encoder, folder)
-        self._posts: dict[str, Encoded] = {}
+        super().__init__(plain.encoder, [task], fast=plain.fast)
+        self._folder = folder
+        self._posts: dict[str, dict[str, Encoded]] = {}
 
-    def encode(self, posts: Sequence[Sequence[Passage]]) -> list[Encoded]:
-        matrices = iter(self.vectors([passage for post in posts for passage in post]))
-        return [Encoded(post, [next(matrices) for _ in post]) for post in posts]
+    def like(self, spec: EncoderSpec, adapter: Adapter | None = None) -> Featurizer:
+        """A fine-tuned copy serves one trial, so it keeps nothing."""
+        other = super().like(spec, adapter)
+        return Featurizer(other.encoder, self._tasks, fast=self.fast) if adapter else other
+
+    def vectors(self, passages: Sequence[Passage]) -> Sequence[Floats]:
+        return cached(self.encoder, self._folder)(passages)
 
     def posts(self, task: Task, texts: Sequence[str]) -> list[Encoded]:
-        if new := [text for text in texts if text not in self._posts]:
+        known = self._posts.setdefault(self.encoder.identity, {})
+        if new := [text for text in texts if text not in known]:
             encoded = self.encode([for_task(task, self.reader.read(text)) for text in new])
-            self._posts.update(zip(new, encoded, strict=True))
-        return [self._posts[text] for text in texts]
+            known.update(zip(new, encoded, strict=True))
+        return [known[text] for text in texts]
 
     def bags(self, task: Task, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Bags:
         return gather(task, self.posts(task, texts), self.encoder.width, marks)[0]
@@ -44,8 +51,9 @@ class Remembering(Featurizer):
 class Workbench:
     """An encoder is loaded only when a method asks for it, and once."""
 
-    def __init__(self, task: Task, settings: EncoderSettings, folder: Path) -> None:
+    def __init__(self, task: Task, settings: EncoderSettings, folder: Path, *, fast: bool = False) -> None:
         self.task = task
+        self.fast = fast
         self.settings = settings
         self.folder = folder
         self._loaded = cache(self._load)
@@ -68,4 +76,6 @@ class Workbench:
 
     def _load(self, model: str, starter: bool) -> Remembering:
         settings = self.settings.model_copy(update={"model": model})
-        return Remembering(Featurizer.load(settings, [self.task], starter=starter), self.task, self.folder)
+        return Remembering(
+            Featurizer.load(settings, [self.task], starter=starter, fast=self.fast), self.task, self.folder
+        )

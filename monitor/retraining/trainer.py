@@ -10,12 +10,13 @@ import numpy as np
 from monitor.detection.features import Mark
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader
+from monitor.detection.task import POST
 from monitor.detector import Detector
 from monitor.encoder.adapter import digest
 from monitor.errors import UserError
-from monitor.learning.bags import Floats, Ints
+from monitor.learning.bags import Bags, Floats, Ints
 from monitor.learning.gate import f1_and_precision
-from monitor.learning.scoring import Committee, decide
+from monitor.learning.scoring import Committee, decide, probabilities
 from monitor.learning.self_training import SelfTrainer
 from monitor.retraining.vectors import Vectors
 from monitor.training import fitting
@@ -24,6 +25,8 @@ from monitor.training.examples import Example, own_examples, shipped_examples
 Shelf = Literal["pool", "labels", "examples"]
 # Bags, or for class embeddings an array of texts. Both are indexed by post.
 Posts = Any
+# Labelled posts also have the views of the teacher's encoder, under this prefix.
+TEACHERS = "teacher/"
 
 
 class Trainer:
@@ -59,7 +62,27 @@ class Trainer:
 
     def read(self, shelf: Shelf, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Posts:
         """Encodes only the texts that were not on this shelf last time."""
-        return self._shelves[shelf].bags(texts, marks) if self._shelves else np.array(texts, dtype=object)
+        if not self._shelves:
+            return np.array(texts, dtype=object)
+        bags = self._shelves[shelf].bags(texts, marks)
+        # The teacher is too slow for the pool and the examples, where the students alone are compared.
+        if shelf != "labels" or not self._teachers_shelf:
+            return bags
+        more = self._teachers_shelf.bags(texts, marks).views
+        return Bags({**bags.views, **{TEACHERS + name: view for name, view in more.items()}})
+
+    @cached_property
+    def _teachers_shelf(self) -> Vectors | None:
+        teacher = self._featurizer and self._featurizer.teacher_of(
+            self.starter if _recipe(self._like)[0] else None
+        )
+        return Vectors(self.task, teacher) if teacher else None
+
+    def _teachers(self, posts: Bags, model: Model | None) -> Bags | None:
+        """The posts as the model's teacher reads them, if they were read so."""
+        if not (model and model.teacher and TEACHERS + POST in posts.views):
+            return None
+        return Bags({name: posts.views[TEACHERS + name] for name in self.task.views})
 
     @cached_property
     def examples(self) -> list[Example]:
@@ -91,15 +114,22 @@ class Trainer:
             self._taught = dict(list(self._taught.items())[-20:]) | {name: model}
         return model
 
-    def adapt(self, teacher: Model, pool: SelfTrainer, labels: int, drift: float) -> Model:
-        """The teacher of that many labels, co-trained on the pool. Its card counts the pseudo-labels."""
-        assert isinstance(teacher.judge, Committee)
-        committee, count = pool.adapt(teacher.judge, teacher.threshold, labels, drift)
+    def adapt(self, taught: Model, pool: SelfTrainer, labels: int, drift: float) -> Model:
+        """The model of that many labels, co-trained on the pool. Its card counts the pseudo-labels."""
+        assert isinstance(taught.judge, Committee)
+        committee, count = pool.adapt(taught.judge, taught.threshold, labels, drift)
         facts = {"pseudo_labels": count, "unlabeled": len(pool.pool), "base_rate_drift": round(drift, 3)}
-        return replace(teacher, judge=committee, card={**teacher.card, **facts})
+        return replace(taught, judge=committee, card={**taught.card, **facts})
 
     def chances(self, model: Model, posts: Posts) -> Floats:
-        return model.judge.predict_proba(posts) if len(posts) else np.zeros((0, self.negative + 1))
+        if not len(posts):
+            return np.zeros((0, self.negative + 1))
+        chances, teacher = model.judge.predict_proba(posts), model.teacher
+        if teacher and isinstance(model.judge, Committee) and (teachers := self._teachers(posts, model)):
+            own = model.judge.combine(model.judge.votes(posts))
+            both = teacher.blend(own, teacher.judge.combine(teacher.judge.votes(teachers)))
+            chances[posts.present] = probabilities(np.where(teacher.is_asked(own)[:, None], both, own))
+        return chances
 
     def threshold(self, model: Model) -> float:
         return self._detector.threshold(model)
@@ -120,7 +150,8 @@ class Trainer:
         if prior and not len(classes):
             return prior
         assert self._featurizer
-        model = fitting.fit(self.task, self._featurizer, posts, classes, prior)
+        own = posts.only(*self.task.views)
+        model = fitting.fit(self.task, self._featurizer, own, classes, prior, self._teachers(posts, prior))
         card = {**model.card, "fine_tuned": bool(self._like.adapter)}
         return replace(model, adapter=self._like.adapter, card=card)
 

@@ -23,7 +23,7 @@ from monitor.settings.signals import SignalSettings
 from monitor.settings.sources import SourceSettings
 from monitor.settings.web import WebSettings
 
-BUILT_IN_TASKS = ("phm", "crisis", "adr", "intake")
+BUILT_IN_TASKS = ("phm", "crisis", "adr", "intake", "symptoms")
 _SERVER = re.compile(r"(?:kafka://)?([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?/?", re.IGNORECASE)
 # Kubernetes gives every pod variables like these for each service whose name starts with "monitor".
 _SERVICE_LINK = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_(TCP|UDP)|_PORT=(tcp|udp)://")
@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{0,100}$")] = "monitor."
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    fast: bool = False
     thresholds: dict[str, Annotated[float, Field(gt=0, le=1)]] = {}
     target_precision: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
     encoder: EncoderSettings = EncoderSettings()

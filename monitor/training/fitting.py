@@ -36,9 +36,20 @@ def learner(task: Task, prior: Model | None = None) -> CoDecomp:
     )
 
 
-def fit(task: Task, featurizer: "Featurizer", bags: Bags, classes: Ints, prior: Model | None) -> Model:
-    """Version 0 of a model on bags that are already encoded. Raises UserError if they teach nothing."""
-    return as_model(task, featurizer, _checked(task, bags, classes, prior).fit(bags, classes), bags, classes)
+def fit(
+    task: Task,
+    featurizer: "Featurizer",
+    bags: Bags,
+    classes: Ints,
+    prior: Model | None,
+    teachers: Bags | None = None,
+) -> Model:
+    """Version 0 of a model on bags that are already encoded. Raises UserError if they teach nothing.
+
+    `teachers` are the same posts from the encoder of the prior's teacher.
+    """
+    model = as_model(task, featurizer, _checked(task, bags, classes, prior).fit(bags, classes), bags, classes)
+    return _inherit(model, task, prior, teachers, classes)
 
 
 def as_model(task: Task, featurizer: "Featurizer", fitted: CoDecomp, bags: Bags, classes: Ints) -> Model:
@@ -51,6 +62,21 @@ def as_model(task: Task, featurizer: "Featurizer", fitted: CoDecomp, bags: Bags,
     precisions = tuple(fitted.precision_curve_.round(4).tolist())
     threshold = round(fitted.threshold_, 4)
     return Model(task.name, 0, task.classes, fitted.committee_, encoder.spec, threshold, precisions, card)
+
+
+def _inherit(model: Model, task: Task, prior: Model | None, teachers: Bags | None, classes: Ints) -> Model:
+    """With the prior's details, and with its teacher if there are that teacher's bags of the labels.
+
+    The labels correct the teacher as they do the student, or it would overrule them on doubtful posts.
+    """
+    if prior is None:
+        return model
+    teacher = None
+    if prior.teacher and teachers is not None:
+        fitted = learner(task).set_params(prior=prior.teacher.judge).fit(teachers, classes)
+        teacher = replace(prior.teacher, judge=fitted.committee_)
+    card = {**model.card, "teacher": teacher.encoder.model} if teacher else model.card
+    return replace(model, details=prior.details, teacher=teacher, card=card)
 
 
 def train(
@@ -76,7 +102,11 @@ def train(
         tuned = featurizer.like(featurizer.encoder.spec, adapter)
     bags = tuned.bags(task, texts, marks)
     fitted = _checked(task, bags, classes, prior).set_params(rounds=rounds).fit(bags, classes)
-    model = as_model(task, featurizer, fitted, bags, classes)
+    teacher, labeled = featurizer.teacher_of(prior), slice(len(labels))
+    teachers = teacher.bags(task, texts[labeled], marks[labeled]) if teacher else None
+    model = _inherit(
+        as_model(task, featurizer, fitted, bags, classes), task, prior, teachers, classes[labeled]
+    )
     return replace(
         model, adapter=adapter or {}, card={**model.card, "fine_tuned": fine_tune, "rounds": rounds}
     )

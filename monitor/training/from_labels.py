@@ -47,7 +47,7 @@ def teach(
 
     from monitor.detection.featurizer import Featurizer
 
-    featurizer = Featurizer.load(settings.encoder, [task])
+    featurizer = Featurizer.load(settings.encoder, [task], fast=settings.fast)
     pool = list(islice(filter(featurizer.reader.keywords, unlabeled), MOST_UNLABELED))
     if rounds and not pool:
         raise UserError(f"--rounds needs --unlabeled posts that hold a keyword of {task.name}.")

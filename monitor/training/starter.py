@@ -39,7 +39,8 @@ def load_starter(task: Task, featurizer: "Featurizer | None", state: Path | None
         ]
     if not examples:
         return shipped
-    key = _digest(repr((task, examples, featurizer and featurizer.encoder.identity)))
+    encoders = [featurizer, featurizer.teacher_of(shipped)] if featurizer else []
+    key = _digest(repr((task, examples, [each.encoder.identity for each in encoders if each])))
     kept = state and state / "starters" / f"{task.name}-{key}.safetensors"
     if kept and kept.is_file():
         return Model.from_bytes(kept.read_bytes())
@@ -67,7 +68,9 @@ def _fit(
     texts, classes = [example.text for example in examples], np.array([example.label for example in examples])
     if featurizer is None:
         return train_class_embeddings(task, texts, classes)
-    return fit(task, featurizer, featurizer.bags(task, texts), classes, prior)
+    teacher = featurizer.teacher_of(prior)
+    teachers = teacher.bags(task, texts) if teacher else None
+    return fit(task, featurizer, featurizer.bags(task, texts), classes, prior, teachers)
 
 
 def _digest(text: str) -> str:

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from monitor.detection import model as model_module
+from monitor.detection.details import Details
 from monitor.detection.model import Model
+from monitor.detection.teacher import Teacher
 from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee, Linear
@@ -21,6 +23,14 @@ def test_a_model_comes_back_from_its_bytes():
     assert copy.encoder == SPEC
     assert copy.judge.classifiers["post"].weights.tolist() == [[0, 3], [1, 4], [2, 5]]
     assert (copy.judge.shift.tolist(), copy.adapter["x.up"].tolist()) == ([1, 2], [1, 1, 1])
+
+
+def test_a_teacher_and_details_come_back_from_their_bytes():
+    details = Details(
+        {"drug": Linear(np.ones((3, 2)), np.ones(2))}, serious=Linear(np.ones((3, 1)), np.ones(1))
+    )
+    model = replace(MODEL, details=details, teacher=Teacher(SPEC, JUDGE, details, (0.1, 0.8), 0.7, True))
+    assert repr(Model.from_bytes(model.to_bytes())) == repr(model)
 
 
 def test_any_changed_or_missing_byte_is_refused():

@@ -74,6 +74,14 @@ def test_weights_open_under_the_names_that_the_first_bert_gave_them(default, fol
     assert encoder(model=str(tmp_path), layers=DEFAULT_LAYERS).identity == default.identity
 
 
+def test_the_teachers_encoder_gives_the_vectors_and_the_identity_of_transformers():
+    name = "FacebookAI/roberta-base"
+    ours = encoder(model=name, layers=2)
+    folder = Path(try_to_load_from_cache(name, "config.json", revision=ours.spec.revision)).parent
+    np.testing.assert_allclose(ours.encode(TEXTS)[2], by_transformers(folder, TEXTS[2], 2), atol=1e-4)
+    assert ours.identity == encoder(model=str(folder), layers=2).identity
+
+
 def test_packed_batches_have_few_shapes(default):
     with torch.no_grad():
         heights = {len(packed(default.network, [Tokens([7] * size, [])])[0]) for size in range(2, 40)}
