@@ -3,7 +3,7 @@
     python benchmarks/live_learning.py DATA --plot docs/img/learning.png # rounds, the flood, chosen labels
     python benchmarks/live_learning.py DATA --only time                  # on a quiet machine
 
-Posts go through the daemon's pipeline into its pool, and each round is the daemon's own.
+Posts reach the pool as they do in the daemon, and each round is the daemon's own.
 """
 
 import argparse
@@ -29,13 +29,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from platformdirs import user_cache_path
 
-from monitor.daemon import retraining
-from monitor.daemon.batch import Batch
-from monitor.daemon.learning import Learning
-from monitor.daemon.pipeline import Pipeline
-from monitor.daemon.worker import Worker
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
+from monitor.detection.result import Judged
 from monitor.detection.task import load_task
 from monitor.detector import Detector
 from monitor.evaluation.workbench import Remembering
@@ -44,10 +40,15 @@ from monitor.learning.scoring import decide
 from monitor.logs import configure_logs
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
+from monitor.privacy.authors import Authors
+from monitor.retraining.candidates import Candidates
+from monitor.retraining.learner import Learner
 from monitor.retraining.lessons import Lesson
 from monitor.retraining.lineage import trained_by_hand
-from monitor.retraining.pool import sift, wording
+from monitor.retraining.sieve import sift, wording
+from monitor.retraining.stores import Stores
 from monitor.settings import load_settings
+from monitor.store.state import State
 from monitor.training import fitting
 
 ROUNDS, LABELS, FLOOD = 20, 100, 5000
@@ -131,7 +132,7 @@ class Trial:
 
 
 class Daemon:
-    """A worker with no broker, on a new state folder."""
+    """The part of a worker that learns, on a new state folder."""
 
     def __init__(self, trial: Trial, folder: Path) -> None:
         # A round takes no time here, so the interval must not ration what is offered to the pool.
@@ -140,10 +141,9 @@ class Daemon:
         self.detector = Detector([trial.task], trial.featurizer, settings)
         self.detector.activate(self.detector.starter(self.task))
         self.prior = self.model if trial.case.starter else None
-        self._worker = Worker(settings, self.detector)
-        retraining.install(self._worker)
-        self.learning = Learning(self._worker.web[retraining.LEARNING].desk, self.detector, trial.seed)
-        self._pipeline = Pipeline(self._worker)
+        stores = Stores(settings, self.detector.tasks, State(folder), Authors(settings))
+        self.learner = Learner(stores, self.detector, trial.seed)
+        self._candidates = Candidates(settings, self.detector.tasks)
 
     @property
     def model(self) -> Model:
@@ -153,15 +153,15 @@ class Daemon:
         """What `monitor train` does."""
         labels = [lesson.label for lesson in lessons]
         model = fitting.train(self.trial.task, self.trial.featurizer, labels, prior=self.prior)
-        self.learning.desk.submit(lessons)
-        self.learning.desk.release(trained_by_hand(model, lessons))
-        self.learning.serve(self.task)
+        self.learner.stores.labels.submit(lessons)
+        self.learner.stores.versions.release(trained_by_hand(model, lessons))
+        self.learner.serving.update()
 
     def read(self, posts: Sequence[Post]) -> None:
         for first in range(0, len(posts), 512):
-            asyncio.run(
-                self._pipeline.handle(Batch([(post, time.time()) for post in posts[first : first + 512]]))
-            )
+            batch = posts[first : first + 512]
+            judged = list(map(Judged, batch, self.detector.detect([post.text for post in batch])))
+            asyncio.run(self.learner.stores.pool.receive(self._candidates.choose(judged)))
 
 
 @contextmanager
@@ -179,14 +179,14 @@ def gated(trial: Trial, labels: int) -> dict[str, Any]:
         curve, outcomes = [trial.score(running.model)], []
         for number in range(ROUNDS):
             running.read(trial.stream[number::ROUNDS])
-            outcomes.append(running.learning.retrain(running.task)["outcome"])
+            outcomes.append(running.learner.retrain(running.task)["outcome"])
             curve.append(trial.score(running.model))
         run = {"gated": curve, "outcomes": outcomes}
         if trial.case not in CASES or trial.seed:
             return run
         running.read(flood_of(trial))
-        running.learning.retrain(running.task)
-        pooled = sum(post.id.startswith("flood") for post in running.learning.desk.mirror.pool(running.task))
+        running.learner.retrain(running.task)
+        pooled = sum(post.id.startswith("flood") for post in running.learner.stores.pool.of(running.task))
         return run | {"flood": trial.score(running.model)[0] - curve[-1][0], "flood_in_pool": pooled}
 
 
@@ -225,14 +225,14 @@ def chosen_and_random(trial: Trial) -> dict[str, float]:
     """F1 after labelling what `monitor label` offers of the stream, or as many keyword posts at random."""
     known = [post for post in trial.stream if post.id in trial.truth]
     with daemon(trial, 0) as running:
-        posts = running.learning.sample(running.task, known)
+        posts = running.learner.sample(running.task, known)
         running.train([trial.lesson(post) for post in posts[:LABELS]])
         at_random = trial.score(running.model)[0]
     with daemon(trial, 0) as running:
         for _ in range(LABELS // 10):
-            offers = running.learning.next_posts(running.task, 10, posts=posts)
-            running.learning.desk.submit(trial.lesson(offer.post, offer.origin) for offer in offers)
-        running.train(running.learning.desk.mirror.labels(running.task))
+            offers = running.learner.next_posts(running.task, 10, posts=posts)
+            running.learner.stores.labels.submit(trial.lesson(offer.post, offer.origin) for offer in offers)
+        running.train(running.learner.stores.labels.of(running.task))
         return {"chosen": trial.score(running.model)[0], "random": at_random}
 
 
@@ -245,9 +245,9 @@ def round_seconds(trial: Trial) -> dict[str, Any]:
         for name, arriving in (("first_round", posts[:2800]), ("later_round", posts[2800:])):
             running.read(arriving)
             # One more label makes the round run in full.
-            running.learning.desk.submit([trial.lesson(arriving[0])])
+            running.learner.stores.labels.submit([trial.lesson(arriving[0])])
             with ThreadPoolExecutor(1) as thread:
-                start, round_ = time.perf_counter(), thread.submit(running.learning.retrain, running.task)
+                start, round_ = time.perf_counter(), thread.submit(running.learner.retrain, running.task)
                 while not wait([round_], timeout=0.2).done:
                     asked = time.perf_counter()
                     running.detector.detect(["my mom was diagnosed with cancer"])

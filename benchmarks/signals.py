@@ -68,7 +68,7 @@ def judged_corpora(data: Path, kept: Path) -> dict[str, Corpus]:
         rows[name] = [json.loads(line) for line in random.Random(0).sample(lines, size)]
     if not kept.exists():
         from monitor import Detector
-        from monitor.daemon.signals.terms import Terms
+        from monitor.signals.terms import Terms
 
         with tempfile.TemporaryDirectory() as state:
             detector = Detector.load(["phm", "crisis"], state=state)

@@ -19,10 +19,10 @@ from pathlib import Path
 from confluent_kafka import Producer
 from prometheus_client.parser import text_string_to_metric_families
 
-from monitor.daemon.broker import read_topic
-from monitor.daemon.topics import alert_topic
 from monitor.detection.reading import Reader
 from monitor.detection.task import load_tasks
+from monitor.kafka.clients import read_topic
+from monitor.kafka.topics import alert_topic
 from monitor.settings import BUILT_IN_TASKS
 from tests.brokers.apache import ApacheKafka
 from tests.daemon.processes import Monitor

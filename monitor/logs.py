@@ -11,8 +11,8 @@ from structlog.typing import EventDict, Processor
 from monitor.settings.daemon import LogSettings
 
 # These report each retry, some with the message in hand. The daemon reports what matters of it, once.
-# Faust names the logger of a subclass after its module, hence the last.
-_SILENCED = ("aiokafka", "faust", "kafka", "mode", "monitor.daemon")
+# Faust names the logger of a subclass after its module, hence the last two.
+_SILENCED = ("aiokafka", "faust", "kafka", "mode", "monitor.daemon", "monitor.kafka")
 
 
 def configure_logs(settings: LogSettings) -> None:

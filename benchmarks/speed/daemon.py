@@ -12,8 +12,9 @@ from urllib.request import urlopen
 
 import numpy as np
 
-from monitor.daemon.broker import publish
-from monitor.daemon.topics import POSTS, Record
+from monitor.kafka.clients import publish
+from monitor.kafka.records import Record
+from monitor.kafka.topics import POSTS
 from monitor.settings import load_settings
 from tests.brokers.apache import ApacheKafka, free_port
 from tests.waiting import wait_for

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Config, Encoding, TextColumn
+from monitor.cli.options import Config, Encoding, TextColumn, set_up
 from monitor.errors import UserError
 
 
@@ -37,14 +37,11 @@ def adapt(
     from monitor.encoder import adaptation
     from monitor.encoder.devices import pick_device
     from monitor.encoder.loading import configured
-    from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.posts.post import Post, Unreadable
-    from monitor.settings import load_settings
 
-    settings, masks = load_settings(config), adaptation.MASKS if replace else {}
-    configure_logs(settings.log)
+    settings, masks = set_up(config), adaptation.MASKS if replace else {}
     drugs = KeywordFinder({"drugs": load_lexicon("drugs")})
     texts: list[str] = []
     unreadable = 0

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from monitor.cli.options import Config, Encoding, IdColumn, State, TextColumn
+from monitor.cli.options import Config, Encoding, IdColumn, State, TextColumn, set_up
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
@@ -42,13 +42,10 @@ def classify(
     import structlog
 
     from monitor.detector import Detector
-    from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.progress import Ticker
-    from monitor.settings import load_settings
 
-    settings = load_settings(config, state=state)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state)
     rows = _rows(file, Columns(text=text_column, id=id_column, encoding=encoding))
     batch = list(islice(rows, BATCH))
     detector = Detector.from_settings(settings, [task] if task else [])

@@ -5,12 +5,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from monitor.cli.options import Broker, Config, State
+from monitor.cli.options import Broker, Config, State, set_up
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
@@ -27,18 +26,19 @@ def list_letters(
     reason: Reason = None, config: Config = None, state: State = None, broker: Broker = None
 ) -> None:
     """Print each dead letter as a line of JSON, oldest first."""
-    for letter in _letters(_settings(config, state, broker), reason):
+    for letter in _letters(set_up(config, state=state, broker=broker), reason):
         print(json.dumps(letter))
 
 
 @app.command()
 def replay(reason: Reason = None, config: Config = None, state: State = None, broker: Broker = None) -> None:
     """Send the readable ones to Kafka again. With no broker, print them for `monitor run --input -`."""
-    from monitor.daemon.broker import publisher
-    from monitor.daemon.dead_letters import recover
-    from monitor.daemon.topics import POSTS, post_record
+    from monitor.kafka.clients import publisher
+    from monitor.kafka.dead_letters import recover
+    from monitor.kafka.records import post_record
+    from monitor.kafka.topics import POSTS
 
-    settings = _settings(config, state, broker)
+    settings = set_up(config, state=state, broker=broker)
     readable: Counter[bool] = Counter()
 
     def recovered() -> Iterator["Post | Deletion"]:
@@ -58,17 +58,8 @@ def replay(reason: Reason = None, config: Config = None, state: State = None, br
     print(f"Replayed {readable[True]}; {readable[False]} are still unreadable.", file=sys.stderr)
 
 
-def _settings(config: Path | None, state: Path | None, broker: str | None) -> "Settings":
-    from monitor.logs import configure_logs
-    from monitor.settings import load_settings
-
-    settings = load_settings(config, state=state, broker=broker)
-    configure_logs(settings.log)
-    return settings
-
-
 def _letters(settings: "Settings", reason: str | None) -> Iterator[dict[str, Any]]:
-    from monitor.daemon.dead_letters import ALL_REASONS, read_letters
+    from monitor.kafka.dead_letters import ALL_REASONS, read_letters
 
     if reason and reason not in ALL_REASONS:
         raise UserError(f"There is no reason {reason!r}. Choose one of {', '.join(ALL_REASONS)}.")

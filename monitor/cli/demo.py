@@ -4,15 +4,12 @@ import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Config
+from monitor.cli.options import Config, set_up
 from monitor.cli.run import STANDARD, load_detector
-
-if TYPE_CHECKING:
-    from monitor.daemon.worker import Worker
 
 
 def demo(
@@ -21,32 +18,22 @@ def demo(
 ) -> None:
     """Replay two made-up weeks with a flu rise and an earthquake, and serve the page until interrupted."""
     from monitor.daemon import service
-    from monitor.daemon.features import install_features
-    from monitor.daemon.output import Output
     from monitor.daemon.process import run_and_exit
-    from monitor.daemon.signals.writing import render_signal, write_signals
+    from monitor.delivery.signal_files import SignalFiles
     from monitor.demo import demo_posts
-    from monitor.logs import configure_logs
-    from monitor.settings import BUILT_IN_TASKS, load_settings
-
-    def install(worker: "Worker") -> None:
-        install_features(worker)
-        write_signals(worker, [Output(STANDARD, render=render_signal)])
-        print(
-            "Open the address below in a browser. Ctrl-C ends the demo, and keeps nothing.", file=sys.stderr
-        )
+    from monitor.settings import BUILT_IN_TASKS
 
     async def replay() -> None:
         with TemporaryDirectory(prefix="monitor-demo-") as folder:
-            own = {
-                "state": Path(folder),
-                "broker": "",
-                "tasks": BUILT_IN_TASKS,
-                "signals": {"stream": "replay"},
-            }
-            settings = load_settings(config, port=port, **own)
-            configure_logs(settings.log)
-            plan = service.Plan(messages=iter(demo_posts(time.time())), stay=True, install=install)
+            own = {"state": Path(folder), "broker": "", "tasks": BUILT_IN_TASKS}
+            settings = set_up(config, port=port, signals={"stream": "replay"}, **own)
+            plan = service.Plan(
+                messages=iter(demo_posts(time.time())), signals=SignalFiles([STANDARD]), stay=True
+            )
+            hint = (
+                "Open the address that appears below in a browser. Ctrl-C ends the demo, and keeps nothing."
+            )
+            print(hint, file=sys.stderr)
             await service.run(settings, load_detector, plan)
 
     run_and_exit(replay())

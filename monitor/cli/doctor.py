@@ -13,7 +13,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None
 def doctor(config: Config = None, state: State = None, broker: Broker = None) -> None:
     """Check the settings, broker, topics, device, model and state folder, and say how to mend each."""
     from monitor.daemon.doctor import examine
-    from monitor.daemon.output import printable
+    from monitor.delivery.output import printable
     from monitor.logs import configure_logs
     from monitor.settings import load_settings
     from monitor.settings.daemon import LogSettings

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from monitor.cli.options import Config, Encoding, LabelColumn, State, TextColumn
+from monitor.cli.options import Config, Encoding, LabelColumn, State, TextColumn, set_up
 from monitor.errors import UserError
 
 CURVE = "0,25,50,100,400,all"
@@ -68,14 +68,11 @@ def evaluate(
     """Measure accuracy on labelled posts by cross-validation with few labels. Run it again to resume."""
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
-    from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.posts.labels import read_labels
-    from monitor.settings import load_settings
     from monitor.training.examples import own_examples, shipped_examples
 
-    settings = load_settings(config, state=state)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state)
     definition = find_task(task, settings.tasks)
     columns = Columns(text_column, None, label_column, encoding)
     rows = read_labels(file, definition.classes, columns)

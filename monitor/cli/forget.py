@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, State
+from monitor.cli.options import Broker, Config, State, set_up
 from monitor.errors import UserError
 
 
@@ -27,16 +27,13 @@ def forget(
     broker: Broker = None,
 ) -> None:
     """Remove posts or authors from the alerts, the pool and the labels, and retract their alerts."""
-    from monitor.daemon.forget import forget
-    from monitor.logs import configure_logs
-    from monitor.settings import load_settings
+    from monitor.privacy.forget import forget
 
     post_ids = [post_id.strip() for post_id in (*(ids or ()), *(posts or ()))]
     names = [name.strip() for name in authors or ()]
     if not (post_ids or names) or not all([*post_ids, *names]):
         raise UserError("Say what to forget: a post's id, or --author NAME. Neither may be empty.")
-    settings = load_settings(config, state=state, broker=broker)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state, broker=broker)
     removed = forget(settings, post_ids, names, source.lower() if source else None)
     print(json.dumps({"removed": dict(sorted(removed.items())), "sent_to_workers": bool(settings.broker)}))
     if settings.broker:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn, set_up
 from monitor.errors import UserError
 
 
@@ -22,12 +22,9 @@ def ingest(
     """Send the posts of a file or a live source to Kafka."""
     from monitor.daemon import ingest
     from monitor.daemon.process import run_and_exit
-    from monitor.logs import configure_logs
     from monitor.posts.files import Columns, read_messages
-    from monitor.settings import load_settings
 
-    settings = load_settings(config, state=state, broker=broker)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state, broker=broker)
     if file and not source:
         columns = Columns(text=text_column, id=id_column, encoding=encoding)
         run_and_exit(ingest.ingest(settings, read_messages(file, columns)))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn, set_up
 from monitor.errors import UserError
 
 
@@ -34,19 +34,16 @@ def label(
 ) -> None:
     """Label posts by keyboard, those that teach most first; or import, export or remove labels."""
     from monitor.cli.review import review
-    from monitor.daemon.desk import open_desk
-    from monitor.daemon.learning import open_learning
-    from monitor.daemon.topics import LABELS, MODELS
     from monitor.detection.task import find_task
-    from monitor.logs import configure_logs
+    from monitor.kafka.topics import LABELS, MODELS
     from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.posts.labels import read_labels, write_labels
+    from monitor.retraining.learner import open_learner
     from monitor.retraining.lessons import Lesson, for_file, from_file
-    from monitor.settings import load_settings
+    from monitor.retraining.stores import open_stores
 
-    settings = load_settings(config, state=state, broker=broker)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state, broker=broker)
     definition = find_task(task, settings.tasks)
     columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
     if str(posts) == "-":
@@ -61,17 +58,17 @@ def label(
         )
 
     if posts or not (export or add or remove):
-        with open_learning(settings, task) as learning:
+        with open_learner(settings, task) as learner:
             messages = read_messages(posts, replace(columns, label=None)) if posts else None
-            among = None if messages is None else learning.sample(definition.name, messages)
-            done["labelled"] = review(learning, definition, among, count)
-    with open_desk(settings, [definition], LABELS, MODELS) as desk:
+            among = None if messages is None else learner.sample(definition.name, messages)
+            done["labelled"] = review(learner, definition, among, count)
+    with open_stores(settings, [definition], LABELS, MODELS) as stores:
         if remove:
-            done["removed"] = desk.withdraw(lessons(remove))
+            done["removed"] = stores.withdraw(lessons(remove))
         if add:
-            done["imported"] = desk.submit(given := lessons(add))
+            done["imported"] = stores.labels.submit(given := lessons(add))
             done["not_kept"] = len(given) - done["imported"]
-        trusted = desk.mirror.labels(definition.name)
+        trusted = stores.labels.of(definition.name)
     if export:
         write_labels(export, for_file(trusted))
     print(json.dumps({"task": definition.name, **done, "labels": len(trusted)}))

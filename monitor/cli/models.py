@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from monitor.cli.options import Broker, Config, State
+from monitor.cli.options import Broker, Config, State, set_up
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
-    from monitor.daemon.desk import Desk
     from monitor.detection.model import Model
+    from monitor.retraining.stores import Stores
 
 app = typer.Typer()
 
@@ -40,11 +40,11 @@ def versions(
     broker: Broker = None,
 ) -> None:
     """Every version, newest first: a table on a terminal, JSON Lines otherwise."""
-    with _desk(context, task, config, state, broker) as (desk, tasks):
+    with _stores(context, task, config, state, broker) as (stores, tasks):
         rows = [
             {"task": name, **card, "pinned": card["serving"] and about["pinned"]}
             for name in tasks
-            for about in [desk.registry.describe(name)]
+            for about in [stores.registry.describe(name)]
             for card in about["versions"]
         ]
     _print(rows, "model", "serving", "pinned", "made_by", "trained_at", "labels", "pseudo_labels", "problem")
@@ -62,9 +62,9 @@ def show(
     """A version's card, as JSON; the serving one's unless another is named."""
     from monitor.retraining.lineage import public_card
 
-    with _desk(context, task, config, state, broker) as (desk, (name,)):
-        number = desk.registry.line(name)[0] if version is None else _number(name, version)
-        model = desk.registry.load(name, number) if number else _starter(desk, task)
+    with _stores(context, task, config, state, broker) as (stores, (name,)):
+        number = stores.registry.line(name)[0] if version is None else _number(name, version)
+        model = stores.registry.load(name, number) if number else _starter(stores, task)
     print(json.dumps(public_card(model), indent=2 if sys.stdout.isatty() else None))
 
 
@@ -78,8 +78,8 @@ def decisions(
     broker: Broker = None,
 ) -> None:
     """What the gate decided and why, newest first."""
-    with _desk(context, task, config, state, broker) as (desk, tasks):
-        rows = [decision for name in tasks for decision in desk.registry.decisions(name, limit)]
+    with _stores(context, task, config, state, broker) as (stores, tasks):
+        rows = [decision for name in tasks for decision in stores.registry.decisions(name, limit)]
     _print(rows, "at", "model", "outcome", "reason")
 
 
@@ -93,9 +93,9 @@ def rollback(
     broker: Broker = None,
 ) -> None:
     """Serve the version before, or the one named. Rounds then wait for new labels, or for `resume`."""
-    with _desk(context, task, config, state, broker, labels=True) as (desk, (name,)):
-        desk.rollback(name, None if version is None else _number(name, version))
-        _print_serving(desk, name)
+    with _stores(context, task, config, state, broker, labels=True) as (stores, (name,)):
+        stores.versions.rollback(name, None if version is None else _number(name, version))
+        _print_serving(stores, name)
 
 
 @app.command()
@@ -108,9 +108,9 @@ def pin(
     broker: Broker = None,
 ) -> None:
     """Keep the serving version, or the one named, until `resume`."""
-    with _desk(context, task, config, state, broker) as (desk, (name,)):
-        desk.pin(name, None if version is None else _number(name, version))
-        _print_serving(desk, name)
+    with _stores(context, task, config, state, broker) as (stores, (name,)):
+        stores.versions.pin(name, None if version is None else _number(name, version))
+        _print_serving(stores, name)
 
 
 @app.command("unpin", hidden=True)
@@ -119,13 +119,13 @@ def resume(
     context: typer.Context, task: Task, config: Config = None, state: State = None, broker: Broker = None
 ) -> None:
     """End a pin, or the wait after a rollback."""
-    with _desk(context, task, config, state, broker) as (desk, (name,)):
-        desk.resume(name)
-        _print_serving(desk, name)
+    with _stores(context, task, config, state, broker) as (stores, (name,)):
+        stores.versions.resume(name)
+        _print_serving(stores, name)
 
 
 @contextmanager
-def _desk(
+def _stores(
     context: typer.Context,
     task: str | None,
     config: Path | None,
@@ -133,26 +133,23 @@ def _desk(
     broker: str | None,
     *,
     labels: bool = False,
-) -> "Iterator[tuple[Desk, list[str]]]":
+) -> "Iterator[tuple[Stores, list[str]]]":
     """The options may stand before the subcommand or after it."""
-    from monitor.daemon.desk import open_desk
-    from monitor.daemon.topics import LABELS, MODELS
     from monitor.detection.task import find_task, load_tasks
-    from monitor.logs import configure_logs
-    from monitor.settings import load_settings
+    from monitor.kafka.topics import LABELS, MODELS
+    from monitor.retraining.stores import open_stores
 
     before = context.obj
-    settings = load_settings(config or before[0], state=state or before[1], broker=broker or before[2])
-    configure_logs(settings.log)
+    settings = set_up(config or before[0], state=state or before[1], broker=broker or before[2])
     tasks = [find_task(task, settings.tasks)] if task else load_tasks(settings.tasks)
-    with open_desk(settings, tasks, MODELS, *[LABELS] * labels) as desk:
-        yield desk, [each.name for each in tasks]
+    with open_stores(settings, tasks, MODELS, *[LABELS] * labels) as stores:
+        yield stores, [each.name for each in tasks]
 
 
-def _starter(desk: "Desk", task: str) -> "Model":
+def _starter(stores: "Stores", task: str) -> "Model":
     from monitor.detector import Detector
 
-    detector = Detector.without_models(desk.settings, [task])
+    detector = Detector.without_models(stores.settings, [task])
     return detector.starter(*detector.tasks)
 
 
@@ -163,8 +160,8 @@ def _number(task: str, version: str) -> int:
     return int(number)
 
 
-def _print_serving(desk: "Desk", task: str) -> None:
-    about = desk.registry.describe(task)
+def _print_serving(stores: "Stores", task: str) -> None:
+    about = stores.registry.describe(task)
     print(json.dumps({"task": task, "model": f"{task}-{about['serving']}", "pinned": about["pinned"]}))
 
 
@@ -176,7 +173,7 @@ def _print(rows: list[dict[str, Any]], *columns: str) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from monitor.daemon.output import printable
+    from monitor.delivery.output import printable
 
     def cell(value: object) -> Text:
         value = sum(value.values()) if isinstance(value, dict) else "yes" if value is True else value

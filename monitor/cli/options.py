@@ -1,9 +1,12 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the settings that they make."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from monitor.settings import Settings
 
 Config = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", envvar="MONITOR_CONFIG", help="Settings, as YAML.")
@@ -27,3 +30,13 @@ Encoding = Annotated[
 Source = Annotated[
     str | None, typer.Option("--source", metavar="NAME", help="A live source: bluesky, mastodon or x.")
 ]
+
+
+def set_up(config: Path | None, **flags: object) -> "Settings":
+    """A command's settings, with its log configured from them."""
+    from monitor.logs import configure_logs
+    from monitor.settings import load_settings
+
+    settings = load_settings(config, **flags)
+    configure_logs(settings.log)
+    return settings

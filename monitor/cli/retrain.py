@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, State, TextColumn
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, State, TextColumn, set_up
 
 
 def retrain(
@@ -22,17 +22,14 @@ def retrain(
     broker: Broker = None,
 ) -> None:
     """Run one gated round, as the daemon does on its timer. Prints the gate's decision as JSON."""
-    from monitor.daemon.learning import open_learning
     from monitor.detection.task import find_task
-    from monitor.logs import configure_logs
     from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
-    from monitor.settings import load_settings
+    from monitor.retraining.learner import open_learner
 
-    settings = load_settings(config, state=state, broker=broker)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state, broker=broker)
     name = find_task(task, settings.tasks).name
     columns = Columns(text=text_column, id=id_column, encoding=encoding)
-    with open_learning(settings, task) as learning:
-        more = learning.sample(name, read_messages(unlabeled, columns)) if unlabeled else []
-        print(json.dumps(learning.retrain(name, more)))
+    with open_learner(settings, task) as learner:
+        more = learner.sample(name, read_messages(unlabeled, columns)) if unlabeled else []
+        print(json.dumps(learner.retrain(name, more)))

@@ -7,13 +7,13 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from monitor.daemon.learning import Learning
-from monitor.daemon.output import printable
+from monitor.delivery.output import printable
 from monitor.detection.reading import Reader
 from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
+from monitor.retraining.learner import Learner
 from monitor.retraining.lessons import Lesson
 from monitor.retraining.review import Offer
 
@@ -23,7 +23,7 @@ SKIP, UNDO, QUIT = "s", "u", "q"
 CLASS_KEYS = "1234567890abcdefghijklmnop"
 
 
-def review(learning: Learning, task: Task, posts: Sequence[Post] | None, most: int | None) -> int:
+def review(learner: Learner, task: Task, posts: Sequence[Post] | None, most: int | None) -> int:
     """Saves each label as it is given, and returns how many. Raises UserError if there is no post."""
     console, reader = Console(stderr=True, highlight=False), Reader([task], {})
     two = len(task.classes) == 2
@@ -34,14 +34,14 @@ def review(learning: Learning, task: Task, posts: Sequence[Post] | None, most: i
     )
     given: list[tuple[Offer, Lesson]] = []
     shown: set[str] = set()
-    if not (queue := learning.next_posts(task.name, BATCH, shown, posts)):
+    if not (queue := learner.next_posts(task.name, BATCH, shown, posts)):
         where = "The pool" if posts is None else "The file"
         raise UserError(
             f"{where} has no unlabelled post with a keyword of {task.name} that may be stored. "
             "Name a file of posts, or let `monitor run` fill the pool."
         )
     console.print(Text(printable(task.description), "bold"))
-    while len(given) != most and (queue := queue or learning.next_posts(task.name, BATCH, shown, posts)):
+    while len(given) != most and (queue := queue or learner.next_posts(task.name, BATCH, shown, posts)):
         offer = queue.pop()
         shown.add(offer.post.id)
         text = Text(printable(offer.post.text))
@@ -53,14 +53,14 @@ def review(learning: Learning, task: Task, posts: Sequence[Post] | None, most: i
             break
         if key in keys:
             lesson = Lesson(task.name, Label(offer.post, keys[key]), offer.origin)
-            if learning.desk.submit([lesson]):
+            if learner.stores.labels.submit([lesson]):
                 given.append((offer, lesson))
             console.print(Text(printable(keys[key]), "green"))
         elif key == UNDO:
             queue.append(offer)
             if given:
                 last, lesson = given.pop()
-                learning.desk.withdraw([lesson])
+                learner.stores.withdraw([lesson])
                 queue.append(last)
     console.print(
         Text(f"\nSaved. A running daemon learns from them soon; so does `monitor retrain {task.name}`.")

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn, set_up
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
-    from monitor.daemon.worker import Worker
     from monitor.detector import Detector
     from monitor.settings import Settings
 
@@ -47,17 +46,13 @@ def run(
 ) -> None:
     """Judge posts as they come, from a file, a live source or Kafka, and raise alerts."""
     from monitor.daemon import service
-    from monitor.daemon.features import install_features
-    from monitor.daemon.output import Output
     from monitor.daemon.process import run_and_exit
-    from monitor.daemon.signals.writing import render_signal, write_signals
+    from monitor.delivery.output import Output
+    from monitor.delivery.signal_files import SignalFiles
     from monitor.detection.task import choose_tasks
-    from monitor.logs import configure_logs
     from monitor.posts.files import Columns, read_messages
-    from monitor.settings import load_settings
 
-    settings = load_settings(config, state=state, broker=broker, host=host, port=port)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state, broker=broker, host=host, port=port)
     settings = choose_tasks(settings, tasks or ())
     if posts and source:
         raise UserError("--input and --source cannot be combined. Choose one.")
@@ -77,18 +72,12 @@ def run(
         known = settings.signals.model_copy(update={"stream": "live" if source else "replay"})
         settings = settings.model_copy(update={"signals": known})
     on_terminal = STANDARD if output == STANDARD and sys.stdout.isatty() else None
-    signal_outputs = [Output(path, render=render_signal) for path in {signals, on_terminal} if path]
-
-    def install(worker: "Worker") -> None:
-        install_features(worker)
-        write_signals(worker, signal_outputs)
-
     plan = service.Plan(
         messages=read_messages(posts, columns) if posts else None,
         source=source,
         output=Output(output, afresh=replaying) if output else None,
+        signals=SignalFiles(path for path in {signals, on_terminal} if path),
         stay=stay,
-        install=install,
     )
     run_and_exit(service.run(settings, load_detector, plan))
 

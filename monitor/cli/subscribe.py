@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, State
+from monitor.cli.options import Broker, Config, State, set_up
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
@@ -60,12 +60,9 @@ def subscribe(
     from monitor.delivery.events import Selection
     from monitor.delivery.lines import Lines
     from monitor.delivery.spreadsheet import Spreadsheet
-    from monitor.logs import configure_logs
-    from monitor.settings import load_settings
 
     urls = {name: url for name, url in (("webhook", webhook), ("slack", slack)) if url is not None}
-    settings = load_settings(config, state=state, broker=broker, delivery=urls or None)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state, broker=broker, delivery=urls or None)
     if not settings.broker:
         raise UserError("This needs Kafka: pass --broker HOST:PORT. Without it, `monitor run` prints alerts.")
     if not 0 <= min_score <= 1:

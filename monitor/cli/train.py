@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn
+from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn, set_up
 
 
 def train(
@@ -34,23 +34,20 @@ def train(
 
     import structlog
 
-    from monitor.daemon.desk import open_desk
-    from monitor.daemon.topics import MODELS
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
-    from monitor.logs import configure_logs
+    from monitor.kafka.topics import MODELS
     from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.posts.labels import read_labels
     from monitor.posts.post import Post
     from monitor.retraining.lessons import from_file
     from monitor.retraining.lineage import public_card, trained_by_hand
-    from monitor.retraining.pool import sample
-    from monitor.settings import load_settings
+    from monitor.retraining.sieve import sample
+    from monitor.retraining.stores import open_stores
     from monitor.training.from_labels import MOST_UNLABELED, teach
 
-    settings = load_settings(config, state=state, broker=broker)
-    configure_logs(settings.log)
+    settings = set_up(config, state=state, broker=broker)
     definition = find_task(task, settings.tasks)
     columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
     labeled = read_labels(labels, definition.classes, columns)
@@ -58,16 +55,18 @@ def train(
     reader = Reader([definition], {})
     posts = (each for each in messages if isinstance(each, Post) and reader.keywords(each.text))
     pool = [post.text for post in sample(posts, MOST_UNLABELED)]
-    with open_desk(settings, [definition], MODELS) as desk:
+    with open_stores(settings, [definition], MODELS) as stores:
         model = teach(
             settings, definition, labeled, pool, starter=starter, fine_tune=fine_tune, rounds=rounds
         )
         lessons = from_file(definition, labeled)
-        if left_out := len(lessons) - desk.submit(lessons):
+        if left_out := len(lessons) - stores.labels.submit(lessons):
             structlog.get_logger().warning(
                 "Labels of deleted or aggregate-mode posts are not kept.", labels=left_out
             )
-        model = desk.release(trained_by_hand(model, lessons, starter))
-        if desk.registry.choice(model.task).pinned:
-            structlog.get_logger().warning(f"{model.name} does not serve yet: {desk.held(model.task)}")
+        model = stores.versions.release(trained_by_hand(model, lessons, starter))
+        if stores.registry.choice(model.task).pinned:
+            structlog.get_logger().warning(
+                f"{model.name} does not serve yet: {stores.versions.held(model.task)}"
+            )
     print(json.dumps(public_card(model)))

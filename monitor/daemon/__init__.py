@@ -1,1 +1,1 @@
-"""The long-lived service: Faust agents, topics, state, metrics and health. `app` holds the topology."""
+"""The long-lived service: its agents, the pipeline of a batch, start and stop, and health."""

@@ -7,38 +7,25 @@ import time
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import structlog
 
-from monitor.daemon import metrics
-from monitor.daemon.batch import Batch
-from monitor.daemon.dead_letters import dead_letter
-from monitor.daemon.state import State, StateError
-from monitor.daemon.topics import Record, post_record
+from monitor import metrics
+from monitor.detection.task import Task
+from monitor.errors import StorageError
+from monitor.posts.batch import Batch
 from monitor.posts.messages import parse_message
-from monitor.posts.post import Message, Unreadable
+from monitor.posts.post import Message
 from monitor.settings import Settings
 from monitor.settings.daemon import DaemonSettings
-
-if TYPE_CHECKING:
-    from monitor.detection.task import Task
-    from monitor.sources import Source
+from monitor.sources import Source, open_source
+from monitor.store.state import State
 
 log = structlog.get_logger()
 
 T = TypeVar("T")
 Feed = AsyncGenerator[Batch, None]
-
-_CURSORS = "CREATE TABLE cursors (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)"
-
-
-def batch_records(batch: Batch) -> list[Record]:
-    """The batch as it is sent to a broker: posts and deletions to `posts`, the rest to `dead-letters`."""
-    return [
-        dead_letter(message) if isinstance(message, Unreadable) else post_record(message)
-        for message, _ in batch.messages
-    ]
 
 
 async def file_feed(messages: Iterator[Message], settings: DaemonSettings) -> Feed:
@@ -59,13 +46,10 @@ async def file_feed(messages: Iterator[Message], settings: DaemonSettings) -> Fe
         yield Batch(taken)
 
 
-def source_feed(name: str, settings: Settings, tasks: Iterable["Task"]) -> Feed:
+def source_feed(name: str, settings: Settings, tasks: Iterable[Task]) -> Feed:
     """Starts from the cursor of the last batch that was acknowledged. Raises UserError for a wrong source."""
-    from monitor.sources import open_source
-
     name = name.lower()
     state = State(settings.state)
-    state.migrate("cursors", _CURSORS)
     stored = state.query("SELECT cursor FROM cursors WHERE source = ?", [name])
     keywords = [keyword for task in tasks for concept in task.keywords.values() for keyword in concept]
     words = list(dict.fromkeys(word for keyword in keywords for word in (keyword.term, *keyword.forms)))
@@ -73,7 +57,7 @@ def source_feed(name: str, settings: Settings, tasks: Iterable["Task"]) -> Feed:
     return _listen(name, source, state, settings.daemon)
 
 
-async def _listen(name: str, source: "Source", state: State, settings: DaemonSettings) -> Feed:
+async def _listen(name: str, source: Source, state: State, settings: DaemonSettings) -> Feed:
     waiting: asyncio.Queue[tuple[bytes, str | None, float]] = asyncio.Queue(settings.batch_size)
     metrics.SOURCE_CONNECTED.labels(name).set_function(lambda: source.connected)
 
@@ -92,7 +76,7 @@ async def _listen(name: str, source: "Source", state: State, settings: DaemonSet
         try:
             if cursor:
                 state.query("REPLACE INTO cursors VALUES (?, ?)", [name, cursor])
-        except StateError as error:
+        except StorageError as error:
             log.error("the cursor is not stored, so a restart will repeat posts", error=str(error))
 
     reading, counting = asyncio.create_task(read()), asyncio.create_task(count_reconnects())

@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, NoReturn
 
 import structlog
@@ -23,6 +23,7 @@ class Lifetime:
         loop = asyncio.get_running_loop()
         self.stop: asyncio.Future[None] = loop.create_future()
         self._shutdown_seconds = shutdown_seconds
+        self._in_hand = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._on_signal, number)
@@ -37,6 +38,26 @@ class Lifetime:
                 self.end(error)
 
         self._tasks.add(asyncio.create_task(run()))
+
+    async def complete(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Does the work unless the process is stopping, and holds a stop back meanwhile.
+
+        If the work raises, the process stops with that error. Either way no later work begins.
+        """
+        async with self._in_hand:
+            try:
+                if not self.stop.done():
+                    await work()
+            except Exception as error:
+                self.end(error)
+
+    async def stopped(self) -> None:
+        """Returns once the process is to stop and no work is in hand."""
+        await asyncio.wait([self.stop])
+        if self.stop.exception():
+            exit_within(self._shutdown_seconds)
+        async with self._in_hand:
+            pass
 
     def end(self, error: BaseException | None = None) -> None:
         if self.stop.done():

@@ -1,4 +1,4 @@
-"""The HTTP server: /metrics, /healthz and /readyz, beside whatever routes the features have added."""
+"""The HTTP server: /metrics, /healthz and /readyz, beside the page."""
 
 import errno
 import socket
@@ -8,7 +8,7 @@ import structlog
 from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
-from monitor.daemon.worker import Worker
+from monitor.daemon.watchdog import Watchdog
 from monitor.errors import UserError
 from monitor.settings import Settings
 
@@ -32,23 +32,20 @@ def bind(settings: Settings) -> socket.socket:
         ) from error
 
 
-async def serve(worker: Worker, listener: socket.socket, waiting_for: Callable[[], str | None]) -> None:
+async def serve(
+    page: web.Application, listener: socket.socket, watchdog: Watchdog, waiting_for: Callable[[], str | None]
+) -> None:
     """Starts serving. `waiting_for` says what keeps the worker from being ready, if anything."""
 
-    async def health(request: web.Request) -> web.Response:
-        stalled = ", ".join(worker.watchdog.stalled())
-        return web.Response(
-            text=f"stalled: {stalled}\n" if stalled else "ok\n", status=503 if stalled else 200
-        )
+    async def probe(request: web.Request) -> web.Response:
+        stalled = ", ".join(watchdog.stalled())
+        fault = waiting_for() if request.path == "/readyz" else stalled and f"stalled: {stalled}"
+        return web.Response(text=f"{fault or 'ok'}\n", status=503 if fault else 200)
 
-    async def readiness(request: web.Request) -> web.Response:
-        cause = waiting_for()
-        return web.Response(text=f"{cause or 'ok'}\n", status=503 if cause else 200)
-
-    worker.web.router.add_get("/metrics", make_aiohttp_handler())
-    worker.web.router.add_get("/healthz", health)
-    worker.web.router.add_get("/readyz", readiness)
-    runner = web.AppRunner(worker.web, access_log=None)
+    page.router.add_get("/metrics", make_aiohttp_handler())
+    page.router.add_get("/healthz", probe)
+    page.router.add_get("/readyz", probe)
+    runner = web.AppRunner(page, access_log=None)
     await runner.setup()
     site = web.SockSite(runner, listener)
     await site.start()

@@ -2,33 +2,38 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import structlog
 
-from monitor.daemon import metrics
-from monitor.daemon.app import Topology
-from monitor.daemon.batch import Batch
-from monitor.daemon.cluster import Cluster, stored_positions
-from monitor.daemon.dead_letters import count_letters
-from monitor.daemon.features import install_features
-from monitor.daemon.feeds import Feed, batch_records, file_feed, source_feed
-from monitor.daemon.output import Output
+from monitor import metrics
+from monitor.daemon.agents import declare_agents
+from monitor.daemon.feeds import Feed, file_feed, source_feed
+from monitor.daemon.ingest import forward
 from monitor.daemon.pipeline import Pipeline
 from monitor.daemon.process import Lifetime
 from monitor.daemon.server import bind, serve
-from monitor.daemon.state import State
-from monitor.daemon.watchdog import exit_within
+from monitor.daemon.streams import Streams
+from monitor.daemon.watchdog import Watchdog
 from monitor.daemon.worker import Worker
+from monitor.delivery.output import Output
+from monitor.delivery.signal_files import SignalFiles
+from monitor.detector import Detector
+from monitor.kafka.cluster import Cluster
+from monitor.kafka.follower import Follower, Positions, stored_positions
+from monitor.kafka.topics import LABELS, MODELS, NOTICES, POSTS, SIGNALS
+from monitor.posts.batch import Batch
 from monitor.posts.post import Message
 from monitor.settings import Settings
-
-if TYPE_CHECKING:
-    from monitor.detector import Detector
+from monitor.store.state import State
+from monitor.web.page import make_page
 
 log = structlog.get_logger()
+
+# A worker judges no post, and does not lead, until it has read these to their end.
+_READ_FIRST = (LABELS, MODELS, NOTICES, SIGNALS)
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,11 @@ class Plan:
     messages: Iterator[Message] | None = None
     source: str | None = None
     output: Output | None = None
+    signals: SignalFiles = field(default_factory=SignalFiles)
     stay: bool = False
-    install: Callable[[Worker], None] = install_features
 
 
-async def run(settings: Settings, load_detector: Callable[[Settings], "Detector"], plan: Plan) -> None:
+async def run(settings: Settings, load_detector: Callable[[Settings], Detector], plan: Plan) -> None:
     """Returns after a signal, or, without a broker, once the messages are done. Raises what stopped it."""
     lifetime = Lifetime(settings.daemon.shutdown_seconds)
     listener = bind(settings)
@@ -54,38 +59,32 @@ async def run(settings: Settings, load_detector: Callable[[Settings], "Detector"
     if lifetime.stop.done():
         return
 
-    worker = Worker(settings, loading.result(), replaying=plan.messages is not None and not settings.broker)
-    plan.install(worker)
-    pipeline = Pipeline(worker, plan.output)
-
-    async def show_progress() -> None:
-        log.info("so far", **pipeline.totals)
-
-    worker.every("progress", 10 if worker.replaying else 60, show_progress)
-    topology = Topology(worker, pipeline, lifetime)
-    cluster = Cluster(worker, topology.app, positions) if settings.broker else None
-    service = _Service(worker, topology, cluster, lifetime)
-    await serve(worker, listener, service.waiting_for)
+    service = Service(settings, loading.result(), plan, lifetime)
+    page = make_page(service.worker.state, service.worker.learner)
+    await serve(page, listener, service.watchdog, service.waiting_for)
     lifetime.spawn(service.watch())
-    lifetime.spawn(service.start(plan))
-    await asyncio.wait([lifetime.stop])
+    lifetime.spawn(service.work(positions))
+    await lifetime.stopped()
     await service.finish()
-    log.info("stopped", **pipeline.totals)
+    log.info("stopped", **service.pipeline.totals)
     lifetime.stop.result()
 
 
-class _Service:
-    def __init__(
-        self, worker: Worker, topology: Topology, cluster: Cluster | None, lifetime: Lifetime
-    ) -> None:
-        self._worker = worker
-        self._topology = topology
-        self._app = topology.app
-        self._cluster = cluster
+class Service:
+    """A worker with its agents. Build it inside the running event loop."""
+
+    def __init__(self, settings: Settings, detector: Detector, plan: Plan, lifetime: Lifetime) -> None:
+        self._settings = settings
+        self._plan = plan
         self._lifetime = lifetime
         self._started = False
-        if cluster:
-            worker.transport = cluster
+        self.watchdog = Watchdog(settings.daemon.stall_seconds)
+        self.streams = streams = Streams(settings, self.watchdog)
+        self._cluster = Cluster(settings, detector.tasks, streams.group) if settings.broker else None
+        replaying = plan.messages is not None and not settings.broker
+        self.worker = Worker(settings, detector, self._cluster or streams, plan.signals, replaying=replaying)
+        self.pipeline = Pipeline(self.worker, self.watchdog, plan.output)
+        declare_agents(streams, self.worker, self.pipeline, lifetime)
 
     def waiting_for(self) -> str | None:
         """What keeps the worker from being ready."""
@@ -95,77 +94,91 @@ class _Service:
             return "waiting for the broker"
         return None if self._started else "catching up and joining the group"
 
-    async def start(self, plan: Plan) -> None:
-        settings, feed = self._worker.settings, None
+    async def work(self, positions: Positions) -> None:
+        """Starts, then reads the plan's input, if it has one."""
+        plan, worker, feed = self._plan, self.worker, None
         if plan.messages is not None:
-            feed = file_feed(plan.messages, settings.daemon)
+            feed = file_feed(plan.messages, self._settings.daemon)
         elif plan.source:
-            feed = source_feed(plan.source, settings, self._worker.detector.tasks.values())
-        for job in self._worker.starters:
-            await job()
-        if self._cluster:
-            await self._cluster.connect()
-            for follower in self._worker.followers:
-                self._lifetime.spawn(self._cluster.follow(follower))
-            await self._cluster.catch_up()
-            self._lifetime.spawn(self._cluster.watch())
-        await self._app.start()
-        self._started = True
-        models = [model.name for model in self._worker.detector.models.values()]
-        log.info("ready", models=models, broker=settings.broker)
+            feed = source_feed(plan.source, self._settings, worker.detector.tasks.values())
+        await self.start(positions)
         if feed and self._cluster:
-            await self._forward(feed)
+            async for batch in feed:
+                await forward(batch, self._settings, worker.authors, worker.bus.publish)
+            log.info("the input has been sent to the broker")
         elif feed:
-            await self._feed(feed)
+            await self.judge(feed)
             if plan.stay:
                 log.info("the input has ended; serving until interrupted")
             else:
                 self._lifetime.end()
 
-    async def watch(self) -> None:
-        """Keeps the gauges current, shows the watchdog that the loop turns, and notices a crash of Faust."""
-        worker = self._worker
-        worker.watchdog.start()
-        metrics.LAST_POST.set_to_current_time()
-        while not self._app.crashed:
-            metrics.BROKER_CONNECTED.set(not self._cluster or self._cluster.connected)
-            metrics.LEADER.set(worker.is_leader())
-            metrics.GPU_MEMORY.set(worker.detector.gpu_memory())
-            for task, model in worker.detector.models.items():
-                metrics.MODEL_VERSION.labels(task).set(model.version)
-            with worker.watchdog.watching("event loop"):
-                await asyncio.sleep(0.5)
-        self._lifetime.end(self._app.crash_reason or RuntimeError())
+    async def start(self, positions: Positions) -> None:
+        worker = self.worker
+        await worker.eraser.expire()
+        if self._cluster:
+            await self._cluster.connect(first_use=worker.authors.key)
+            await self.streams.own.start()
+            await self._catch_up(self._cluster, positions)
+            await worker.swap_models()
+            self._lifetime.spawn(self._watch_cluster(self._cluster))
+        else:
+            worker.authors.key()
+        await self.streams.group.start()
+        self._started = True
+        models = [model.name for model in worker.detector.models.values()]
+        log.info("ready", models=models, broker=self._settings.broker)
 
-    async def finish(self) -> None:
-        """Waits for the batch in hand, runs the features' last jobs, commits, and leaves the group."""
-        if self._lifetime.stop.exception():
-            exit_within(self._worker.settings.daemon.shutdown_seconds)
-        async with self._topology.in_hand:
-            if self._started and not self._lifetime.stop.exception():
-                for job in self._worker.finishers:
-                    await job()
-        if self._cluster and self._cluster.connected and self._started:
-            await self._app.consumer.commit()
-            await self._app.stop()
-
-    async def _forward(self, feed: Feed) -> None:
-        """With a broker, what this worker reads goes to the topic, for the whole group to share."""
-        async for batch in feed:
-            await self._worker.publish(batch_records(batch))
-            batch.acknowledge()
-            count_letters(batch.unreadable())
-        log.info("the input has been sent to the broker")
-
-    async def _feed(self, feed: Feed) -> None:
-        """Returns, or raises the reader's error, once all that was read has been judged.
+    async def judge(self, feed: Feed) -> None:
+        """Without a broker: returns, or raises the reader's error, once all that was read has been judged.
 
         A batch is cut only when the agent is free: one that queued would hold up the posts behind it.
         """
         async for batch in feed:
             judged = asyncio.Event()
-            await self._topology.posts.put(Batch(batch.messages, partial(_acknowledge, batch, judged)))
+            await self.streams.posts.put(Batch(batch.messages, partial(_acknowledge, batch, judged)))
             await judged.wait()
+
+    async def watch(self) -> None:
+        """Keeps the gauges current, shows the watchdog that the loop turns, and notices a crash of Faust."""
+        detector, apps = self.worker.detector, (self.streams.own, self.streams.group)
+        self.watchdog.start()
+        metrics.LAST_POST.set_to_current_time()
+        while not (crashed := [app for app in apps if app.crashed]):
+            metrics.BROKER_CONNECTED.set(not self._cluster or self._cluster.connected)
+            metrics.LEADER.set(self.worker.bus.is_leader())
+            metrics.GPU_MEMORY.set(detector.gpu_memory())
+            for task, model in detector.models.items():
+                metrics.MODEL_VERSION.labels(task).set(model.version)
+            with self.watchdog.watching("event loop"):
+                await asyncio.sleep(0.5)
+        self._lifetime.end(crashed[0].crash_reason or RuntimeError())
+
+    async def finish(self) -> None:
+        """Runs the worker's last jobs, commits, and leaves the group."""
+        if self._started and not self._lifetime.stop.exception():
+            await self.worker.finish()
+        if self._started and self._cluster and self._cluster.connected:
+            await self.streams.group.consumer.commit()
+            await self.streams.group.stop()
+
+    async def _catch_up(self, cluster: Cluster, positions: Positions) -> None:
+        first = []
+        for inbox in self.streams.inboxes:
+            follower = Follower(inbox.name, self._settings, self.worker.state, positions)
+            topics = {topic: cluster.topics[topic] for topic in inbox.topics}
+            self._lifetime.spawn(follower.follow(topics, inbox.deliver))
+            first += [follower] if inbox.name in _READ_FIRST else []
+        for follower in first:
+            await follower.caught_up.wait()
+
+    async def _watch_cluster(self, cluster: Cluster) -> None:
+        while True:
+            if await cluster.has_work():
+                self.watchdog.expect(POSTS)
+            else:
+                self.watchdog.done(POSTS)
+            await asyncio.sleep(1)
 
 
 def _acknowledge(batch: Batch, judged: asyncio.Event) -> None:

@@ -1,1 +1,1 @@
-"""Alerts, signals and retractions from Kafka to where people are: a terminal, a file, a webhook, Slack."""
+"""Alerts, signals and retractions on their way to people: a terminal, a file, a webhook, Slack."""

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from monitor.daemon.topics import RETRACTIONS, SIGNALS, Record
+from monitor.kafka.records import Record
+from monitor.kafka.topics import RETRACTIONS, SIGNALS
 
 Kind = Literal["alert", "signal", "retraction"]
 

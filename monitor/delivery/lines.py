@@ -4,8 +4,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from monitor.daemon.output import Item, Output, printable, render_alert
 from monitor.delivery.events import Event
+from monitor.delivery.output import Item, Output, printable, render_alert
 
 
 class Lines:

@@ -3,9 +3,9 @@
 import html
 from typing import Any
 
-from monitor.daemon.output import printable
 from monitor.delivery.events import Event
 from monitor.delivery.lines import describe_retraction, describe_signal
+from monitor.delivery.output import printable
 from monitor.delivery.webhook import Webhook
 
 _LONGEST_POST = 3000

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from monitor.daemon.output import printable
 from monitor.delivery.events import Event
+from monitor.delivery.output import printable
 from monitor.errors import UserError
 from monitor.posts.cells import guard_cell
 

@@ -9,10 +9,11 @@ from typing import Any, Protocol
 import structlog
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, errors
 
-from monitor.daemon.broker import Consumer, connect, ensure_topics
-from monitor.daemon.topics import RETRACTIONS, SIGNALS, Record, alert_topic
 from monitor.delivery.events import REMEMBERED, Event, Kind, Memory, Selection, read_event
 from monitor.errors import UserError
+from monitor.kafka.clients import Consumer, connect, ensure_topics
+from monitor.kafka.records import Record
+from monitor.kafka.topics import RETRACTIONS, SIGNALS, alert_topic
 from monitor.settings import BUILT_IN_TASKS, Settings
 
 log = structlog.get_logger()
@@ -136,13 +137,7 @@ def _preceding(
             continue
         consumer.assign([partition])
         consumer.seek(partition, max(end - most, consumer.beginning_offsets([partition])[partition]))
-        while consumer.position(partition) < end:
-            messages = consumer.poll(timeout_ms=1000).get(partition, [])
-            if not messages:
-                consumer.end_offsets([partition])  # Raises if the broker has gone, which polling never does.
-            for message in messages:
-                if message.offset < end and (event := read_event(Record.received(message, prefix))):
-                    yield event
+        yield from filter(None, map(read_event, consumer.read_until({partition: end}, prefix)))
 
 
 class _Reader(ConsumerRebalanceListener):  # type: ignore[misc]

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from monitor.posts.post import Post
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,3 +58,10 @@ class Result:
             "model": self.model,
             **({"error": self.error} if self.error else {}),
         }
+
+
+class Judged(NamedTuple):
+    """A post with one result for each task whose keyword it holds; for most posts, none."""
+
+    post: Post
+    results: list[Result]

@@ -1,1 +1,1 @@
-"""Learning from live traffic: the pool, trusted labels, gated rounds and model versions."""
+"""Learning while it runs: labels, the pool of unlabelled posts, gated rounds, and which version serves."""

@@ -1,7 +1,6 @@
-"""Trusted labels: the message of the `labels` topic, and the table that mirrors it."""
+"""A person's label for a task, and its forms as a message of the `labels` topic and in a file."""
 
 import hashlib
-import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, cast, get_args
@@ -14,18 +13,9 @@ from monitor.posts.fields import BadMessage
 from monitor.posts.labels import Label, _label, _spellings
 from monitor.posts.messages import MAX_MESSAGE_BYTES, decode
 from monitor.posts.plain import plain_post
-from monitor.posts.post import Post
-from monitor.retraining.pool import Query, wording
+from monitor.retraining.sieve import wording
 
 Origin = Literal["file", "random", "uncertain", "disputed", "correction"]
-
-SCHEMA = """CREATE TABLE labels (
-    key TEXT NOT NULL, task TEXT NOT NULL, post_key TEXT NOT NULL, author TEXT, source TEXT,
-    digest TEXT NOT NULL, message BLOB NOT NULL, PRIMARY KEY (key, task, digest)
-);
-CREATE INDEX labels_post ON labels (post_key);
-CREATE INDEX labels_author ON labels (author);
-CREATE INDEX labels_text ON labels (task, digest)"""
 
 
 class UnknownTask(UserError):
@@ -43,12 +33,12 @@ class Lesson:
     @property
     def digest(self) -> str:
         """Of the text: a later label of the same text replaces this one."""
-        return _digest(self.label.post.text)
+        return digest_of(self.label.post.text)
 
     @property
     def key(self) -> str:
         """Files reuse ids, so the text counts too. It is a hash, as an id can name its author."""
-        return f"{self.task}/{_digest(self.label.post.id + self.digest)}"
+        return f"{self.task}/{digest_of(self.label.post.id + self.digest)}"
 
     @property
     def fair(self) -> bool:
@@ -57,7 +47,7 @@ class Lesson:
 
     def fold(self, folds: int) -> int:
         """The same for ever, and for a post's copies."""
-        return int(_digest(wording(self.label.post.text)), 16) % folds
+        return int(digest_of(wording(self.label.post.text)), 16) % folds
 
     def to_json(self) -> bytes:
         message = {"task": self.task, "label": self.label.label, "origin": self.origin}
@@ -99,39 +89,5 @@ def for_file(lessons: Iterable[Lesson]) -> list[Label]:
     return [replace(each.label, split=None if each.origin == "file" else each.origin) for each in lessons]
 
 
-def keep(db: sqlite3.Connection, key: str, post_key: str, lesson: Lesson) -> None:
-    post = lesson.label.post
-    row = (key, lesson.task, post_key, post.author, post.source, lesson.digest, lesson.to_json())
-    db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-
-
-def drop(db: sqlite3.Connection, key: str) -> None:
-    db.execute("DELETE FROM labels WHERE key = ?", [key])
-
-
-def keys_of(query: Query, lesson: Lesson) -> list[str]:
-    """The keys of all labels of the same text."""
-    sql = "SELECT key FROM labels WHERE task = ? AND digest = ?"
-    return [key for (key,) in query(sql, [lesson.task, lesson.digest])]
-
-
-def trusted(query: Query, task: Task) -> list[Lesson]:
-    """The latest label of each text. Those of a class that the task no longer has are left out."""
-    rows = query("SELECT digest, message FROM labels WHERE task = ? ORDER BY rowid", [task.name])
-    stored = (msgspec.json.decode(message, type=_Stored) for message in dict(rows).values())
-    return [
-        Lesson(task.name, Label(each.post, each.label, each.person), each.origin)
-        for each in stored
-        if each.label in task.classes
-    ]
-
-
-class _Stored(msgspec.Struct):
-    label: str
-    origin: Origin
-    post: Post
-    person: tuple[int, int] | None = None
-
-
-def _digest(text: str) -> str:
+def digest_of(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

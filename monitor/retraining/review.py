@@ -13,7 +13,7 @@ from monitor.learning.scoring import Committee, positivity
 from monitor.posts.post import Post
 from monitor.retraining.lessons import Lesson
 from monitor.retraining.lineage import seen_by, signature
-from monitor.retraining.pool import sift
+from monitor.retraining.sieve import sift
 from monitor.retraining.trainer import Trainer
 
 # A person is waiting, so each call encodes no more posts than this, and chooses among those encoded so far.

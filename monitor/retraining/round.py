@@ -18,7 +18,7 @@ from monitor.posts.post import Post
 from monitor.retraining.exam import Exam
 from monitor.retraining.lessons import Lesson
 from monitor.retraining.lineage import seen_by, with_lineage
-from monitor.retraining.pool import sift
+from monitor.retraining.sieve import sift
 from monitor.retraining.trainer import Posts, Trainer
 from monitor.settings.retraining import RetrainingSettings
 

@@ -1,1 +1,4 @@
-"""Counts to outbreak signals. Times are Unix seconds; days and minutes are numbered from 1970, in UTC."""
+"""From judged posts to counts, and from counts to outbreak signals and trends.
+
+Times are Unix seconds. Days and minutes are numbered from 1970, in UTC.
+"""

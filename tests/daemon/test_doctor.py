@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 from kafka import KafkaAdminClient
 
-from monitor.daemon import broker as kafka
 from monitor.daemon import doctor
-from monitor.daemon.state import State
-from monitor.daemon.topics import AUTHOR_KEY
+from monitor.kafka import clients as kafka
+from monitor.kafka.topics import AUTHOR_KEY
 from monitor.settings import load_settings
+from monitor.store.state import State
 from tests.brokers.apache import PASSWORD, USER, free_port
 
 
@@ -150,12 +150,12 @@ def test_a_damaged_database_fails_and_is_left_as_it_is(examine, tmp_path):
 
 
 def test_state_from_a_newer_release_fails(examine, tmp_path):
-    State(tmp_path).migrate("raised", *["SELECT 1"] * 99)
+    State(tmp_path).query("UPDATE versions SET version = 99 WHERE owner = 'raised'")
     assert "newer release (raised)" in examine("state")
 
 
 def test_older_state_is_not_upgraded(examine, tmp_path):
-    State(tmp_path)
+    State(tmp_path).query("DELETE FROM versions")
     assert "is sound" in examine("state")
     with closing(sqlite3.connect(tmp_path / "state.sqlite")) as db:
         assert db.execute("SELECT * FROM versions").fetchall() == []

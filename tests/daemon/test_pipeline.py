@@ -1,37 +1,75 @@
+"""The pipeline and the agents in this process, with no broker."""
+
 import asyncio
+import json
 import time
 
 import pytest
 
-from monitor.daemon.batch import Batch
-from monitor.daemon.pipeline import Pipeline
-from monitor.daemon.state import StateError
-from monitor.daemon.topics import Record
-from monitor.daemon.worker import Worker
+from monitor.daemon.process import Lifetime
+from monitor.daemon.service import Plan, Service
+from monitor.errors import StorageError
+from monitor.posts.batch import Batch
 from monitor.posts.post import Deletion, Post
 from monitor.settings import load_settings
+from monitor.store.alerts import StoredAlerts
 from tests.daemon.scripted import ScriptedDetector
 
 SICK = "I have the flu"
 
 
+class Running:
+    """A started worker. `records` has all that it has published."""
+
+    def __init__(self, runner, folder, plan, **settings):
+        async def start():
+            service = Service(load_settings(state=folder, **settings), ScriptedDetector(), plan, Lifetime(60))
+            await service.start({})
+            return service
+
+        async def publish(records):
+            self.records += records
+            await deliver(records)
+
+        self.run, self.records = runner.run, []
+        self.service = self.run(start())
+        self.worker, self.pipeline = self.service.worker, self.service.pipeline
+        deliver, self.worker.bus.publish = self.worker.bus.publish, publish
+
+    def handle(self, *messages, acknowledge=lambda: None):
+        self.run(self.pipeline.handle(Batch([(message, time.time()) for message in messages], acknowledge)))
+
+    def on(self, topic):
+        return [record for record in self.records if record.topic == topic]
+
+    def stored(self):
+        return [each.alert["post"]["text"] for each in StoredAlerts(self.worker.state).latest()[::-1]]
+
+
 @pytest.fixture
-def worker(tmp_path):
-    return Worker(load_settings(state=tmp_path), ScriptedDetector())
+def start(tmp_path):
+    started, runner = [], asyncio.Runner()
+
+    def start(plan=None, **settings):
+        started.append(Running(runner, tmp_path, plan or Plan(), **settings))
+        return started[-1]
+
+    with runner:
+        yield start
+        for each in started:
+            runner.run(each.service.streams.own.stop())
 
 
-def collect(worker, topic):
-    records = []
-
-    async def keep(new):
-        records.extend(new)
-
-    worker.follow("test", [topic], keep)
-    return records
+@pytest.fixture
+def running(start):
+    return start()
 
 
-def handle(pipeline, *messages, acknowledge=lambda: None):
-    asyncio.run(pipeline.handle(Batch([(message, time.time()) for message in messages], acknowledge)))
+def fail(error):
+    def raising(*_, **__):
+        raise error
+
+    return raising
 
 
 @pytest.mark.parametrize(
@@ -39,86 +77,109 @@ def handle(pipeline, *messages, acknowledge=lambda: None):
     [
         (Post("1", SICK), 1),
         (Post("1", SICK + "…", repost=True), 1),
-        (Post("1", SICK + " again", edit=True), 2),
         (Post("1", SICK, source="mastodon"), 2),
     ],
 )
 @pytest.mark.parametrize("together", [True, False])
-def test_only_an_edit_or_another_post_raises_a_second_alert(worker, second, count, together):
-    alerts, pipeline = collect(worker, "alerts.phm"), Pipeline(worker)
-
+def test_a_repeat_or_a_repost_raises_no_second_alert(running, second, count, together):
     for batch in [[Post("1", SICK), second]] if together else [[Post("1", SICK)], [second]]:
-        handle(pipeline, *batch)
+        running.handle(*batch)
 
-    assert len(alerts) == count
+    assert len(running.on("alerts.phm")) == count
+
+
+def test_an_edit_is_raised_again_only_if_it_changes_the_text(running):
+    for text, edit in ((SICK, False), (SICK, True), (SICK + " again", True)):
+        running.handle(Post("1", text, edit=edit))
+
+    assert (len(running.on("alerts.phm")), running.stored()) == (2, [SICK + " again"])
+
+
+def test_a_later_edit_brings_a_retracted_alert_back(running):
+    for text, edit in ((SICK, False), ("never mind", True), (SICK, True)):
+        time.sleep(0.002)  # An alert's time has milliseconds only.
+        running.handle(Post("1", text, edit=edit))
+
+    assert running.stored() == [SICK]
 
 
 @pytest.mark.parametrize("replaying", [True, False])
-def test_a_restart_remembers_originals_unless_it_replays_a_file(worker, replaying):
-    handle(Pipeline(worker), Post("1", SICK))
-    again = Worker(worker.settings, worker.detector, replaying=replaying)
-    alerts = collect(again, "alerts.phm")
+def test_a_restart_remembers_originals_unless_it_replays_a_file(start, replaying):
+    start().handle(Post("1", SICK))
+    again = start(Plan(messages=iter([]) if replaying else None))
 
-    handle(Pipeline(again), Post("1", SICK, repost=True))
+    again.handle(Post("1", SICK, repost=True))
 
-    assert len(alerts) == (1 if replaying else 0)
-
-
-@pytest.mark.parametrize(
-    ("lang", "count"),
-    [*((lang, 1) for lang in (None, "en", "EN-us", "eng", "English", "und", "qht")), ("de", 0), ("pt_BR", 0)],
-)
-def test_a_post_marked_with_another_language_is_skipped(worker, lang, count):
-    alerts, pipeline = collect(worker, "alerts.phm"), Pipeline(worker)
-
-    handle(pipeline, Post("1", SICK, lang=lang))
-
-    assert (len(alerts), pipeline.totals["other_language"]) == (count, 1 - count)
+    assert len(again.on("alerts.phm")) == (1 if replaying else 0)
 
 
-def test_a_hook_sees_all_traffic_withholds_alerts_and_publishes_before_the_acknowledgement(worker):
-    alerts, counts, at_acknowledgement = collect(worker, "alerts.phm"), collect(worker, "counts"), []
+def test_a_post_marked_with_another_language_is_skipped(running):
+    judged, skipped = [None, "en", "EN-us", "eng", "English", "und", "qht"], ["de", "pt_BR"]
 
-    async def count_only(judged):
-        judged.alerts.clear()
-        return [Record("counts", None, b"%d %d" % (len(judged.posts), len(judged.deletions)))]
+    running.handle(*(Post(str(lang), SICK, lang=lang) for lang in judged + skipped))
 
-    worker.on_judged("test", count_only)
-    messages = Post("1", SICK), Post("2", "a fine day"), Deletion("3")
-    handle(Pipeline(worker), *messages, acknowledge=lambda: at_acknowledgement.extend(counts))
-
-    assert alerts == []
-    assert [record.value for record in at_acknowledgement] == [b"2 1"]
+    assert [json.loads(each.value)["post"]["id"] for each in running.on("alerts.phm")] == list(
+        map(str, judged)
+    )
+    assert running.pipeline.totals["other_language"] == 2
 
 
-def test_a_feature_that_fails_on_one_record_still_gets_the_others(worker):
-    kept = []
+def test_all_that_a_batch_gives_rise_to_is_published_before_it_is_acknowledged(running):
+    topics = set()
+    messages = (
+        Post("1", SICK, author="annabel"),
+        Post("2", "unjudgeable flu", author="annabel"),
+        Deletion("3"),
+    )
+
+    running.handle(*messages, acknowledge=lambda: topics.update(record.topic for record in running.records))
+
+    assert topics == {"alerts.phm", "counts", "candidates", "notices", "dead-letters"}
+    assert "annabel" not in repr(running.records)
+
+
+def test_the_pool_gets_no_raw_author_no_aggregate_post_and_no_deleted_one(running):
+    running.handle(Post("1", "flu a", author="ann"), Post("2", "flu b", source="x"), Post("3", "flu c"))
+    running.handle(Deletion("3"))
+
+    (kept,) = running.worker.stores.pool.of("phm")
+    assert kept.id == "1" and kept.author.startswith("hash:")
+
+
+@pytest.mark.parametrize(("feature", "step"), [("counting", "count"), ("candidates", "choose")])
+def test_a_failure_in_counting_or_pooling_costs_no_alert(running, feature, step):
+    setattr(getattr(running.worker, feature), step, fail(ValueError()))
+
+    running.handle(Post("1", SICK))
+
+    assert running.stored() == [SICK]
+
+
+def test_an_agent_that_fails_on_one_record_still_gets_the_others(running):
+    admit = running.worker.eraser.admit_alerts
 
     async def fussy(records):
         if any(b"poison" in record.value for record in records):
             raise ValueError
-        kept.extend(records)
+        await admit(records)
 
-    worker.follow("test", ["alerts.phm"], fussy)
-    handle(Pipeline(worker), Post("1", SICK), Post("poison", SICK), Post("3", SICK))
+    running.worker.eraser.admit_alerts = fussy
+    running.handle(Post("1", SICK), Post("poison", SICK), Post("3", SICK))
 
-    assert len(kept) == 2
-
-
-def test_a_batch_whose_alerts_cannot_be_stored_is_not_acknowledged(worker):
-    async def full(records):
-        raise StateError("the disk is full")
-
-    worker.follow("test", ["alerts.phm"], full)
-
-    with pytest.raises(StateError):
-        handle(Pipeline(worker), Post("1", SICK), acknowledge=lambda: pytest.fail("acknowledged"))
+    assert len(running.stored()) == 2
 
 
-def test_long_posts_are_judged_in_parts_and_all_of_them(worker, monkeypatch):
-    alerts, parts, detect = collect(worker, "alerts.phm"), [], worker.detector.detect
-    monkeypatch.setattr(worker.detector, "detect", lambda texts: parts.append(len(texts)) or detect(texts))
+def test_a_batch_whose_alerts_cannot_be_stored_is_not_acknowledged(running):
+    running.worker.eraser.admit_alerts = fail(StorageError("the disk is full"))
 
-    handle(Pipeline(worker), *(Post(str(number), SICK.ljust(30_000)) for number in range(7)))
+    with pytest.raises(StorageError):
+        running.handle(Post("1", SICK), acknowledge=lambda: pytest.fail("acknowledged"))
 
-    assert (parts, len(alerts)) == ([3, 3, 1], 7)
+
+def test_long_posts_are_judged_in_parts_and_all_of_them(running):
+    parts, detect = [], running.worker.detector.detect
+    running.worker.detector.detect = lambda texts: parts.append(len(texts)) or detect(texts)
+
+    running.handle(*(Post(str(number), SICK.ljust(30_000)) for number in range(7)))
+
+    assert (parts, len(running.on("alerts.phm"))) == ([3, 3, 1], 7)

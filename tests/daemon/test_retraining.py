@@ -1,70 +1,96 @@
-import asyncio
-import time
+"""Workers with the real encoder, each on a state folder of its own."""
 
-import pytest
-from prometheus_client import REGISTRY
+import json
 
-from monitor.daemon import retraining
-from monitor.daemon.batch import Batch
-from monitor.daemon.features import install_features
-from monitor.daemon.pipeline import Pipeline
-from monitor.daemon.worker import Worker
-from monitor.posts.post import Deletion, Post
-from monitor.settings import load_settings
-from tests.daemon.scripted import ScriptedDetector
-
-WORDS = [first + second for first in "abcde" for second in "abcdef"]
+from monitor.kafka.clients import publish
+from monitor.kafka.records import Record
+from monitor.kafka.topics import LABELS, MODELS
+from monitor.posts.post import Deletion
+from monitor.retraining.stores import open_stores
+from tests.retraining.models import model
+from tests.retraining.teaching import PHM, label_file, lessons, posts
+from tests.waiting import wait_for
 
 
-@pytest.fixture
-def start(tmp_path):
-    def start(**settings):
-        worker = Worker(load_settings(state=tmp_path, retraining=settings), ScriptedDetector())
-        install_features(worker)
-        return worker
+def test_models_reach_every_worker_and_outlive_the_trainer(apache_kafka, topics, monitor, tmp_path):
+    env = topics.env | {
+        "MONITOR_TASKS": "phm",
+        "MONITOR_RETRAINING__INTERVAL_SECONDS": 1,
+        "OMP_NUM_THREADS": 1,
+    }
 
-    return start
+    def start(name, *arguments):
+        own = env | {"MONITOR_STATE": tmp_path / name}
+        return monitor(*arguments, env=own, module="tests.daemon.stalling")
+
+    def serve(version, *workers):
+        for worker in workers:
+            worker.wait_for(lambda worker=worker: worker.metric("monitor_model_version") == version)
+
+    def alert_models(name):
+        """Sends a post to each partition."""
+        ids = {f"{name}-0", f"{name}-1"}
+        topics.send([{"id": each, "text": "my mom was diagnosed with cancer"} for each in ids])
+        wait_for(lambda: ids <= {alert["post"]["id"] for alert in topics.read("alerts.phm")})
+        return {alert["model"] for alert in topics.read("alerts.phm") if alert["post"]["id"] in ids}
+
+    def send_labels(first, last):
+        publish(topics.settings, [Record(LABELS, each.key, each.to_json()) for each in lessons(first, last)])
+
+    workers = [start("a", "run"), start("b", "run")]
+    start("laptop", "train", "phm", "--labels", label_file(tmp_path / "labels.jsonl", 0, 60)).finish()
+    serve(1, *(worker.ready() for worker in workers))
+    topics.send([post.to_dict() for post in posts(500, 520)])
+    for worker in workers:
+        worker.wait_for(lambda worker=worker: worker.metric("monitor_pool_size") >= 15)
+
+    # New labels give a promotion, which reaches both workers. A bad label is set aside.
+    publish(topics.settings, [Record(LABELS, "bad", b'{"task": "phm"}')])
+    send_labels(60, 80)
+    wait_for(lambda: [each for each in decisions(topics) if each["promoted"] and each["labels"] == 80])
+    good = max(versions(topics))
+    serve(good, *workers)
+    assert alert_models("promoted") == {f"phm-{good}"}
+    assert "needs a task, a label" in topics.read("dead-letters")[0]["detail"]
+
+    # Alerts flow during a round. The trainer is killed in the middle of it, and the other takes over.
+    wait_for(lambda: sum(worker.metric("monitor_leader") for worker in workers) == 1)
+    other, trainer = sorted(workers, key=lambda worker: worker.metric("monitor_leader"))
+    for worker in workers:
+        worker.cue("hang")
+    send_labels(80, 81)
+    trainer.struck()
+    assert alert_models("during") == {f"phm-{good}"}
+    trainer.kill()
+    assert alert_models("after") == {f"phm-{good}"}
+    other.struck()
+    (other.folder / "hang").unlink()
+    serve(good + 1, other)
+
+    # A model of another encoder and a damaged one are refused, also by a new worker.
+    with open_stores(topics.settings, [PHM], MODELS) as stores:
+        stores.versions.release(model())
+    publish(topics.settings, [Record(MODELS, f"phm/{good + 3}/torn", b"torn")])
+    other.wait_for(lambda: other.metric("monitor_models_refused_total") >= 2)
+    new = start("c", "run").ready()
+    assert new.logged("ready")[0]["models"] == [f"phm-{good + 1}"]
+    assert alert_models("refused") == {f"phm-{good + 1}"}
+
+    # A rollback reaches both, and holds off the next round.
+    start("laptop", "models", "rollback", "phm", "1").finish()
+    serve(1, other, new)
+    wait_for(lambda: decisions(topics)[-1]["outcome"] == "held")
+
+    # A deleted post's label goes from the workers and from the topic.
+    topics.send([Deletion("p0").to_json()])
+    new.wait_for(lambda: new.metric("monitor_trusted_labels") == 80)
+    gone = lessons(0, 1)[0].key.encode()
+    wait_for(lambda: [each for each in topics.messages(LABELS) if each.key() == gone and not each.value()])
 
 
-def pooled(worker, *messages):
-    asyncio.run(Pipeline(worker).handle(Batch([(message, time.time()) for message in messages])))
-    return worker.web[retraining.LEARNING].desk.mirror.pool("phm")
+def decisions(topics):
+    return [json.loads(each.value()) for each in topics.messages(MODELS) if b"/decision/" in each.key()]
 
 
-def test_keyword_posts_are_pooled_whatever_their_score_and_outlast_a_restart(start):
-    posts = [Post("1", "I have the flu"), Post("2", "flu shots")]
-    assert pooled(start(), *posts, Post("3", "no keyword")) == posts
-    assert pooled(start()) == posts
-
-
-def test_the_pool_has_no_raw_author_no_aggregate_post_and_no_deleted_one(start):
-    worker = start()
-    pooled(worker, Post("1", "flu a", author="ann"), Post("2", "flu b", source="x"), Post("3", "flu c"))
-    (kept,) = pooled(worker, Deletion("3"))
-    assert kept.id == "1" and kept.author.startswith("hash:")
-
-
-def test_offers_are_rationed_and_a_flood_does_not_use_the_ration_up(start):
-    flood = [Post(f"copy-{number}", f"flu cure {number}") for number in range(100)]
-    kept = pooled(start(pool_size=10), *flood, *(Post(word, f"flu {word}") for word in WORDS))
-    assert [post.id for post in kept] == ["copy-0", *WORDS[:9]]
-
-
-def test_switched_off_it_pools_nothing(start):
-    assert pooled(start(enabled=False), Post("1", "I have the flu")) == []
-
-
-def test_a_round_that_raises_is_counted_and_tried_again(start, monkeypatch):
-    def failures():
-        return REGISTRY.get_sample_value("monitor_retrain_failures_total", {"task": "phm"})
-
-    async def tick():
-        for _, job in worker.timers:
-            await job()
-
-    worker = start(interval_seconds=1e-9)
-    monkeypatch.setattr(worker.web[retraining.LEARNING], "retrain", lambda task: 1 / 0)
-    before = failures()
-    asyncio.run(tick())
-    asyncio.run(tick())
-    assert failures() == before + 2
+def versions(topics):
+    return [int(each["model"].removeprefix("phm-")) for each in decisions(topics)]

@@ -5,8 +5,8 @@ import uuid
 
 from confluent_kafka import Consumer, Producer, TopicPartition
 
-from monitor.daemon.broker import ensure_topics
-from monitor.daemon.topics import all_topics
+from monitor.kafka.clients import ensure_topics
+from monitor.kafka.topics import all_topics
 from monitor.settings import load_settings
 
 

@@ -2,10 +2,10 @@
 
 import json
 
-from monitor.daemon.topics import Record
 from monitor.delivery.events import read_event
 from monitor.detection.alert import make_alert
 from monitor.detection.result import Evidence, Result
+from monitor.kafka.records import Record
 from monitor.posts.post import Post
 
 SIGNAL = {

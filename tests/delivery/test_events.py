@@ -1,7 +1,7 @@
 import pytest
 
-from monitor.daemon.topics import Record
 from monitor.delivery.events import Memory, Selection, read_event
+from monitor.kafka.records import Record
 from tests.delivery.samples import SIGNAL, alert, event, retraction
 
 

@@ -10,7 +10,7 @@ import pytest
 import typer
 
 from monitor.cli import app
-from monitor.daemon.topics import POSTS
+from monitor.kafka.topics import POSTS
 from monitor.settings import load_settings
 from tests.deploy.files import DEPLOY, ROOT, UNIT, dashboards, manifests, read, rules
 

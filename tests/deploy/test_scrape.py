@@ -17,9 +17,10 @@ import pytest
 import yaml
 from aiohttp.test_utils import TestServer
 
-from monitor.daemon.broker import publish
-from monitor.daemon.topics import LABELS, SIGNALS, Record
 from monitor.detection.task import load_task
+from monitor.kafka.clients import publish
+from monitor.kafka.records import Record
+from monitor.kafka.topics import LABELS, SIGNALS
 from monitor.training.examples import shipped_examples
 from tests.brokers.apache import free_port
 from tests.deploy.files import DEPLOY, dashboards, read, rules

@@ -1,12 +1,11 @@
 import pytest
 
-from monitor.daemon.desk import Desk
-from monitor.daemon.learning import Learning
-from monitor.daemon.state import State
 from monitor.detection.featurizer import Featurizer
 from monitor.detector import Detector
 from monitor.evaluation.workbench import Remembering
+from monitor.retraining.learner import Learner
 from monitor.settings import load_settings
+from tests.retraining.models import stores_in
 from tests.retraining.teaching import PHM
 
 
@@ -26,6 +25,5 @@ def detector(featurizer, tmp_path):
 
 
 @pytest.fixture
-def learning(detector, tmp_path):
-    settings = load_settings(state=tmp_path, retraining={"min_pool": 50})
-    return Learning(Desk(settings, detector.tasks, State(tmp_path)), detector, seed=0)
+def learner(detector, tmp_path):
+    return Learner(stores_in(tmp_path, min_pool=50), detector, seed=0)

@@ -6,7 +6,7 @@ import pytest
 from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
 
-from monitor.daemon.broker import connect
+from monitor.kafka.clients import connect
 from tests.daemon.posts import sick
 from tests.waiting import wait_for
 

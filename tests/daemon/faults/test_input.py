@@ -7,7 +7,7 @@ import pytest
 from confluent_kafka import Producer
 from kafka import KafkaAdminClient
 
-from monitor.daemon.broker import connect
+from monitor.kafka.clients import connect
 from tests.daemon.posts import sick
 from tests.waiting import wait_for
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from monitor.daemon.state import State
+from monitor.store.state import State
 from tests.daemon.posts import post_ids, sick
 from tests.waiting import wait_for
 

@@ -1,0 +1,80 @@
+"""The detector as the pipeline uses it: by language, off the event loop, in parts, and with second tries."""
+
+import asyncio
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from monitor import metrics
+from monitor.detection.result import Judged, Result
+from monitor.detector import Detector
+from monitor.failures import outlived
+from monitor.posts.languages import language_of
+from monitor.posts.post import Post
+
+_ENCODER_RETRY_SECONDS = (0.2, 1, 3)
+_PART_CHARACTERS = 100_000
+
+
+@dataclass
+class Verdicts:
+    """`judged` has every post in a covered language. `failed` has those that some task failed on, and why."""
+
+    judged: list[Judged] = field(default_factory=list)
+    failed: list[tuple[Post, str]] = field(default_factory=list)
+    encoded: int = 0
+    other_language: int = 0
+
+
+class Judge:
+    def __init__(self, detector: Detector, on_progress: Callable[[], None]) -> None:
+        self._detector = detector
+        self._on_progress = on_progress
+        self._encoder = ThreadPoolExecutor(1, "encoder")
+
+    async def __call__(self, posts: Sequence[Post]) -> Verdicts:
+        """Raises the error of an encoder that keeps failing: then it is not the posts that are at fault."""
+        tasks = {lang: self._tasks_covering(lang) for lang in {post.lang for post in posts}}
+        covered = [post for post in posts if tasks[post.lang]]
+        verdicts = Verdicts(other_language=len(posts) - len(covered))
+        for post, results in zip(covered, await self._detect([post.text for post in covered]), strict=True):
+            if results:
+                verdicts.encoded += 1
+                if error := next((result.error for result in results if result.error), None):
+                    verdicts.failed.append((post, error))
+                results = [each for each in results if each.task in tasks[post.lang] and not each.error]
+                for result in results:
+                    metrics.SCORE.labels(result.task).observe(result.score)
+            verdicts.judged.append(Judged(post, results))
+        metrics.POSTS_SKIPPED.labels("language").inc(verdicts.other_language)
+        metrics.POSTS_SKIPPED.labels("no_keyword").inc(len(covered) - verdicts.encoded)
+        metrics.POSTS_ENCODED.inc(verdicts.encoded)
+        return verdicts
+
+    def _tasks_covering(self, tag: str | None) -> set[str]:
+        language = language_of(tag)
+        return {
+            name
+            for name, task in self._detector.tasks.items()
+            if not language or not task.languages or language in task.languages
+        }
+
+    async def _detect(self, texts: list[str]) -> list[list[Result]]:
+        """In parts, so that a batch of very long posts shows progress and is not taken for a stall."""
+        results: list[list[Result]] = []
+        ends = list(accumulate(map(len, texts), initial=0))
+        while (start := len(results)) < len(texts):
+            stop = max(start + 1, bisect_right(ends, ends[start] + _PART_CHARACTERS) - 1)
+            results += await self._detect_part(texts[start:stop])
+            self._on_progress()
+        return results
+
+    async def _detect_part(self, texts: list[str]) -> list[list[Result]]:
+        loop = asyncio.get_running_loop()
+        for pause in _ENCODER_RETRY_SECONDS:
+            with outlived("encoder"):
+                return await loop.run_in_executor(self._encoder, self._detector.detect, texts)
+            await asyncio.sleep(pause)
+        return await loop.run_in_executor(self._encoder, self._detector.detect, texts)

@@ -1,1 +1,0 @@
-"""Outbreak signals in the daemon: posts -> tallies on `counts` -> each worker's state -> `signals`."""

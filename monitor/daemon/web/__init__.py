@@ -1,1 +1,0 @@
-"""The page, and the requests behind it."""

@@ -1,0 +1,28 @@
+"""Failures that a worker outlives: each is logged and counted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import structlog
+from prometheus_client import Counter
+
+from monitor.errors import StorageError
+from monitor.logs import describe
+
+log = structlog.get_logger()
+
+ERRORS = Counter("monitor_errors_total", "Failures that the worker outlived.", ["part"])
+
+
+def report(part: str, error: Exception) -> None:
+    ERRORS.labels(part).inc()
+    log.error("failed", part=part, error=str(error) if isinstance(error, StorageError) else describe(error))
+
+
+@contextmanager
+def outlived(part: str, kind: type[Exception] = Exception) -> Iterator[None]:
+    """Reports an error of that kind, and goes on."""
+    try:
+        yield
+    except kind as error:
+        report(part, error)

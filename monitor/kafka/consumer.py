@@ -1,0 +1,196 @@
+"""Faust's Kafka consumer, changed so that one event is a whole batch.
+
+Faust spends about 0.1 ms on each event, reads aborted transactions, commits across one offset gap at a
+time, and crashes when a commit fails. Here it keeps the group, the rebalances and the flow control, and the
+offsets are committed from the batches that the agent has acknowledged. This leans on Faust's inner methods,
+which is why its version is pinned.
+"""
+
+import asyncio
+import itertools
+import time
+from collections import deque
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import faust
+import structlog
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import KafkaError
+from faust.transport.drivers import aiokafka as driver
+
+from monitor import metrics
+from monitor.kafka.clients import client_options
+from monitor.posts.batch import Batch
+from monitor.posts.messages import parse_message
+from monitor.settings import Settings
+
+log = structlog.get_logger()
+
+T = TypeVar("T")
+
+
+class BatchSchema(faust.Schema):  # type: ignore[type-arg]
+    def loads_value(self, app: Any, message: Any, **_: Any) -> Any:
+        return message.value
+
+
+@dataclass
+class _Fetch:
+    records: dict[TopicPartition, list[Any]]
+    acknowledged: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.records.values()))
+
+
+class BatchConsumer(driver.Consumer):
+    """An offset is committed only when its batch, and every batch fetched before it, is acknowledged."""
+
+    def __init__(self, app: faust.App, settings: Settings) -> None:
+        self.settings = settings
+        self._fetches: deque[_Fetch] = deque()
+        self._due: dict[TopicPartition, int] = {}
+        self._must_rewind = False
+        self._next_fetch = 0.0
+        # Faust drops an event whose offset is below one it has seen, so batches get ever higher numbers.
+        self._numbers = itertools.count(2**62)
+        super().__init__(
+            app.transport,
+            callback=app.topics.on_message,
+            on_partitions_revoked=app._on_partitions_revoked,
+            on_partitions_assigned=app._on_partitions_assigned,
+            beacon=app.beacon,
+        )
+
+    async def lag(self) -> int:
+        """Messages of this worker's partitions that are not yet judged, by asking the broker afresh.
+
+        Raises KafkaError or TimeoutError when the broker does not answer.
+        """
+
+        async def unfetched(client: AIOKafkaConsumer) -> int:
+            if not (partitions := list(client.assignment())):
+                await client.topics()
+                return 0
+            ends = await client.end_offsets(partitions)
+            return sum([max(0, end - await client.position(partition)) for partition, end in ends.items()])
+
+        count = await self._ask(unfetched(self._thread._ensure_consumer()))
+        return count + sum(fetch.size for fetch in self._fetches if not fetch.acknowledged.is_set())
+
+    async def force_commit(self, *_: Any, **__: Any) -> bool:
+        """A commit that fails is tried again with the next one; at worst, posts are judged twice."""
+        self._acked.clear()
+        self._acked_index.clear()
+        while self._fetches and self._fetches[0].acknowledged.is_set():
+            fetched = self._fetches.popleft().records
+            self._due |= {partition: records[-1].offset + 1 for partition, records in fetched.items()}
+        client = self._thread._ensure_consumer()
+        due = {partition: end for partition, end in self._due.items() if partition in client.assignment()}
+        try:
+            if due:
+                await self._ask(client.commit(due))
+        except (KafkaError, TimeoutError) as error:
+            log.warning("offsets not committed yet", error=type(error).__name__)
+            return False
+        self._due.clear()
+        return True
+
+    async def perform_seek(self) -> None:
+        """Faust calls this after a rebalance, and when it drops a fetch: all not committed must come again.
+
+        The seek itself is left to `_getmany`, where it cannot cross a fetch, and is retried if it fails.
+        """
+        self._fetches.clear()
+        self._due.clear()
+        self._must_rewind = True
+
+    async def _rewind(self) -> None:
+        self._must_rewind = False
+        try:
+            committed = await self.seek_to_committed()
+            # aiokafka leaves a partition that has no commit where it is, past the posts that were dropped.
+            if fresh := [partition for partition, offset in committed.items() if not offset]:
+                await self._ask(self._thread._ensure_consumer().seek_to_beginning(*fresh))
+        except (
+            KafkaError,
+            TimeoutError,
+            AssertionError,
+        ) as error:  # aiokafka asserts that it has partitions.
+            log.warning("not back at the committed offsets yet", error=type(error).__name__)
+            self._must_rewind = True
+            self._next_fetch = time.monotonic() + 1
+
+    async def _getmany(self, active_partitions: Any, timeout: float) -> Any:
+        """One batch: what has gathered since the last, up to the batch size.
+
+        Only a backlog is fetched ahead. A short batch that queued would hold up the posts behind it.
+        """
+        full = self.settings.daemon.batch_size
+        if self._fetches and self._fetches[-1].size < full:
+            with suppress(TimeoutError):  # A batch that a rebalance dropped is never acknowledged.
+                await asyncio.wait_for(self._fetches[-1].acknowledged.wait(), timeout)
+        await asyncio.sleep(self._next_fetch - time.monotonic())
+        if self._must_rewind:
+            await self._rewind()
+            return {}
+        fetched: Any = await super()._getmany(active_partitions, timeout)
+        if not fetched or self._must_rewind:
+            return {}
+        self._fetches.append(fetch := _Fetch(fetched))
+        if fetch.size < full:
+            self._next_fetch = time.monotonic() + self.settings.daemon.batch_seconds
+        return {next(iter(fetched)): [fetch]}
+
+    def _to_message(self, tp: Any, record: _Fetch) -> Any:
+        event: Any = super()._to_message(tp, record.records[tp][-1])
+        with metrics.STAGE_SECONDS.labels("parse").time():
+            messages = [
+                (message, each.timestamp / 1000 if each.timestamp > 0 else time.time())
+                for records in record.records.values()
+                for each in records
+                for message in parse_message(each.value, f"{each.topic}:{each.partition}:{each.offset}")
+            ]
+        batch = Batch(messages, record.acknowledged.set)
+        event.key, event.value, event.offset = None, batch, next(self._numbers)
+        return event
+
+    async def _add_gap(self, *_: Any) -> None:
+        """Gaps need no tracking, as a batch's end is committed whatever came before it."""
+
+    def on_buffer_full(self, tp: Any) -> None:
+        """The agent's full queue holds the fetcher back by itself; a pause would cost a second each time."""
+
+    async def verify_all_partitions_active(self) -> None:
+        """The watchdog does this."""
+
+    def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
+        return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _ask(self, request: Coroutine[Any, Any, T]) -> T:
+        answer = asyncio.run_coroutine_threadsafe(request, self._thread.thread_loop)
+        return await asyncio.wait_for(asyncio.wrap_future(answer), 5)
+
+
+class _Thread(driver.AIOKafkaConsumerThread):
+    consumer: BatchConsumer
+
+    def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
+        settings = self.consumer.settings
+        session_ms = round(settings.kafka.session_seconds * 1000)
+        return AIOKafkaConsumer(
+            **client_options(settings),
+            group_id=self.app.conf.id,
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            max_poll_records=settings.daemon.batch_size,
+            session_timeout_ms=session_ms,
+            heartbeat_interval_ms=min(1000, session_ms // 3),
+            rebalance_timeout_ms=60_000,
+            request_timeout_ms=65_000,
+        )

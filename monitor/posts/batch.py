@@ -1,0 +1,23 @@
+"""Messages that are judged and acknowledged together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from monitor.posts.post import Message
+
+M = TypeVar("M", bound=Message)
+
+
+@dataclass(slots=True)
+class Batch:
+    """Messages in the order read, each with the Unix time of its arrival.
+
+    `acknowledge` is called once all that they gave rise to is safe, and lets an offset or cursor move on.
+    """
+
+    messages: list[tuple[Message, float]]
+    acknowledge: Callable[[], None] = lambda: None
+
+    def only(self, kind: type[M]) -> list[M]:
+        return [message for message, _ in self.messages if isinstance(message, kind)]

@@ -1,0 +1,13 @@
+"""Aggregate mode: a task gives counts, and nothing about any one post."""
+
+from monitor.detection.task import Task
+from monitor.posts.post import Post
+from monitor.settings import Settings
+
+
+def is_aggregate(task: Task, post: Post, settings: Settings) -> bool:
+    """If true, nothing may store or publish this post's text or id for this task."""
+    privacy = settings.privacy
+    if task.name in privacy.aggregate_tasks:
+        return True
+    return task.health and (post.source or "").lower() in map(str.lower, privacy.aggregate_sources)

@@ -1,0 +1,123 @@
+"""Runs a task's rounds, and chooses the posts that a person is asked to label."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+import structlog
+
+from monitor.detection.alert import timestamp
+from monitor.detection.model import Model
+from monitor.detection.task import find_task
+from monitor.detector import Detector
+from monitor.kafka.topics import CANDIDATES, LABELS, MODELS
+from monitor.posts.post import Post
+from monitor.privacy.aggregate import is_aggregate
+from monitor.retraining import metrics, sieve
+from monitor.retraining.lineage import baseline_of
+from monitor.retraining.registry import Decision
+from monitor.retraining.serving import Serving
+from monitor.retraining.stores import Stores, open_stores
+from monitor.settings import Settings
+
+if TYPE_CHECKING:
+    from monitor.retraining.review import Offer
+    from monitor.retraining.round import Finding
+    from monitor.retraining.trainer import Trainer
+
+log = structlog.get_logger()
+
+
+class Learner:
+    """The daemon and the commands share it. Every method blocks, and any thread may call it."""
+
+    def __init__(self, stores: Stores, detector: Detector, seed: int | None = None) -> None:
+        self.stores = stores
+        self.detector = detector
+        self.serving = Serving(stores, detector)
+        self._settings = stores.settings.retraining
+        self._trainers: dict[str, Trainer] = {}
+        self._random = np.random.default_rng(seed)
+
+    def retrain(self, task: str, more: Sequence[Post] = ()) -> Decision:
+        """One gated round on the pool, after `more` posts. The decision is logged, counted and kept."""
+        from monitor.retraining.round import Finding
+
+        self.serving.update()
+        versions, replaces = self.stores.versions, self.stores.registry.line(task)[0]
+        labels = self.stores.labels.count(task)
+        posts = [*more, *self.stores.pool.of(task)]
+        finding = Finding("held", why) if (why := versions.held(task)) else self._round(task, posts)
+        if finding.model and versions.registry.line(task)[0] == replaces and not versions.held(task):
+            versions.release(finding.model, replaces)
+            self.serving.update()
+        elif finding.model:
+            finding = Finding("held", "Someone chose another model during the round.", None, finding.facts)
+        decision: Decision = {
+            "task": task,
+            "at": timestamp(),
+            "promoted": finding.model is not None,
+            "outcome": finding.outcome,
+            "reason": finding.reason,
+            "model": self.detector.models[task].name,
+            "labels": labels,
+            "pool": min(len(posts), self._settings.pool_size),
+            "pseudo_labels": 0,
+            "exam": None,
+            "f1": {},
+            "precision": {},
+            "alert_rate": {},
+            **finding.facts,
+        }
+        log.info("gate decision", **{name: value for name, value in decision.items() if name != "at"})
+        metrics.DECISIONS.labels(task, finding.outcome).inc()
+        versions.record(decision)
+        return decision
+
+    def next_posts(
+        self, task: str, count: int = 10, skip: Collection[str] = (), posts: Sequence[Post] | None = None
+    ) -> "list[Offer]":
+        """Of the pool, or else of the given posts, leaving out the ids in `skip`."""
+        from monitor.retraining.review import next_posts
+
+        posts = self.stores.pool.of(task) if posts is None else posts
+        if not (among := [post for post in posts if post.id not in skip]):
+            return []
+        serving, lessons = self.detector.models[task], self.stores.labels.of(task)
+        return next_posts(self._trainer(serving), serving, lessons, among, count, self._random)
+
+    def sample(self, task: str, messages: Iterable[object]) -> list[Post]:
+        """What the pool would keep of a file's messages."""
+        trainer = self._trainer(self.detector.models[task])
+        posts = (each for each in messages if isinstance(each, Post) and trainer.has_keyword(each.text))
+        allowed = (post for post in posts if not is_aggregate(trainer.task, post, self.stores.settings))
+        return sieve.sample(allowed, self._settings.pool_size)
+
+    def _round(self, task: str, posts: Sequence[Post]) -> "Finding":
+        from monitor.retraining.round import run_round
+
+        serving = self.detector.models[task]
+        version = baseline_of(serving)
+        baseline = serving if version == serving.version else self.serving.load(task, version)
+        lessons = self.stores.labels.of(task)
+        return run_round(self._trainer(serving), serving, baseline, lessons, posts, self._settings)
+
+    def _trainer(self, serving: Model) -> "Trainer":
+        from monitor.retraining.trainer import Trainer
+
+        trainer = self._trainers.get(serving.task)
+        if not (trainer and trainer.suits(serving)):
+            trainer = self._trainers[serving.task] = Trainer(self.detector, serving)
+        return trainer
+
+
+@contextmanager
+def open_learner(settings: Settings, task: str) -> Iterator[Learner]:
+    """For a command on one task, given by name or YAML file. Raises UserError."""
+    definition = find_task(task, settings.tasks)
+    with open_stores(settings, [definition], MODELS, LABELS, CANDIDATES) as stores:
+        if settings.broker:
+            stores.registry.store.activate(definition.name, stores.registry.line(definition.name)[0])
+        in_folder = settings.model_copy(update={"state": stores.folder})
+        yield Learner(stores, Detector.from_settings(in_folder, [task]))

@@ -1,0 +1,86 @@
+"""From judged posts to tallies, on every worker."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+import structlog
+
+from monitor.detection.result import Judged, Result
+from monitor.detector import Detector
+from monitor.kafka.records import Record
+from monitor.posts.post import Post
+from monitor.privacy.aggregate import is_aggregate
+from monitor.privacy.authors import Authors
+from monitor.settings import Settings
+from monitor.signals import counts
+from monitor.signals.clock import REASONS, Clock, disorder_seconds
+from monitor.signals.metrics import UNCOUNTED
+from monitor.signals.tally import Timed, Verdict, tally
+from monitor.signals.terms import Terms
+from monitor.store.state import State
+
+log = structlog.get_logger()
+
+# With all of these reports for four tasks, a tally still fits in Kafka's default limit of 1 MB.
+_POSTS_A_TALLY = 600
+
+
+class Counting:
+    """A batch's reports are published before it is acknowledged. Other posts wait for the next tally.
+
+    A crash can so lose a second of traffic, but no report.
+    """
+
+    def __init__(self, settings: Settings, detector: Detector, state: State, authors: Authors) -> None:
+        self._settings = settings
+        self._detector = detector
+        self._authors = authors
+        self._clock = Clock(settings.signals, (counts.newest_minute(state.query) or 0) * 60)
+        self._terms = Terms(detector.tasks)
+        self._waiting: list[Timed] = []
+        self._warned: set[str] = set()
+        for reason in REASONS:
+            UNCOUNTED.labels(reason)
+
+    def count(self, posts: Sequence[Judged]) -> list[Record]:
+        """The tallies to publish with this batch."""
+        own = [each for each in posts if not (each.post.repost or each.post.text.startswith("RT @"))]
+        times, left_out = self._clock.stamp([post for post, _ in own], time.time())
+        self._report(left_out)
+        timed = [
+            Timed(at, post, self._verdicts(post, results) if results else ())
+            for at, (post, results) in zip(times, own, strict=True)
+            if at is not None
+        ]
+        self._waiting += timed
+        reported = any(verdict.positive for each in timed for verdict in each.verdicts)
+        return self.tallies() if reported or len(self._waiting) >= _POSTS_A_TALLY else []
+
+    def tallies(self) -> list[Record]:
+        """Of all the posts that are waiting."""
+        settings = self._settings
+        # A new threshold changes the counts just as a new model does.
+        models = {
+            task: f"{model.name} {settings.thresholds.get(task)} {settings.target_precision.get(task)}"
+            for task, model in self._detector.models.items()
+        }
+        posts, self._waiting = self._waiting, []
+        parts = (posts[start : start + _POSTS_A_TALLY] for start in range(0, len(posts), _POSTS_A_TALLY))
+        key, disorder = self._authors.hash("signals").encode(), disorder_seconds(settings.signals)
+        return [tally(part, models, key, disorder).record() for part in parts]
+
+    def _verdicts(self, post: Post, results: list[Result]) -> list[Verdict]:
+        settings, tasks = self._settings, self._detector.tasks
+        return [
+            Verdict(result.task, term, result.positive, is_aggregate(tasks[result.task], post, settings))
+            for result in results
+            if (term := self._terms.of(result.task, post.text, (each.term for each in result.evidence)))
+        ]
+
+    def _report(self, left_out: Counter[str]) -> None:
+        for reason, count in left_out.items():
+            UNCOUNTED.labels(reason).inc(count)
+            if reason not in self._warned:
+                self._warned.add(reason)
+                log.info("some posts do not count towards signals; see docs/signals.md", reason=reason)

@@ -1,0 +1,35 @@
+"""The metrics of signals. There are thousands of terms, so only the leading and the signalled ones show."""
+
+import time
+from collections.abc import Collection
+
+from prometheus_client import Counter, Gauge
+
+from monitor.signals.history import DAY
+from monitor.signals.trends import Trends
+
+RAISED = Counter("monitor_signals_total", "Signals raised.", ["task", "kind"])
+UNCOUNTED = Counter(
+    "monitor_signal_uncounted_total", "Posts left out of the counts for their time.", ["reason"]
+)
+OBSERVED = Gauge("monitor_signal_observed", "Reports behind a recent signal.", ["task", "term", "kind"])
+EXPECTED = Gauge("monitor_signal_expected", "Reports expected in their place.", ["task", "term", "kind"])
+HISTORY = Gauge("monitor_signal_history_days", "Earlier days that the newest is compared with.", ["task"])
+REPORTS = Gauge("monitor_term_reports", "Reports of a leading term on the newest UTC day.", ["task", "term"])
+
+_SIGNALS, _TERMS_A_TASK = 20, 15
+
+
+def measure(trends: Trends, tasks: Collection[str]) -> None:
+    """Brings the gauges up to date. Blocks."""
+    recent = trends.raised_since(time.time() - DAY, _SIGNALS)
+    leading = [row for task in tasks for row in trends.terms(task, days=1, limit=_TERMS_A_TASK)]
+    for gauge in (OBSERVED, EXPECTED, REPORTS):
+        gauge.clear()
+    for signal in reversed(recent):
+        OBSERVED.labels(signal.task, signal.term, signal.kind).set(signal.observed)
+        EXPECTED.labels(signal.task, signal.term, signal.kind).set(signal.expected)
+    for row in leading:
+        REPORTS.labels(row["task"], row["term"]).set(row["reports"])
+    for task in tasks:
+        HISTORY.labels(task).set(trends.history_days(task))

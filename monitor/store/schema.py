@@ -1,0 +1,88 @@
+"""The tables. A released step never changes: a later release appends one to `MIGRATIONS`."""
+
+RAISED = "raised (id TEXT PRIMARY KEY, digest INTEGER, at REAL NOT NULL) WITHOUT ROWID"
+_ALERTS = """CREATE TABLE alerts (
+    cursor INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, task TEXT NOT NULL,
+    post_key TEXT NOT NULL, author TEXT, source TEXT, at REAL NOT NULL, posted_at REAL NOT NULL,
+    terms TEXT NOT NULL, folded_text TEXT NOT NULL, alert BLOB NOT NULL
+);
+CREATE INDEX alerts_by_post ON alerts (post_key);
+CREATE INDEX alerts_by_author ON alerts (author);
+CREATE INDEX alerts_by_age ON alerts (at);
+CREATE INDEX alerts_by_task ON alerts (task)"""
+_LABELS = """CREATE TABLE labels (
+    key TEXT NOT NULL, task TEXT NOT NULL, post_key TEXT NOT NULL, author TEXT, source TEXT,
+    digest TEXT NOT NULL, message BLOB NOT NULL, PRIMARY KEY (key, task, digest)
+);
+CREATE INDEX labels_post ON labels (post_key);
+CREATE INDEX labels_author ON labels (author);
+CREATE INDEX labels_text ON labels (task, digest)"""
+_LETTER_SUBJECTS = """CREATE TABLE letter_subjects (
+    id TEXT PRIMARY KEY, at REAL NOT NULL, post_key TEXT, author TEXT, source TEXT
+);
+CREATE INDEX letters_by_post ON letter_subjects (post_key);
+CREATE INDEX letters_by_author ON letter_subjects (author)"""
+_NOTICES = """CREATE TABLE notices (
+    subject TEXT, source TEXT, edited INTEGER, at REAL NOT NULL, notice BLOB NOT NULL,
+    PRIMARY KEY (subject, source, edited)
+);
+CREATE INDEX notices_by_age ON notices (at)"""
+_OUTBOX = """CREATE TABLE outbox (name TEXT PRIMARY KEY, at REAL NOT NULL, record BLOB);
+CREATE INDEX outbox_unsent ON outbox (at) WHERE record IS NOT NULL"""
+_POOL = """CREATE TABLE pool (
+    task TEXT NOT NULL, post_key TEXT NOT NULL, author TEXT, source TEXT,
+    id TEXT NOT NULL, text TEXT NOT NULL, wording TEXT NOT NULL, fingerprint BLOB, at REAL NOT NULL
+);
+CREATE INDEX pool_post ON pool (post_key);
+CREATE INDEX pool_author ON pool (author);
+CREATE INDEX pool_age ON pool (task, at)"""
+_POSITIONS = """CREATE TABLE positions (
+    follower TEXT, topic TEXT, partition INTEGER, next INTEGER NOT NULL,
+    PRIMARY KEY (follower, topic, partition)
+)"""
+# In `signal_days`, reports from the time `changed` on are yet to be collapsed, and an `unchecked` day is yet
+# to be searched for alarms. A report with no `stored_at` has lost its hashes, and keeps its `counted`.
+_SIGNALS = """
+CREATE TABLE signal_minutes (minute INTEGER PRIMARY KEY, sketch BLOB NOT NULL);
+CREATE TABLE signal_traffic (day INTEGER PRIMARY KEY, posts BLOB NOT NULL, stored_at REAL NOT NULL);
+CREATE TABLE signal_models (
+    task TEXT, day INTEGER, model TEXT, first REAL NOT NULL, PRIMARY KEY (task, day, model)
+) WITHOUT ROWID;
+CREATE TABLE signal_days (
+    task TEXT, term TEXT, day INTEGER, mentions REAL NOT NULL, reports INTEGER NOT NULL DEFAULT 0,
+    changed REAL, unchecked INTEGER NOT NULL DEFAULT 0, sketch BLOB NOT NULL, PRIMARY KEY (task, term, day)
+);
+CREATE INDEX signal_days_by_day ON signal_days (day, task, mentions);
+CREATE INDEX signal_days_changed ON signal_days (day) WHERE changed IS NOT NULL;
+CREATE INDEX signal_days_unchecked ON signal_days (day) WHERE unchecked;
+CREATE TABLE signal_reports (
+    id BLOB PRIMARY KEY, task TEXT NOT NULL, term TEXT NOT NULL, at REAL NOT NULL, author BLOB, mark BLOB,
+    alert TEXT, counted INTEGER NOT NULL, stored_at REAL
+);
+CREATE INDEX signal_reports_by_term ON signal_reports (task, term, at, counted);
+CREATE INDEX signal_reports_by_age ON signal_reports (stored_at) WHERE stored_at IS NOT NULL;
+CREATE TABLE signal_alarms (task TEXT, term TEXT, day INTEGER, alarm BLOB NOT NULL);
+CREATE INDEX signal_alarms_by_term ON signal_alarms (task, term, day);
+CREATE TABLE signals (
+    id TEXT PRIMARY KEY, task TEXT NOT NULL, term TEXT NOT NULL, at REAL NOT NULL, signal BLOB NOT NULL,
+    stored_at REAL NOT NULL, sent INTEGER NOT NULL
+);
+CREATE INDEX signals_by_term ON signals (task, term, at);
+CREATE INDEX signals_unsent ON signals (at) WHERE NOT sent"""
+
+# The steps of each group of tables, in order. A step is SQL statements, split at `;`.
+MIGRATIONS: dict[str, list[str]] = {
+    "alerts": [_ALERTS],
+    "cursors": ["CREATE TABLE cursors (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)"],
+    "dead_letters": [
+        "CREATE TABLE dead_letters (id TEXT PRIMARY KEY, at REAL NOT NULL, letter BLOB NOT NULL)"
+    ],
+    "labels": [_LABELS],
+    "letter_subjects": [_LETTER_SUBJECTS],
+    "notices": [_NOTICES],
+    "outbox": [_OUTBOX],
+    "pool": [_POOL],
+    "positions": [_POSITIONS],
+    "raised": [f"CREATE TABLE {RAISED}"],
+    "signals": [_SIGNALS],
+}

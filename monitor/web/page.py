@@ -1,0 +1,91 @@
+"""The page's routes. Those under /api serve the page alone, and change with it."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import BaseModel, ValidationError
+
+from monitor.errors import StorageError, UserError
+from monitor.failures import report
+from monitor.retraining.learner import Learner
+from monitor.settings.section import explain
+from monitor.store.state import State
+from monitor.web import asks, guard
+from monitor.web.teaching import Teaching
+from monitor.web.watching import Watching
+
+log = structlog.get_logger()
+
+Ask = TypeVar("Ask", bound=BaseModel)
+
+STATIC = Path(__file__).parent / "static"
+# The page has threads of its own, so that no number of open tabs can hold up the posts.
+_THREADS = ThreadPoolExecutor(4, "page")
+
+
+def make_page(state: State, learner: Learner) -> web.Application:
+    """Raises UserError for a token that is unreadable or unfit."""
+    settings = learner.stores.settings
+    host, token = settings.host, settings.web.read_token()
+    if not token and not guard.is_loopback(host):
+        log.warning(guard.NO_TOKEN)
+    html = (STATIC / "index.html").read_text("utf-8")
+    watching, teaching = Watching(state, learner.detector, learner.stores), Teaching(state, learner)
+
+    async def index(request: web.Request) -> web.Response:
+        return web.Response(text=html, content_type="text/html")
+
+    page = web.Application(middlewares=[guard.guard(host, token, sign_in=html)])
+    page.on_response_prepare.append(guard.add_headers)
+    page.add_routes(
+        [
+            web.get("/", index),
+            web.static("/static", STATIC),
+            web.get("/api/tasks", _endpoint(asks.Nothing, watching.tasks)),
+            web.get("/api/alerts", _endpoint(asks.Alerts, watching.alerts)),
+            web.get("/api/signals", _endpoint(asks.AnyTask, watching.signals)),
+            web.get("/api/trends", _endpoint(asks.Trend, watching.trends)),
+            web.post("/api/try", _endpoint(asks.Text, watching.judge)),
+            web.post("/api/review", _endpoint(asks.Review, teaching.review)),
+            web.post("/api/labels", _endpoint(asks.Answer, teaching.label)),
+            web.delete("/api/labels", _endpoint(asks.Answer, teaching.withdraw)),
+            web.get("/api/models", _endpoint(asks.OneTask, teaching.models)),
+            web.post("/api/models", _endpoint(asks.Change, teaching.change)),
+        ]
+    )
+    return page
+
+
+def _endpoint(shape: type[Ask], answer: Callable[[Ask], object]) -> Handler:
+    """Reads the query, or a JSON body of up to aiohttp's 1 MiB, and answers off the event loop.
+
+    An answer is JSON. A refusal is one message in plain text, which the page shows.
+    """
+
+    def respond(given: bytes | dict[str, str]) -> web.Response:
+        try:
+            ask = (
+                shape.model_validate_json(given) if isinstance(given, bytes) else shape.model_validate(given)
+            )
+        except ValidationError as error:
+            return web.Response(status=400, text=f"Wrong request: {explain(error).lstrip(': ')[:500]}.")
+        try:
+            return web.Response(body=msgspec.json.encode(answer(ask)), content_type="application/json")
+        except UserError as error:
+            return web.Response(status=503 if isinstance(error, StorageError) else 400, text=str(error))
+        except Exception as error:
+            report("page", error)
+            return web.Response(status=500, text="The worker failed at this. Its log says where.")
+
+    async def handle(request: web.Request) -> web.Response:
+        given = dict(request.query) if request.method in ("GET", "HEAD") else await request.read()
+        return await asyncio.get_running_loop().run_in_executor(_THREADS, respond, given)
+
+    return handle

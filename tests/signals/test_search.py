@@ -1,0 +1,189 @@
+import asyncio
+import random
+import time
+from dataclasses import replace
+
+import pytest
+
+from monitor.errors import UserError
+from monitor.posts.post import Deletion
+from monitor.signals import counts, metrics
+from monitor.signals.counting import Counting
+from monitor.signals.search import SignalSearch
+from monitor.signals.trends import Trends
+from tests.privacy.screened import Privacy
+from tests.signals.streams import DAY, RISE, START, WEEK, days, in_order, post, spread, summary
+
+LONG = "Well it seems that I have the flu again and so does everybody else at our office"
+
+
+class Runs(Privacy):
+    """Runs over screened posts, each as after a restart, on one state folder."""
+
+    def __init__(self, folder):
+        super().__init__(folder, signals={"stream": "replay"})
+        self.trends = Trends(self.state, self.settings.signals)
+
+    def __call__(self, messages, *, size=100, model="phm-0", leader=True, finish=True):
+        """The signals raised."""
+        before = len(self.published("signals"))
+        self.leader, self.detector.models["phm"].name = leader, model
+        counting = Counting(self.settings, self.detector, self.state, self.authors)
+        search = SignalSearch(self.settings, ["phm"], self.state, self, replaying=True)
+        self.routes |= {"counts": search.receive, "signals": search.receive}
+
+        async def run():
+            for start in range(0, len(messages), size):
+                tallies = counting.count(await self.handle(messages[start : start + size]))
+                await self.publish(tallies + counting.tallies())
+                await search.search_if_due()
+            if finish:
+                await search.finish()
+
+        asyncio.run(run())
+        return self.published("signals")[before:]
+
+    def counts(self, days=8):
+        return [point["count"] for point in self.trends.trend("phm", "flu", days)["points"]]
+
+
+@pytest.fixture
+def run(tmp_path):
+    return Runs(tmp_path / "state")
+
+
+def test_a_rise_is_raised_with_examples_while_the_stream_goes_on(run):
+    (signal,) = run(days(*WEEK, 36), finish=False)
+    assert summary([signal]) == [RISE]
+    assert (signal["task"], signal["term"]) == ("phm", "flu")
+    assert [alert["post"]["text"] for alert in signal["examples"]] == ["I have the flu"] * 5
+    assert run.trends.signals() == [signal]
+
+
+def test_the_signals_are_the_same_in_any_order_and_batching(tmp_path):
+    posts = in_order(days(*WEEK, 36, 40) + [post(3.5 + second / DAY) for second in range(0, 40, 5)])
+    orders = [(posts, 7), (posts, 5000), (posts[::-1], 50), (random.Random(0).sample(posts, len(posts)), 50)]
+    found = [Runs(tmp_path / str(n))(order, size=size) for n, (order, size) in enumerate(orders)]
+    assert [signal["kind"] for signal in found[0]] == ["burst", "rise"]
+    assert all(summary(each) == summary(found[0]) for each in found)
+    assert len({tuple(signal["id"] for signal in each) for each in found}) == 1
+
+
+def test_posts_a_little_late_do_not_hold_a_signal_back(run):
+    posts = days(*WEEK, 36)
+    posts.sort(key=lambda each: each.created_at.timestamp() + 3000 * ("flu" not in each.text))
+    assert summary(run(posts, finish=False)) == [RISE]
+
+
+def test_counts_and_events_outlast_a_restart(run):
+    assert run(days(*WEEK)) == []
+    assert summary(run(days(36, first=7))) == [RISE]
+    assert run(days(50, first=8)) == []
+
+
+def test_a_second_replay_changes_nothing(run):
+    posts = days(*WEEK, 36)
+    run(posts)
+    trend, traffic = run.trends.trend("phm", "flu"), run.state.query("SELECT posts FROM signal_traffic")
+    assert run(posts) == []
+    assert run.trends.trend("phm", "flu") == trend
+    assert run.state.query("SELECT posts FROM signal_traffic") == traffic
+
+
+def test_a_worker_raises_nothing_until_it_leads(run):
+    assert run(days(*WEEK, 36), leader=False) == []
+    assert run.counts() == [*WEEK, 36]
+    assert summary(run([])) == [RISE]
+
+
+def test_an_author_a_repost_an_edit_and_a_near_copy_each_count_once(run):
+    original = post(7.1)
+    again = [replace(original, repost=True), replace(original, edit=True, text="I have the flu!"), original]
+    copies = [post(7.2 + n / 100, f"@user{n} {LONG} {n} https://example.org/{n}") for n in range(30)]
+    retweets = spread(7, 30, "RT @ann: I have the flu")
+    assert run(in_order(days(*WEEK, 0) + again + copies + retweets + spread(7, 30, author="ann"))) == []
+    assert run.counts()[-1] == 3
+
+
+def test_posts_with_no_author_count_apart(run):
+    assert summary(run(days(*WEEK, 36, author=None))) == [RISE]
+
+
+def test_undated_and_future_posts_leave_a_replay_as_it_is(run):
+    odd = [replace(post(0), created_at=None) for _ in range(30)] + spread(36_500, 30)
+    assert run(odd + days(*WEEK, 9)) == []
+    assert run.counts() == [9] * 8
+
+
+def test_a_new_model_that_finds_more_in_the_same_posts_raises_nothing(run):
+    run(in_order(days(*WEEK) + [each for day in range(7) for each in spread(day, 27, "flu jabs are in")]))
+    assert run(days(36, first=7), model="phm-1") == []
+
+
+def test_aggregate_mode_gives_the_signal_and_nothing_of_any_post(run):
+    posts = days(*WEEK, 36, source="x")
+    (signal,) = run(posts)
+    assert summary([signal]) == [RISE]
+    assert "examples" not in signal
+    assert run.trends.alert_ids("phm", "flu", START, START + 8 * DAY) == []
+    for record in run.records:
+        assert b"have the flu" not in record.value and b"author" not in record.value
+        assert b"hash:" not in record.value and f'"{posts[-2].id}"'.encode() not in record.value
+
+
+def test_an_example_goes_with_its_post(run):
+    (signal,) = run(days(*WEEK, 36))
+    deleted, *others = signal["examples"]
+    run([Deletion(deleted["post"]["id"], source="test")])
+    assert run.trends.signals()[0]["examples"] == others
+    assert b"have the flu" not in run.state.query("SELECT signal FROM signals")[0][0]
+
+
+def test_a_trend_shows_an_outage_as_missing_and_says_when_history_is_short(run):
+    assert run.trends.trend("phm", "flu")["status"] == "no_data"
+    run(days(9, 9) + days(9, first=3))
+    trend = run.trends.trend("phm", "flu", 4)
+    assert (trend["status"], trend["history_days"], trend["needed_days"]) == ("too_little_history", 2, 5)
+    assert [(point["count"], point["limit"]) for point in trend["points"]][1:3] == [(9, None), (None, None)]
+    assert trend["missing"][-1] == {"start": START + 2 * DAY - 29 * 60, "end": START + 3 * DAY}
+
+
+def test_a_trend_has_the_band_the_signal_and_the_alerts_behind_a_point(run):
+    signals = run(days(*WEEK, 36))
+    trend = run.trends.trend("phm", "flu", 8)
+    last = trend["points"][-1]
+    assert (trend["status"], trend["signals"]) == ("ok", signals)
+    assert (last["count"], last["expected"], last["limit"]) == (36, 9, 18.27)
+    assert len(run.trends.alert_ids("phm", "flu", last["start"], last["end"])) == 36
+    assert run.trends.terms() == [{"task": "phm", "term": "flu", "reports": 99, "latest": 36, "signals": 1}]
+    for minutes in (60, 2):
+        points = run.trends.trend("phm", "flu", 1, minutes, end=START + 8 * DAY)["points"]
+        assert sum(point["count"] or 0 for point in points) == 36
+    assert 4 < points[-20]["limit"] < 6
+
+
+@pytest.mark.parametrize("period", [{"minutes": 0}, {"minutes": 7}, {"days": 1e9}, {"end": float("nan")}])
+def test_a_wrong_period_is_refused(run, period):
+    with pytest.raises(UserError, match="trend"):
+        run.trends.trend("phm", "flu", **period)
+
+
+def test_a_term_that_no_longer_leads_leaves_no_series_behind(run):
+    metrics.REPORTS.labels("phm", "measles").set(3)
+    run(days(7))
+    metrics.measure(run.trends, ["phm"])
+    (family,) = metrics.REPORTS.collect()
+    assert [(each.labels["term"], each.value) for each in family.samples] == [("flu", 7)]
+
+
+def test_hashes_expire_first_and_then_everything(run):
+    run(in_order(days(*WEEK, 36) + spread(7, 3, author="ann")))
+    with run.state.transaction() as db:
+        counts.expire(db, time.time(), 0)
+    assert run.state.query("SELECT DISTINCT author, mark, alert FROM signal_reports") == [(None, None, None)]
+    run([post(7)])
+    assert run.counts() == [*WEEK, 38]
+    with run.state.transaction() as db:
+        counts.expire(db, time.time(), time.time())
+    tables = run.state.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'signal%'")
+    assert [run.state.query(f"SELECT * FROM {table}") for (table,) in tables] == [[]] * 7
