@@ -1,8 +1,6 @@
-"""The starters' accuracy with no labels, through `monitor classify` at the shipped thresholds.
+"""The starters' accuracy with no labels, through `monitor classify` at the shipped thresholds."""
 
-Usage: python benchmarks/starters.py DATA_DIR [SET ...]
-"""
-
+import argparse
 import json
 import subprocess
 import sys
@@ -10,22 +8,27 @@ import tempfile
 import zlib
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from sklearn.metrics import precision_recall_fscore_support
 
 from monitor.detection.task import load_task
 
+Row = dict[str, Any]
+
+# A post counts as found when any of its set's tasks raises an alert.
 SETS = {
-    "phm2017": "phm",
-    "flu": "phm",
-    "crisis_california": "crisis",
-    "crisis_other": "crisis",
-    "adr": "adr",
-    "smm4h2017_intake": "intake",
+    "phm2017": ["phm"],
+    "flu": ["phm"],
+    "covid_symptoms": ["phm", "symptoms"],
+    "adr": ["adr"],
+    "smm4h2017_intake": ["intake"],
+    "crisis_california": ["crisis"],
+    "crisis_other": ["crisis"],
 }
 
 
-def classify(rows, *options):
+def classify(rows: list[Row], options: list[str]) -> list[Row]:
     posts = "\n".join(json.dumps({"id": row["id"], "text": row["text"]}) for row in rows)
     with tempfile.TemporaryDirectory() as state:
         command = [sys.executable, "-m", "monitor", "classify", "-", "--state", state, *options]
@@ -33,47 +36,61 @@ def classify(rows, *options):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def is_development(row):
-    """Whether settings were chosen on it."""
+def is_development(row: Row) -> bool:
+    """Whether settings may be chosen on it."""
     if "split" in row:
-        return row["split"] != "test"
-    return row["fold"] < 3 if "fold" in row else zlib.crc32(row["id"].encode()) % 10 == 0
+        return bool(row["split"] != "test")
+    return bool(row["fold"] < 3) if "fold" in row else zlib.crc32(row["id"].encode()) % 10 < 3
 
 
-def accuracy(rows, task):
-    rows = [row for row in rows if row.get("split", "test") == "test"]
-    classes, results = load_task(task).classes, classify(rows, "--task", task)
-    truth = [classes[row["label"] - 1 if len(classes) > 2 else 1 - row["label"]] for row in rows]
-
-    def scores(chosen):
-        pairs = [(truth[index], results[index]["label"]) for index in chosen]
-        figures = precision_recall_fscore_support(
-            *zip(*pairs, strict=True), labels=classes[:-1], average="micro"
-        )
-        return dict(zip(("precision", "recall", "F1"), (round(x, 3) for x in figures[:3]), strict=True))
-
-    dropped = [
-        not result["evidence"] for result, label in zip(results, truth, strict=True) if label != "none"
-    ]
-    return scores(range(len(rows))) | {
-        "F1 outside development": scores([at for at, row in enumerate(rows) if not is_development(row)])[
-            "F1"
-        ],
-        "positives with no keyword": f"{sum(dropped) / len(dropped):.1%}",
+def accuracy(rows: list[Row], tasks: list[str], options: list[str]) -> Row:
+    """Micro-averaged over the positive classes, which the sets number from 1."""
+    results = classify(rows, options if len(tasks) > 1 else [*options, "--task", *tasks])
+    classes = {task: load_task(task).classes for task in tasks}
+    found = {
+        each["post_id"]: classes[each["task"]].index(each["label"]) + 1
+        for each in results
+        if each["positive"] and each["task"] in tasks
+    }
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        [row["label"] for row in rows],
+        [found.get(row["id"], 0) for row in rows],
+        labels=range(1, len(classes[tasks[0]])),
+        average="micro",
+    )
+    return {
+        "posts": len(rows),
+        "precision": round(precision, 3),
+        "recall": round(recall, 3),
+        "F1": round(f1, 3),
     }
 
 
-def false_alarms(rows):
-    alerts = [result for result in classify(rows) if result["positive"]]
-    counts = Counter(alert["task"] for alert in alerts) | Counter(any=len({a["post_id"] for a in alerts}))
-    return {task: f"{count} ({count / len(rows):.2%})" for task, count in counts.items()}
+def alerts(rows: list[Row], options: list[str]) -> Row:
+    """Ordinary posts have no labels, so those that raise an alert are listed for reading."""
+    raised = [result for result in classify(rows, options) if result["positive"]]
+    texts = {row["id"]: row["text"] for row in rows}
+    for alert in raised:
+        print(alert["task"], alert["score"], json.dumps(texts[alert["post_id"]]))
+    counts = Counter(alert["task"] for alert in raised) | Counter(any=len({a["post_id"] for a in raised}))
+    return {"posts": len(rows)} | {task: f"{n} ({n / len(rows):.2%})" for task, n in counts.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="folder with a SET.jsonl for each set")
+    parser.add_argument("sets", nargs="*", default=[*SETS, "background"])
+    parser.add_argument("--fast", action="store_true", help="judge with the student alone")
+    arguments = parser.parse_args()
+    options = ["--fast"] if arguments.fast else []
+    for name in arguments.sets:
+        rows = [json.loads(line) for line in (arguments.data / f"{name}.jsonl").read_bytes().splitlines()]
+        if name == "background":
+            figures = alerts(rows[len(rows) // 2 :], options)
+        else:
+            figures = accuracy([row for row in rows if not is_development(row)], SETS[name], options)
+        print(name, json.dumps(figures), flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    for name in sys.argv[2:] or [*SETS, "background"]:
-        rows = [json.loads(line) for line in Path(sys.argv[1], f"{name}.jsonl").read_bytes().splitlines()]
-        print(
-            name, json.dumps(accuracy(rows, SETS[name]) if name in SETS else false_alarms(rows)), flush=True
-        )
+    main()

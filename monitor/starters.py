@@ -1,6 +1,7 @@
 """Rebuilding the shipped starter models: `python -m monitor.starters FOLDER`."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -9,17 +10,21 @@ from monitor.detection.task import STARTERS
 from monitor.errors import UserError
 from monitor.logs import configure_logs
 from monitor.settings.daemon import LogSettings
-from monitor.training.recipe import build
+from monitor.training.recipe.build import build
 
 
 def main(
-    data: Annotated[Path, typer.Argument(help="Folder with illness.jsonl and crisislex_t26.jsonl.")],
+    data: Annotated[Path, typer.Argument(help="Folder with the public sets that docs/starters.md lists.")],
     output: Annotated[Path, typer.Option(help="Where to write the weights.")] = STARTERS,
+    checkpoints: Annotated[
+        Path | None, typer.Option(help="Keep the progress in this folder, and go on from what it holds.")
+    ] = None,
 ) -> None:
     """Rebuild the starter models."""
     configure_logs(LogSettings())
     try:
-        build(data, output)
+        with TemporaryDirectory() as scratch:
+            build(data, output, checkpoints or Path(scratch))
     except UserError as error:
         raise typer.BadParameter(str(error)) from error
 

@@ -1,43 +1,149 @@
+import copy
 import json
 
+import numpy as np
 import pytest
+import torch
 
 from monitor.detection.model import Model
+from monitor.detection.reading import Reader
+from monitor.detection.task import load_task
+from monitor.encoder.adapter import merge
+from monitor.encoder.loading import DEFAULT_MASKS
+from monitor.errors import UserError
 from monitor.settings import BUILT_IN_TASKS
-from monitor.training import public_sets, recipe
-from monitor.training.examples import shipped_examples
+from monitor.training.recipe import build, corpus, pupil
+from monitor.training.recipe.corpus import Marked
+from monitor.training.recipe.int8 import quantise
+from monitor.training.recipe.lessons import lessons
 
-
-def write_public_sets(folder):
-    illness = [{"text": "my aunt has diabetes", "label": 1}, {"text": "Diabetes facts", "label": 0}]
-    crisis = [
+PUBLIC_SETS = {
+    "illness": [{"text": "my aunt has diabetes", "label": 1}, {"text": "Diabetes facts", "label": 0}],
+    "crisislex_t26": [
         {"text": "Three killed in the flood", "orig_label": "Affected individuals"},
         {"text": "Town evacuated in the flood", "orig_label": "Affected individuals"},
         {"text": "Pray for those killed in the flood", "orig_label": "Sympathy and support"},
         {"text": "Two killed in the storm", "orig_label": "Not labeled"},
         {"text": "Tres muertos en el terremoto", "orig_label": "Other Useful Information"},
-    ]
-    for name, rows in (("illness", illness), ("crisislex_t26", crisis)):
-        (folder / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    ],
+    "reactions_psytar": [
+        {"text": "This drug blurs my sight.", "topic": "effexorxr", "label": 1, "withdrawal": 0},
+        {"text": "Stopping left me shaky.", "topic": "zoloft", "label": 0, "withdrawal": 1},
+        {"text": "Such dreadful side effects.", "topic": "zoloft", "label": 0, "withdrawal": 0},
+        {"text": "Lexapro suits me.", "topic": "lexapro", "label": 0, "withdrawal": 0},
+    ],
+    "background": [{"text": "that goal was sick"}, {"text": "kept for measuring"}],
+}
 
 
-def test_only_clear_english_crisis_rows_are_kept_and_the_displaced_are_negative(tmp_path):
-    write_public_sets(tmp_path)
-    assert [(text.split()[0], label) for text, label in public_sets.crisislex(tmp_path)] == [
-        ("Three", 0),
-        ("Town", 1),
-        ("Pray", 1),
+@pytest.fixture
+def data(tmp_path):
+    for name, rows in PUBLIC_SETS.items():
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return tmp_path
+
+
+def answers(task, post):
+    task = load_task(task)
+    return [
+        (lesson.passage, *lesson.answers) for lesson in lessons(task, Reader([task], DEFAULT_MASKS), [post])
     ]
+
+
+def span(text, word):
+    return text.rindex(word), text.rindex(word) + len(word)
+
+
+def test_only_clear_english_crisis_rows_are_kept_and_the_displaced_are_negative(data):
+    kept = [(post.text.split()[0], post.label) for post in corpus.crisislex(data)]
+    assert kept == [("Three", 0), ("Town", 1), ("Pray", 1)]
+
+
+def test_a_review_gets_its_drug_and_one_with_unnamed_side_effects_is_left_out(data):
+    assert [(post.text, post.label) for post in corpus.psytar(data)] == [
+        ("effexor blurs my sight.", 0),
+        ("Stopping left me shaky. #zoloft", 0),
+        ("Lexapro suits me.", 1),
+    ]
+
+
+def test_the_second_half_of_the_ordinary_posts_is_never_trained_on(data):
+    assert corpus.background(data) == ["that goal was sick"]
+
+
+def test_a_missing_set_is_named_before_any_training(data):
+    (data / "reactions_psytar.jsonl").unlink()
+    with pytest.raises(UserError, match=r"reactions_psytar\.jsonl is missing"):
+        build.build(data, data / "out", data / "work")
+    assert not (data / "work").exists()
+
+
+def test_a_marked_drug_is_blamed_another_cleared_and_its_own_repeat_left_open():
+    text = "I take codeine and aspirin, and the codeine makes my aunt itch"
+    [(_, answer)] = answers("adr", Marked(text, 0, [span(text, "codeine")], span(text, "aunt"), False, True))
+    np.testing.assert_allclose(answer.keywords[:, 0], [np.nan, 0.01, 0.99])
+    assert answer.people.tolist() == [0, 0, 1]
+    assert answer.details.tolist() == [0, 1]
+
+
+def test_a_report_with_no_marks_teaches_its_class_alone():
+    [(_, answer)] = answers("phm", Marked("I have mumps, not measles", 0))
+    assert answer.chances.argmax() == 0
+    assert all(np.isnan(part).all() for part in (answer.keywords, answer.people, answer.details))
+
+
+def test_of_a_long_report_only_the_marked_passage_is_taught():
+    text = "Measles is in the news. " + "We walked along the river for a while. " * 20 + "Now I have mumps."
+    [(passage, _)] = answers("phm", Marked(text, 0, [span(text, "mumps")]))
+    assert passage.text.endswith("mumps.")
+
+
+def test_eight_bit_layers_give_nearly_the_same_outputs_and_gradients_despite_a_huge_channel():
+    torch.manual_seed(0)
+    exact = torch.nn.Sequential(torch.nn.Linear(64, 96)).requires_grad_(False)
+    rows = (torch.randn(200, 64) + 300 * torch.eye(64)[0]).requires_grad_()
+    rounded = copy.deepcopy(exact)
+    quantise(rounded, lambda: rounded(rows))
+    outputs, direction = [exact(rows), rounded(rows)], torch.randn(200, 96)
+    torch.testing.assert_close(*outputs, atol=0.05, rtol=0)
+    gradients = [torch.autograd.grad(output, rows, direction)[0] for output in outputs]
+    torch.testing.assert_close(*gradients, atol=0.05, rtol=0)
+    assert not torch.equal(*outputs)
+
+
+def test_joined_adapters_change_the_weights_as_both_do():
+    random = np.random.default_rng(0)
+    one, other = (
+        {"0.down": random.normal(size=(rank, 5)), "0.up": random.normal(size=(4, rank))} for rank in (2, 3)
+    )
+    apart = torch.nn.Sequential(torch.nn.Linear(5, 4))
+    together = copy.deepcopy(apart)
+    merge(apart, one)
+    merge(apart, other)
+    merge(together, build._joined(one, other))
+    torch.testing.assert_close(apart[0].weight, together[0].weight)
 
 
 @pytest.mark.encoder
-def test_the_recipe_writes_every_file_that_ships(tmp_path, monkeypatch):
-    write_public_sets(tmp_path)
-    monkeypatch.setattr(recipe, "shipped_examples", lambda task: shipped_examples(task)[::60])
-    monkeypatch.setattr(recipe, "EPOCHS", 1)
-    recipe.build(tmp_path, tmp_path / "out")
-    model = Model.from_bytes((tmp_path / "out" / "phm.safetensors").read_bytes())
-    names = {*BUILT_IN_TASKS, f"adapter-{model.encoder.adapters[0]}"}
-    assert {file.stem for file in (tmp_path / "out").iterdir()} == names
+def test_the_recipe_writes_every_file_that_ships_and_a_second_run_goes_by_its_checkpoints(data, monkeypatch):
+    written = corpus.written
+    monkeypatch.setattr(corpus, "written", lambda task: written(task)[::200] + held_out(written(task))[:2])
+    monkeypatch.setattr(build, "TEACHER", build.TEACHER.model_copy(update={"layers": 1}))
+    monkeypatch.setattr(build, "TEACHER_FROZEN_LAYERS", 0)
+    monkeypatch.setattr(build, "STUDENT_EPOCHS", 1)
+    build.build(data, data / "out", data / "work")
+    model = Model.from_bytes((data / "out" / "phm.safetensors").read_bytes())
+    adapters = {f"adapter-{each.encoder.adapters[0]}" for each in (model, model.teacher)}
+    assert {file.stem for file in (data / "out").iterdir()} == {*BUILT_IN_TASKS, *adapters}
     assert "Karisani" in model.card["public_data"]
-    assert model.judge.classifiers["post"].weights.any()
+    for each in (model, model.teacher):
+        assert each.judge.classifiers["post"].weights.any()
+        assert each.details.serious.weights.any()
+
+    monkeypatch.delattr(pupil.Pupil, "_gradients")
+    build.build(data, data / "again", data / "work")
+    assert {file.stem for file in (data / "again").iterdir()} == {*BUILT_IN_TASKS, *adapters}
+
+
+def held_out(posts):
+    return [post for post in posts if post.held_out]
