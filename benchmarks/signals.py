@@ -80,7 +80,8 @@ def judged_corpora(data: Path, kept: Path) -> dict[str, Corpus]:
                     result.positive
                     and (
                         task != "crisis"
-                        or terms.of(task, text, (each.term for each in result.evidence)) == "earthquake"
+                        or "earthquake"
+                        in terms.of(task, text, ((at.concept, at.term) for at in result.evidence))
                     )
                     for text, result in zip(texts, detector.classify(texts, task), strict=True)
                 ]

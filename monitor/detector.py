@@ -1,7 +1,7 @@
 """The detector: a batch of texts in, a batch of results out. It knows nothing of streams."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +12,8 @@ from monitor.detection.model import Model
 from monitor.detection.reading import Reader
 from monitor.detection.result import Result
 from monitor.detection.store import ModelStore
-from monitor.detection.task import Task, check_names, find_task, load_tasks
+from monitor.detection.task import Task, check_names, configured_tasks, find_task, load_tasks
+from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee
 from monitor.settings import Settings, load_settings
@@ -68,7 +69,7 @@ class Detector:
 
     @classmethod
     def without_models(cls, settings: Settings, only: Sequence[str] = ()) -> Self:
-        tasks = [find_task(name, settings.tasks) for name in only] or load_tasks(settings.tasks)
+        tasks = [find_task(name, settings.tasks) for name in only] or load_tasks(configured_tasks(settings))
         known = {task.name for task in (*tasks, *load_tasks(settings.tasks))}
         for key in ("thresholds", "target_precision"):
             check_names(key, getattr(settings, key), known)
@@ -108,6 +109,22 @@ class Detector:
             raise UserError(f"The model {model.name} was trained on another encoder. {error}") from error
         self._serving = {**self._serving, task.name: serving}
 
+    def advice(self) -> Iterator[str]:
+        """What keeps a task from being as accurate as this release allows."""
+        for name, (task, model, _, _, _, teacher) in self._serving.items():
+            if model.teacher and not (teacher or self._settings.fast):
+                yield (
+                    f"{model.name} judges without its teacher, as {model.teacher.encoder.model} could not be "
+                    "loaded. Run this again with a network, or set `fast`."
+                )
+            if task.starter and self.featurizer and _is_outdated(model, self.featurizer.encoder.spec):
+                yield (
+                    f"{model.name} builds on an earlier starter, and training it again will pay: run "
+                    f"`monitor label {name} --export labels.jsonl`, then `monitor train {name} --labels "
+                    f"labels.jsonl`. If it has no labels, run `monitor models rollback {name} 0` and "
+                    f"`monitor models resume {name}`."
+                )
+
     def has_keyword(self, text: str) -> bool:
         return bool(self._reader.keywords(text))
 
@@ -140,6 +157,12 @@ class Detector:
         if isinstance(model.judge, Committee) and set(model.judge.classifiers) != set(task.views):
             return "has other concepts than its task"
         return None
+
+
+def _is_outdated(model: Model, current: EncoderSpec) -> bool:
+    """Whether it stands on the configured weights, with another adapter than today's starters."""
+    own = model.encoder
+    return bool(own and own.fingerprint == current.fingerprint and own.adapters != current.adapters)
 
 
 def _as_list(texts: Iterable[str]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn, set_up
+from monitor.cli.options import Broker, Config, Encoding, Fast, IdColumn, Source, State, TextColumn, set_up
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ def run(
     host: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where to serve HTTP.")] = None,
     port: Annotated[int | None, typer.Option(metavar="N", help="HTTP port; 0 picks a free one.")] = None,
     stay: Annotated[bool, typer.Option("--stay", help="Go on serving after the input has ended.")] = False,
+    fast: Fast = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
@@ -52,7 +53,7 @@ def run(
     from monitor.detection.task import choose_tasks
     from monitor.posts.files import Columns, read_messages
 
-    settings = set_up(config, state=state, broker=broker, host=host, port=port)
+    settings = set_up(config, state=state, broker=broker, host=host, port=port, fast=fast or None)
     settings = choose_tasks(settings, tasks or ())
     if posts and source:
         raise UserError("--input and --source cannot be combined. Choose one.")

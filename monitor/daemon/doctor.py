@@ -81,6 +81,7 @@ def _check_model(settings: Settings) -> Verdicts:
         raise UserError(f"The encoder loads, but does not run: {error}. {remedy}") from error
     names = ", ".join(model.name for model in detector.models.values())
     yield "ok", f"Loaded {names}" + (f", on {settings.encoder.model}." if detector.featurizer else ".")
+    yield from (("warning", advice) for advice in detector.advice())
 
 
 def _check_state(settings: Settings) -> Verdicts:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from monitor.detection.alert import terms_of
 from monitor.kafka.records import Record
 from monitor.kafka.topics import RETRACTIONS, SIGNALS
 
@@ -42,8 +43,7 @@ class Selection:
         if self.tasks and body["task"] not in self.tasks:
             return False
         if event.kind == "alert":
-            keywords = [each for each in body["evidence"] if each.get("term")]
-            words = [each[field] for each in keywords for field in ("term", "text")]
+            words = terms_of(body) + [each["text"] for each in body["evidence"] if each.get("term")]
             return body["score"] >= self.min_score and self._has_term(words)
         return event.kind == "retraction" or self._has_term([body["term"]])
 

@@ -46,7 +46,8 @@ class Subscription:
 def task_name(task: str) -> str:
     """A task's name, given that or its YAML file. Raises UserError."""
     if not task.lower().endswith((".yaml", ".yml")):
-        return task.lower() if task.lower() in BUILT_IN_TASKS else task
+        # Users had their own "Symptoms" before one was built in.
+        return task.lower() if task.lower() in set(BUILT_IN_TASKS) - {"symptoms"} else task
     from monitor.detection.task import load_task
 
     return load_task(task).name

@@ -1,10 +1,12 @@
 """The alert: a positive result with its post, in the form that monitor/data/alert.schema.json describes."""
 
 import json
+import re
 import uuid
 from datetime import UTC, datetime
 from typing import Any
 
+from monitor.concepts.lexicon import syndromes_of
 from monitor.detection.result import Result
 from monitor.posts.post import Post
 
@@ -34,6 +36,19 @@ def make_alert(post: Post, result: Result) -> Alert:
         "model": result.model,
         "detected_at": timestamp(),
     }
+
+
+def terms_of(alert: Alert) -> list[str]:
+    """What a filter finds it by: its terms, a combination drug's parts, and a symptom's syndromes."""
+    terms = []
+    for each in alert["evidence"]:
+        if term := each.get("term"):
+            terms.append(term)
+            if each["concept"] == "drug" and " with " in term:
+                terms += re.split(" with | and ", term)
+            elif each["concept"] == "symptom":
+                terms += syndromes_of(term)
+    return terms
 
 
 def timestamp() -> str:

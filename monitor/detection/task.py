@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import structlog
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -19,6 +20,7 @@ from pydantic import (
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.concepts.mention import PERSON
+from monitor.detection.store import ModelStore
 from monitor.errors import UserError
 from monitor.posts.languages import language_of
 from monitor.settings import BUILT_IN_TASKS, Settings
@@ -200,7 +202,7 @@ def choose_tasks(settings: Settings, names: Sequence[str]) -> Settings:
     A configured task answers to its name, and the thresholds of one that is left out are dropped.
     """
     paths = {load_task(path).name: path for path in settings.tasks if path not in BUILT_IN_TASKS}
-    chosen = tuple(paths.get(name, name) for name in names) or settings.tasks
+    chosen = tuple(paths.get(name, name) for name in names) or configured_tasks(settings)
     running = {task.name for task in load_tasks(chosen)}
     check_names("privacy.aggregate_tasks", settings.privacy.aggregate_tasks, {*running, *paths})
     update = {
@@ -211,6 +213,17 @@ def choose_tasks(settings: Settings, names: Sequence[str]) -> Settings:
         )
     }
     return settings.model_copy(update={"tasks": chosen, **update})
+
+
+def configured_tasks(settings: Settings) -> tuple[str, ...]:
+    """By default the built-in ones, less `symptoms` where the state has a user's own of that name."""
+    store = ModelStore(settings.state)
+    if settings.tasks != BUILT_IN_TASKS or not (version := store.active_version("symptoms")):
+        return settings.tasks
+    if store.load("symptoms", version).classes == load_task("symptoms").classes:
+        return settings.tasks
+    structlog.get_logger().warning("The built-in task symptoms is off: --state has your own of that name.")
+    return tuple(name for name in settings.tasks if name != "symptoms")
 
 
 def check_names(key: str, names: Iterable[str], own: Iterable[str]) -> None:

@@ -8,6 +8,6 @@ from monitor.settings import Settings
 def is_aggregate(task: Task, post: Post, settings: Settings) -> bool:
     """If true, nothing may store or publish this post's text or id for this task."""
     privacy = settings.privacy
-    if task.name in privacy.aggregate_tasks:
+    if task.is_aggregate_among(privacy.aggregate_tasks):
         return True
     return task.health and (post.source or "").lower() in map(str.lower, privacy.aggregate_sources)

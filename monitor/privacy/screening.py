@@ -121,7 +121,7 @@ class Screen:
         AGGREGATED.labels(task).inc()
         if task not in self._explained:
             self._explained.add(task)
-            chosen = task in self._settings.privacy.aggregate_tasks
+            chosen = self._tasks[task].is_aggregate_among(self._settings.privacy.aggregate_tasks)
             log.warning(
                 "aggregate mode: reports are counted, and raise no alert",
                 task=task,

@@ -73,9 +73,13 @@ class Counting:
     def _verdicts(self, post: Post, results: list[Result]) -> list[Verdict]:
         settings, tasks = self._settings, self._detector.tasks
         return [
-            Verdict(result.task, term, result.positive, is_aggregate(tasks[result.task], post, settings))
+            Verdict(result.task, terms, result.positive, is_aggregate(tasks[result.task], post, settings))
             for result in results
-            if (term := self._terms.of(result.task, post.text, (each.term for each in result.evidence)))
+            if (
+                terms := self._terms.of(
+                    result.task, post.text, ((at.concept, at.term) for at in result.evidence)
+                )
+            )
         ]
 
     def _report(self, left_out: Counter[str]) -> None:

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -14,6 +14,7 @@ from monitor.posts.copies import Originals
 from monitor.signals.history import DAY, LOOKBACK_DAYS, MINUTES, Floats, History, Traffic
 from monitor.signals.sketch import distinct, union
 from monitor.signals.tally import Tally
+from monitor.signals.terms import overlapping
 
 Query = Callable[[str, Sequence[Any]], Iterable[Any]]
 
@@ -101,7 +102,10 @@ def read_histories(query: Query, task: str, first: int, last: int) -> Callable[[
         sql = f"SELECT day, reports, mentions FROM signal_days WHERE {within} AND term = ?"
         rows = list(query(sql, [*span, term]))
         reports, mentions = ({row[0]: row[column] for row in rows} for column in (1, 2))
-        return History(reports, mentions, task_mentions, dict(models))
+        traffic = Counter(task_mentions)
+        for other in overlapping(term):
+            traffic.subtract({day: count for day, _, count in query(sql, [*span, other])})
+        return History(reports, mentions, traffic, dict(models))
 
     return history
 

@@ -26,8 +26,8 @@ class History:
     """One term of one task, by day.
 
     `reports` are collapsed. `mentions` are the posts that hold the term, reports or not, and `task_mentions`
-    those that hold any term of the task. `models` has, for each day on which the task ran, when each of its
-    models first judged a post of that day.
+    those that hold any term of the task, less the terms that overlap this one. `models` has, for each day
+    on which the task ran, when each of its models first judged a post of that day.
     """
 
     reports: Mapping[int, int]

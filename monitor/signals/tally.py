@@ -67,7 +67,7 @@ class _Versioned(msgspec.Struct):
 
 class Verdict(NamedTuple):
     task: str
-    term: str
+    terms: Sequence[str]
     positive: bool
     aggregate: bool
 
@@ -95,9 +95,10 @@ def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes, disorde
         if not verdicts:
             plain.append(post.id)
         for verdict in verdicts:
-            mentions[verdict.task, verdict.term, int(at // DAY)].append(post.id)
-            if verdict.positive:
-                reports.append(_report(at, post, verdict, key))
+            for term in verdict.terms:
+                mentions[verdict.task, term, int(at // DAY)].append(post.id)
+                if verdict.positive:
+                    reports.append(_report(at, post, verdict, term, key))
     firsts = {minute * 60 // DAY: minute * 60.0 for minute in sorted(minutes, reverse=True)}
     return Tally(
         VERSION,
@@ -109,12 +110,13 @@ def tally(posts: Sequence[Timed], models: Mapping[str, str], key: bytes, disorde
     )
 
 
-def _report(at: float, post: Post, verdict: Verdict, key: bytes) -> Report:
+def _report(at: float, post: Post, verdict: Verdict, term: str, key: bytes) -> Report:
     def keyed(*parts: object) -> bytes:
         return hmac.digest(key, msgspec.json.encode(parts), "sha256")[:12]
 
-    task, term = verdict.task, verdict.term
+    task = verdict.task
     alert = alert_id(task, post.id, post.source)
     author = keyed(post.author, post.source, task, term, int(at // DAY)) if post.author else None
     shown = None if verdict.aggregate else alert
-    return Report(keyed(alert), task, term, at, author, fingerprint(post.text, key), shown)
+    own = keyed(alert) if term == verdict.terms[0] else keyed(alert, term)
+    return Report(own, task, term, at, author, fingerprint(post.text, key), shown)

@@ -1,8 +1,9 @@
-"""The term under which a post is counted."""
+"""The terms under which a post is counted."""
 
 from collections.abc import Iterable, Mapping
 
 from monitor.concepts.keywords import KeywordFinder
+from monitor.concepts.lexicon import load_lexicon, syndromes_of, word_classes
 from monitor.detection.task import Task
 
 # The terms of the hazard list that name no hazard. They are often the evidence of a casualty report, and
@@ -17,11 +18,35 @@ class Terms:
             for name, task in tasks.items()
             if any(keyword.term in HARMS for keywords in task.keywords.values() for keyword in keywords)
         }
+        symptoms = set(load_lexicon("symptoms"))
+        self._with_syndromes = {
+            (name, concept)
+            for name, task in tasks.items()
+            for concept, keywords in task.keywords.items()
+            if symptoms <= set(keywords)
+        }
 
-    def of(self, task: str, text: str, evidence: Iterable[str | None]) -> str | None:
-        """The evidence's first term. If that is only a harm, the first hazard that the text names."""
-        term = next(filter(None, evidence), None)
-        if term in HARMS and task in self._finders:
-            named = (mention.term for mention in self._finders[task].find(text))
-            return next((each for each in named if each not in HARMS), term)
-        return term
+    def of(self, task: str, text: str, evidence: Iterable[tuple[str, str | None]]) -> list[str]:
+        """Given concepts and terms: the terms of the first concept that has any, then their syndromes.
+
+        A harm gives way to a hazard: those of the evidence, else the first that the text names.
+        """
+        named = [(concept, term) for concept, term in evidence if term]
+        terms = [term for concept, term in named if concept == named[0][0]]
+        if task in self._finders and terms:
+            hazards = [term for term in terms if term not in HARMS]
+            terms = hazards or self._first_hazard(task, text) or terms[:1]
+        if named and (task, named[0][0]) in self._with_syndromes:
+            terms += [syndrome for term in terms for syndrome in syndromes_of(term)]
+        return list(dict.fromkeys(terms))
+
+    def _first_hazard(self, task: str, text: str) -> list[str]:
+        return [each.term for each in self._finders[task].find(text) if each.term and each.term not in HARMS][
+            :1
+        ]
+
+
+def overlapping(term: str) -> set[str]:
+    """The other terms that rise with it: a symptom's syndromes, or a syndrome's symptoms and theirs."""
+    symptoms = {term, *word_classes("syndromes").get(term, ())}
+    return symptoms.union(*map(syndromes_of, symptoms)) - {term}

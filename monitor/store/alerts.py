@@ -9,7 +9,7 @@ from datetime import datetime
 
 import msgspec
 
-from monitor.detection.alert import Alert
+from monitor.detection.alert import Alert, terms_of
 from monitor.store.state import State
 
 
@@ -74,7 +74,7 @@ def store(db: sqlite3.Connection, alert: Alert, author: str | None) -> bool:
             return False
     posted_at = datetime.fromisoformat(post["created_at"]).timestamp() if "created_at" in post else at
     whose = (post_key(post["id"]), author, post.get("source"))
-    words = (_terms([each["term"] for each in alert["evidence"] if "term" in each]), post["text"].casefold())
+    words = (_terms(terms_of(alert)), post["text"].casefold())
     db.execute(
         "REPLACE INTO alerts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [alert["id"], alert["task"], *whose, at, posted_at, *words, msgspec.json.encode(alert)],

@@ -46,7 +46,7 @@ class Watching:
                 "description": task.description,
                 "classes": task.classes,
                 "keywords": list(task.keywords),
-                "aggregate": task.name in privacy.aggregate_tasks,
+                "aggregate": task.is_aggregate_among(privacy.aggregate_tasks),
                 "aggregate_sources": privacy.aggregate_sources if task.health else (),
                 "retention_days": privacy.retention_days,
             }
@@ -54,7 +54,7 @@ class Watching:
         ]
 
     def alerts(self, ask: asks.Alerts) -> list[Json]:
-        """Newest first, without their authors' hashes. `term` is the one whose trend an alert belongs to."""
+        """Newest first, without authors' hashes. Each counts under its `terms`; `term` is the first."""
         return [self._shown(each) for each in self._find(ask)]
 
     def signals(self, ask: asks.AnyTask) -> list[Json]:
@@ -84,11 +84,14 @@ class Watching:
     def _shown(self, stored: Stored) -> Json:
         alert = stored.alert
         task, text = self._detector.tasks.get(alert["task"]), alert["post"]["text"]
-        terms = (each.get("term") for each in alert["evidence"])
+        terms = self._terms.of(
+            alert["task"], text, ((at["concept"], at.get("term")) for at in alert["evidence"])
+        )
         return {
             "cursor": stored.cursor,
             "alert": alert,
-            "term": self._terms.of(alert["task"], text, terms),
+            "term": terms[0] if terms else None,
+            "terms": terms,
             "wrong": bool(task and self._labels.class_of(task.name, text) == task.classes[-1]),
         }
 

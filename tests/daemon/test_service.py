@@ -177,7 +177,7 @@ def test_two_workers_on_kafka_raise_the_alerts_of_a_file_run(monitor, apache_kaf
     wait_for(lambda: topics.uncommitted() == 0)
 
     assert all(worker.metric("monitor_posts_read_total") for worker in workers)
-    names = [f"alerts.{task}" for task in ("phm", "crisis", "adr", "intake")]
+    names = [f"alerts.{task}" for task in ("phm", "crisis", "adr", "intake", "symptoms")]
     wait_for(lambda: len({alert["id"] for name in names for alert in topics.read(name)}) >= len(expected))
     raised = {alert["id"]: alert["score"] for name in names for alert in topics.read(name)}
     assert raised == pytest.approx({alert["id"]: alert["score"] for alert in expected}, abs=0.02)

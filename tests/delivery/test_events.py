@@ -21,6 +21,17 @@ def test_alerts_are_chosen_by_task_score_and_term_or_the_word_used(selection, wa
     assert selection.wants(event(alert(1, "flu again", term="influenza"))) is wanted
 
 
+@pytest.mark.parametrize(
+    ("concept", "term", "sought"),
+    [("drug", "acetaminophen with oxycodone", "oxycodone"), ("symptom", "nausea", "gastrointestinal")],
+)
+def test_an_alert_is_found_by_a_part_of_its_drug_and_by_its_syndrome(concept, term, sought):
+    body = alert(1, term=term)
+    assert not Selection(terms=[sought]).wants(event(body))
+    body["evidence"][-1]["concept"] = concept
+    assert Selection(terms=[sought]).wants(event(body))
+
+
 def test_a_term_filters_signals_and_never_retractions():
     selection = Selection(terms=["cancer"], min_score=1)
     assert not selection.wants(event(SIGNAL, "signals"))

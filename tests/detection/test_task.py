@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
+from monitor.detection.store import ModelStore
 from monitor.detection.task import choose_tasks, find_task, load_task, load_tasks
 from monitor.errors import UserError
 from monitor.settings import load_settings
+from tests.retraining.models import model
 
 
 def task(tmp_path, text):
@@ -88,6 +92,20 @@ def test_a_run_may_choose_among_the_configured_tasks_by_name(tmp_path):
 
     assert (own.tasks, own.thresholds) == ((path,), {"kettles": 0.7})
     assert (other.tasks, other.thresholds) == (("phm",), {})
+
+
+def test_the_built_in_symptoms_is_aggregate_with_phm_and_a_users_own_is_not(tmp_path):
+    own = task(tmp_path, "name: symptoms\nconcepts: {thing: [a]}")
+    assert load_task("symptoms").is_aggregate_among(["phm"])
+    assert not load_task("symptoms").is_aggregate_among(["adr"])
+    assert not own.is_aggregate_among(["phm"])
+
+
+def test_symptoms_is_on_by_default_unless_the_state_has_a_users_own(tmp_path):
+    settings = load_settings(state=tmp_path)
+    assert "symptoms" in choose_tasks(settings, []).tasks
+    ModelStore(tmp_path).add(replace(model(), task="symptoms"))
+    assert choose_tasks(settings, []).tasks == ("phm", "crisis", "adr", "intake")
 
 
 def test_a_mistyped_task_does_not_silently_escape_aggregate_mode():

@@ -52,6 +52,15 @@ def run(tmp_path):
     return Runs(tmp_path / "state")
 
 
+def test_a_report_of_two_diseases_counts_once_under_each(run, monkeypatch):
+    (result,) = run.detector.detect(["I have the flu"])[0]
+    both = replace(result, evidence=(*result.evidence, replace(result.evidence[-1], term="measles")))
+    monkeypatch.setattr(run.detector, "detect", lambda texts: [[both] for _ in texts])
+    posts = spread(0, 3)
+    run(posts + posts)
+    assert {row["term"]: row["reports"] for row in run.trends.terms()} == {"flu": 3, "measles": 3}
+
+
 def test_a_rise_is_raised_with_examples_while_the_stream_goes_on(run):
     (signal,) = run(days(*WEEK, 36), finish=False)
     assert summary([signal]) == [RISE]

@@ -4,14 +4,14 @@ import { get, poll, send } from "./api.js";
 import { button, el, fill, loading, shortcuts, toast } from "./dom.js";
 import { count, moment, score, words } from "./format.js";
 import { link } from "./place.js";
-import { postText, viewScores } from "./post.js";
+import { details, postText, viewScores } from "./post.js";
 
 const PAGE = 50;
 // Counts the marks made here. An answer that was on its way meanwhile is out of date.
 let marks = 0;
 
 function card(stored) {
-  const { alert, term } = stored;
+  const { alert, terms } = stored;
   const { post, task } = alert;
   const time = post.created_at ?? alert.detected_at;
   const verdict = button("", async () => {
@@ -29,9 +29,10 @@ function card(stored) {
     el("div.alert-body",
       el("p.meta",
         el("span.chip", task),
-        term && el("a", { href: link("trends", { task, term }), title: "See its trend" }, el("bdi", term)),
-        alert.evidence.map((each) => each.term && each.term !== term && el("bdi", each.term)),
+        terms.map((term) => el("a", { href: link("trends", { task, term }), title: "See its trend" }, el("bdi", term))),
+        alert.evidence.map((each) => each.term && !terms.includes(each.term) && el("bdi", each.term)),
         el("span", words(alert.label)),
+        details(alert),
         post.source && el("bdi.source", post.source),
         el("time", { datetime: time }, moment(time)),
       ),

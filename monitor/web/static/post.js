@@ -48,6 +48,12 @@ export function viewScores({ views = {}, evidence }, { quoting = false } = {}) {
   }));
 }
 
+/** Whom a report is about and whether it is serious, where the model says. */
+export const details = ({ about, serious }) => [
+  about && el("span", about === "self" ? "about the author" : "about someone else"),
+  serious && el("span.badge.hot", { title: "Hospital, danger to life, disability or death" }, "serious"),
+];
+
 export const legend = () =>
   el("p.marks", el("mark.person", "person"), el("mark.keyword", "keyword"), el("span", el("mark.implied"), "the author, implied"));
 

@@ -3,7 +3,7 @@
 import { send } from "../api.js";
 import { button, el, empty, field, fill, heading } from "../dom.js";
 import { either, score, words } from "../format.js";
-import { legend, meter, postText, viewScores } from "../post.js";
+import { details, legend, meter, postText, viewScores } from "../post.js";
 
 const EXAMPLES = [
   "My mom was diagnosed with cancer last week",
@@ -31,6 +31,7 @@ function verdict(text, task, result) {
     result.positive ? head("yes", `${raised}: ${words(result.label)}`) : head("no", "No alert"),
     el("p.muted", task.description),
     postText(text, result.evidence),
+    result.about && el("p.meta", details(result)),
     el("div.why",
       el("div",
         el("p", comparison(result)),
