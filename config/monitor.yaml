@@ -2,6 +2,7 @@
 # The values that are not commented out are the defaults.
 
 tasks: [phm, crisis, adr, intake, symptoms]
+fast: false
 # thresholds: {phm: 0.6}
 # state: /var/lib/codecomp-monitor
 

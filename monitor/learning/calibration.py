@@ -24,12 +24,12 @@ def calibrate(
     return max(scale + step * float(change[0]), scale / 20), shift + doubt * change[1:]
 
 
-def best_threshold(scores: Floats) -> float:
+def best_threshold(scores: Floats, usual: float = USUAL_THRESHOLD) -> float:
     """The threshold with the highest expected F1, if the scores are calibrated. It needs no labels."""
     ranked = np.sort(scores)[::-1]
     expected_f1 = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum())
     # F1 peaks where the threshold is half of it (Lipton, Elkan and Naryanaswamy, 2014).
-    return float(np.average([expected_f1.max() / 2, USUAL_THRESHOLD], weights=[ranked.sum(), USUAL_WEIGHT]))
+    return float(np.average([expected_f1.max() / 2, usual], weights=[ranked.sum(), USUAL_WEIGHT]))
 
 
 def precision_curve(scores: Floats) -> Floats:

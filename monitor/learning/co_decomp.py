@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from monitor.learning.bags import Bags, Floats, Ints, View
-from monitor.learning.calibration import best_threshold, calibrate, precision_curve
+from monitor.learning.calibration import USUAL_THRESHOLD, best_threshold, calibrate, precision_curve
 from monitor.learning.regression import basis, correct, fit_fresh
 from monitor.learning.scoring import Committee, Linear, decide, positivity, probabilities, vote
 
@@ -34,6 +34,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         calibrated: Rescale the product to true probabilities and place the threshold for the best F1.
             False is the paper's rule, a threshold of 0.5 on the bare product.
         freedom: With a prior, the variance expected of the correction to a post's log-odds.
+        usual_threshold: What the threshold stays near while few posts are positive.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         selective: Collection[str] = ("person",),
         calibrated: bool = True,
         freedom: float = 4.0,
+        usual_threshold: float = USUAL_THRESHOLD,
     ) -> None:
         self.n_classes = n_classes
         self.prior = prior
@@ -53,6 +55,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.selective = selective
         self.calibrated = calibrated
         self.freedom = freedom
+        self.usual_threshold = usual_threshold
 
     def fit(self, X: Bags, y: Ints, sample_weight: Floats | None = None) -> Self:
         """Posts with no instances are ignored. `sample_weight` counts only when there is a prior."""
@@ -66,7 +69,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.calibrated and self.prior is None:
             log_odds = self._calibrate(bags, labels, log_odds)
         scores = 1 - probabilities(log_odds)[:, -1]
-        self.threshold_ = best_threshold(scores) if self.calibrated else 0.5
+        self.threshold_ = best_threshold(scores, self.usual_threshold) if self.calibrated else 0.5
         self.precision_curve_ = precision_curve(scores)
         return self
 

@@ -13,7 +13,7 @@ from monitor.detection.reading import Reader, for_task
 from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.learning.bags import Bags, Ints, Mask
-from monitor.learning.calibration import best_threshold, precision_curve
+from monitor.learning.calibration import USUAL_THRESHOLD, best_threshold, precision_curve
 from monitor.learning.class_embeddings import ClassEmbeddings
 from monitor.learning.co_decomp import UNLABELED, CoDecomp
 from monitor.learning.scoring import Committee
@@ -33,6 +33,7 @@ def learner(task: Task, prior: Model | None = None) -> CoDecomp:
         len(task.classes),
         committee,
         selective=tuple(concept for concept, mentions in task.sets.items() if mentions == PERSON),
+        usual_threshold=prior.threshold if prior else USUAL_THRESHOLD,
     )
 
 

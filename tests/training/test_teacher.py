@@ -1,5 +1,6 @@
 """A made-up starter: a student that knows nothing, with the first release's starter as its teacher."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace as respecify
 from structlog.testing import capture_logs
 
 from monitor import Detector
+from monitor.cli import app
 from monitor.detection.details import Details
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
@@ -85,6 +87,17 @@ def test_the_teacher_judges_by_default_and_with_fast_is_never_opened(monkeypatch
     assert scores() == [0.5] * 3
     assert train(LABELLED).teacher is None
     assert opened and FIRST.encoder not in opened
+
+
+def test_classify_takes_fast_as_a_flag(tmp_path, capsys):
+    (tmp_path / "posts.txt").write_text(TEXTS[0])
+    app(["classify", str(tmp_path / "posts.txt"), "--task", "phm", "--fast"], standalone_mode=False)
+    assert json.loads(capsys.readouterr().out)["score"] == 0.5
+
+
+def test_a_few_labels_leave_the_threshold_near_the_starters(starter, shipped):
+    (shipped / "phm.safetensors").write_bytes(replace(starter, threshold=0.8).to_bytes())
+    assert train(LABELLED).threshold > 0.6
 
 
 def test_a_teacher_that_cannot_be_had_leaves_the_student_and_a_warning(starter, shipped):
