@@ -8,6 +8,7 @@ import pytest
 from monitor import Detector, UserError
 from monitor.detection.store import ModelStore
 from monitor.encoder.spec import EncoderSpec
+from monitor.settings import BUILT_IN_TASKS
 from monitor.settings.encoder import DEFAULT_ENCODER
 from monitor.training.examples import shipped_examples
 
@@ -35,6 +36,8 @@ def detector(tmp_path_factory):
         ("intake", "intake", "just swallowed two advil"),
         ("intake", "possible_intake", "I really need some advil right now"),
         ("intake", "none", "you should give him some advil"),
+        ("symptoms", "symptom_report", "I woke up with a fever and a sore throat"),
+        ("symptoms", "none", "Ten home remedies for a sore throat"),
     ],
 )
 def test_the_starters_judge_clear_posts(detector, task, label, text):
@@ -42,7 +45,7 @@ def test_the_starters_judge_clear_posts(detector, task, label, text):
     assert (result.label, result.positive, result.model) == (label, label != "none", f"{task}-0")
 
 
-@pytest.mark.parametrize("task", ["phm", "crisis", "adr", "intake"])
+@pytest.mark.parametrize("task", BUILT_IN_TASKS)
 def test_each_starter_is_right_on_most_examples_that_it_never_saw(detector, task):
     held = [example for example in shipped_examples(detector.tasks[task]) if example.held_out][::2]
     results = detector.classify([example.text for example in held], task)
@@ -100,7 +103,11 @@ def test_only_posts_with_a_keyword_are_encoded_and_once_for_all_tasks(detector, 
     encode = encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda texts: seen.extend(texts) or encode(texts))
     plain, mixed = detector.detect(["lovely morning", MIXED])
-    assert (plain, [result.task for result in mixed], len(seen)) == ([], ["phm", "adr", "intake"], 1)
+    assert (plain, [result.task for result in mixed], len(seen)) == (
+        [],
+        ["phm", "adr", "intake", "symptoms"],
+        1,
+    )
 
 
 def test_a_post_without_a_keyword_scores_zero(detector):

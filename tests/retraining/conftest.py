@@ -13,7 +13,7 @@ from tests.retraining.teaching import PHM
 def featurizer(tmp_path_factory):
     """The real encoder, which sees each post once for all these tests."""
     return Remembering(
-        Featurizer.load(load_settings().encoder, [PHM]), PHM, tmp_path_factory.mktemp("vectors")
+        Featurizer.load(load_settings().encoder, [PHM], fast=True), PHM, tmp_path_factory.mktemp("vectors")
     )
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from monitor.concepts.lexicon import load_lexicon
 from monitor.detection.task import load_task
-from monitor.signals.terms import HARMS, Terms
+from monitor.signals.terms import HARMS, Terms, overlapping
 
 TERMS = Terms({name: load_task(name) for name in ("phm", "crisis", "symptoms")})
 
@@ -26,6 +26,12 @@ def test_a_report_counts_under_every_term_of_its_first_keyword_concept():
 def test_symptoms_count_once_under_each_of_their_syndromes():
     counted = TERMS.of("symptoms", "", [("symptom", term) for term in ("nausea", "vomiting", "rash")])
     assert counted == ["nausea", "vomiting", "rash", "gastrointestinal"]
+
+
+def test_a_symptom_and_its_syndrome_are_no_measure_of_each_others_traffic():
+    assert overlapping("nausea") == {"gastrointestinal"}
+    assert overlapping("respiratory") > {"cough", "flu-like"}
+    assert not overlapping("measles")
 
 
 def test_every_harm_is_a_term_of_the_hazard_list():

@@ -33,3 +33,17 @@ def test_a_direction_override_does_not_reorder_the_words(visit):
     page.evaluate(DRAW, ["so \u202emum has flu", [mention(4, 7), mention(12, 15)]])
     mum, flu = page.evaluate(LEFT_EDGES)
     assert mum < flu
+
+
+def test_who_and_how_bad_are_shown_only_where_the_model_says(visit):
+    draw = """async (results) => {
+        const { details } = await import("./static/post.js");
+        const { el } = await import("./static/dom.js");
+        return results.map((result) => Array.from(el("p", details(result)).childNodes, (n) => n.textContent));
+    }"""
+    results = [{"about": "other", "serious": True}, {"about": "self", "serious": False}, {}]
+    assert visit("try").evaluate(draw, results) == [
+        ["about someone else", "serious"],
+        ["about the author"],
+        [],
+    ]
