@@ -88,7 +88,7 @@ class Detector:
             return model
         raise UserError(
             f"The task {task} has no model yet. Add `examples` or a `starter` to its YAML, or run "
-            "`monitor train` on it with the same --state."
+            "`monitor train` on it with the same --state or --broker."
         )
 
     def threshold(self, model: Model) -> float:

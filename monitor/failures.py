@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import structlog
 from prometheus_client import Counter
 
-from monitor.errors import StorageError
+from monitor.errors import NotYet, StorageError
 from monitor.logs import describe
 
 log = structlog.get_logger()
@@ -16,7 +16,8 @@ ERRORS = Counter("monitor_errors_total", "Failures that the worker outlived.", [
 
 def report(part: str, error: Exception) -> None:
     ERRORS.labels(part).inc()
-    log.error("failed", part=part, error=str(error) if isinstance(error, StorageError) else describe(error))
+    quotes_no_post = isinstance(error, StorageError | NotYet)
+    log.error("failed", part=part, error=str(error) if quotes_no_post else describe(error))
 
 
 @contextmanager

@@ -20,6 +20,7 @@ ALERT_LATENCY = Histogram(
 CONSUMER_LAG = Gauge("monitor_consumer_lag", "Messages in this worker's partitions that are not yet judged.")
 LAST_POST = Gauge("monitor_last_post_timestamp_seconds", "When the last post was read; at first, the start.")
 BROKER_CONNECTED = Gauge("monitor_broker_connected", "1 while the broker answers; always 1 without one.")
+TASKS_UNSHARED = Gauge("monitor_tasks_unshared", "Tasks that only some workers of the group have.")
 LEADER = Gauge("monitor_leader", "1 on the worker that runs the jobs that only one may.")
 MODEL_VERSION = Gauge("monitor_model_version", "Version of the serving model; 0 is the starter.", ["task"])
 GPU_MEMORY = Gauge("monitor_gpu_memory_bytes", "GPU memory held by the encoder.")

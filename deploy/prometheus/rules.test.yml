@@ -176,3 +176,31 @@ tests:
             exp_annotations:
               summary: Only some workers serve phm-3.
               runbook: docs/runbook.md#monitormodelsdiffer
+
+  - name: a model that stays unloaded is reported, and one that loads on a later try is not
+    interval: 1m
+    input_series:
+      - {series: 'monitor_model_not_loaded{task="phm", instance="a"}', values: 1x12}
+      - {series: 'monitor_model_not_loaded{task="adr", instance="a"}', values: 1x3 0x8}
+    alert_rule_test:
+      - alertname: MonitorModelNotLoaded
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, task: phm, instance: a}
+            exp_annotations:
+              summary: a cannot load the model that should serve phm.
+              runbook: docs/runbook.md#monitormodelnotloaded
+
+  - name: workers with different tasks are reported, and a rolling change of tasks is not
+    interval: 1m
+    input_series:
+      - {series: 'monitor_tasks_unshared{job="monitor", instance="a"}', values: 2x5 0 2x6}
+      - {series: 'monitor_tasks_unshared{job="rolling", instance="b"}', values: 1x4 0x8}
+    alert_rule_test:
+      - alertname: MonitorTasksDiffer
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: monitor}
+            exp_annotations:
+              summary: "Tasks that only some workers have, and that so miss posts: 2."
+              runbook: docs/runbook.md#monitortasksdiffer

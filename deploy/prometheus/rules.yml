@@ -95,3 +95,19 @@ groups:
         annotations:
           summary: "Only some workers serve {{ $labels.task }}-{{ $value }}."
           runbook: docs/runbook.md#monitormodelsdiffer
+
+      - alert: MonitorModelNotLoaded
+        expr: monitor_model_not_loaded == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot load the model that should serve {{ $labels.task }}."
+          runbook: docs/runbook.md#monitormodelnotloaded
+
+      - alert: MonitorTasksDiffer
+        expr: max by (job) (max_over_time(monitor_tasks_unshared[2m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Tasks that only some workers have, and that so miss posts: {{ $value }}."
+          runbook: docs/runbook.md#monitortasksdiffer

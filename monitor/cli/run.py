@@ -45,6 +45,8 @@ def run(
     broker: Broker = None,
 ) -> None:
     """Judge posts as they come, from a file, a live source or Kafka, and raise alerts."""
+    import structlog
+
     from monitor.daemon import service
     from monitor.daemon.process import run_and_exit
     from monitor.delivery.output import Output
@@ -66,6 +68,11 @@ def run(
     if not output and (not settings.broker or sys.stdout.isatty()):
         output = STANDARD
 
+    for path in (output, signals):
+        if path and path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+            remedy = "For alerts as CSV, run with --broker and use `monitor subscribe --output FILE.csv`."
+            structlog.get_logger().warning(f"{path} is written as JSON Lines, whatever its name. {remedy}")
+
     columns = Columns(text=text_column, id=id_column, encoding=encoding)
     replaying = bool(posts and posts.is_file() and not settings.broker)
     if settings.signals.stream == "auto" and (source or replaying):
@@ -85,7 +92,8 @@ def run(
 def load_detector(settings: "Settings") -> "Detector":
     from monitor.detector import Detector
 
-    detector = Detector.from_settings(settings)
+    # With a broker, the models are loaded once the worker has read which are the latest.
+    detector = Detector.without_models(settings) if settings.broker else Detector.from_settings(settings)
     gc.freeze()  # Or each full collection walks all of torch and the word lists, and holds up a batch.
     return detector
 

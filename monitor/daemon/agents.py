@@ -65,4 +65,5 @@ def declare_agents(streams: Streams, worker: Worker, pipeline: Pipeline, lifetim
     every(1, "models")(worker.swap_models)
     every(min(10, settings.retraining.interval_seconds), "metrics")(worker.measure)
     every(min(600, settings.privacy.retention_seconds), "retention")(worker.expire)
+    every(3600, "retention")(worker.eraser.nudge_labels)  # -> labels
     every(10 if worker.replaying else 60, "progress")(pipeline.log_progress)

@@ -13,7 +13,10 @@ from pathlib import Path
 from monitor.detection.task import load_tasks
 from monitor.detector import Detector
 from monitor.errors import UserError
-from monitor.kafka.checks import Status, Verdicts, check_broker, check_topics
+from monitor.kafka.checks import Status, Verdicts, check_broker, check_topics, has_topic
+from monitor.kafka.topics import MODELS
+from monitor.retraining.serving import Serving
+from monitor.retraining.stores import open_stores
 from monitor.settings import Settings
 from monitor.store.state import refuse_newer
 from monitor.web.guard import is_loopback
@@ -72,7 +75,7 @@ def _check_device(settings: Settings) -> Verdicts:
 
 
 def _check_model(settings: Settings) -> Verdicts:
-    detector = Detector.from_settings(settings)
+    detector = _load(settings)
     try:
         if detector.featurizer:
             detector.featurizer.encoder.check()
@@ -81,6 +84,19 @@ def _check_model(settings: Settings) -> Verdicts:
         raise UserError(f"The encoder loads, but does not run: {error}. {remedy}") from error
     names = ", ".join(model.name for model in detector.models.values())
     yield "ok", f"Loaded {names}" + (f", on {settings.encoder.model}." if detector.featurizer else ".")
+
+
+def _load(settings: Settings) -> Detector:
+    """From the state folder or, where that lacks a model, from the broker, as a worker would."""
+    try:
+        return Detector.from_settings(settings)
+    except UserError:
+        if not (settings.broker and has_topic(settings, MODELS)):
+            raise
+    detector = Detector.without_models(settings)
+    with open_stores(settings, detector.tasks.values(), MODELS) as stores:
+        Serving(stores, detector).update()
+    return detector
 
 
 def _check_state(settings: Settings) -> Verdicts:

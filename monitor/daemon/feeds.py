@@ -4,7 +4,7 @@ import asyncio
 import queue
 import threading
 import time
-from collections.abc import AsyncGenerator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Collection, Iterator
 from concurrent.futures import Future
 from functools import partial
 from typing import TypeVar
@@ -46,14 +46,16 @@ async def file_feed(messages: Iterator[Message], settings: DaemonSettings) -> Fe
         yield Batch(taken)
 
 
-def source_feed(name: str, settings: Settings, tasks: Iterable[Task]) -> Feed:
+def source_feed(name: str, settings: Settings, tasks: Collection[Task]) -> Feed:
     """Starts from the cursor of the last batch that was acknowledged. Raises UserError for a wrong source."""
     name = name.lower()
     state = State(settings.state)
     stored = state.query("SELECT cursor FROM cursors WHERE source = ?", [name])
     keywords = [keyword for task in tasks for concept in task.keywords.values() for keyword in concept]
     words = list(dict.fromkeys(word for keyword in keywords for word in (keyword.term, *keyword.forms)))
-    source = open_source(name, settings, stored[0][0] if stored else None, words)
+    every_language = not all(task.languages for task in tasks)
+    languages = [] if every_language else sorted({language for task in tasks for language in task.languages})
+    source = open_source(name, settings, stored[0][0] if stored else None, words, languages=languages)
     return _listen(name, source, state, settings.daemon)
 
 

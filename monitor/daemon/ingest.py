@@ -45,9 +45,9 @@ async def ingest(settings: Settings, origin: Iterator[Message] | str) -> None:
         feed = source_feed(origin, settings, load_tasks(settings.tasks))
     else:
         feed = file_feed(origin, settings.daemon)
+    lifetime = Lifetime(settings.daemon.shutdown_seconds)
     authors, sent = Authors(settings), Counter[str]()
     with publisher(settings, [POSTS, DEAD_LETTERS]) as send:
-        lifetime = Lifetime(settings.daemon.shutdown_seconds)
 
         async def publish(records: list[Record]) -> None:
             await asyncio.to_thread(send, records)

@@ -39,7 +39,10 @@ class Judge:
         tasks = {lang: self._tasks_covering(lang) for lang in {post.lang for post in posts}}
         covered = [post for post in posts if tasks[post.lang]]
         verdicts = Verdicts(other_language=len(posts) - len(covered))
-        for post, results in zip(covered, await self._detect([post.text for post in covered]), strict=True):
+        found = iter(await self._detect([post.text for post in covered]))
+        # An edit into another language is not judged, but still takes the place of its original.
+        for post in (post for post in posts if tasks[post.lang] or post.edit):
+            results = next(found) if tasks[post.lang] else []
             if results:
                 verdicts.encoded += 1
                 if error := next((result.error for result in results if result.error), None):

@@ -14,12 +14,11 @@ from monitor.daemon.worker import Worker
 from monitor.delivery.output import Output
 from monitor.detection.alert import Alert, make_alert
 from monitor.failures import outlived, report
-from monitor.kafka.dead_letters import ALL_REASONS, count_letters
+from monitor.kafka.dead_letters import ALL_REASONS
 from monitor.kafka.records import Record, Rejected, alert_record
 from monitor.kafka.topics import POSTS
 from monitor.posts.batch import Batch
 from monitor.posts.post import Deletion, Post, Unreadable
-from monitor.privacy.letters import dead_letter
 
 log = structlog.get_logger()
 
@@ -65,12 +64,10 @@ class Pipeline:
 
             # 5. Publish, and wait until all of it is safe.
             with metrics.STAGE_SECONDS.labels("publish").time():
-                alerts, letters = await self._publish(fresh, records)
+                alerts, letters = await self._publish(batch, fresh, records)
                 letters += batch.only(Unreadable)
                 letters += [_set_aside(post, "unjudged", why) for post, why in verdicts.failed]
-                with outlived("broker", Rejected):
-                    privacy = worker.settings.privacy
-                    await worker.bus.publish([dead_letter(each, privacy, worker.authors) for each in letters])
+                await worker.set_aside(letters)
 
         # 6. Write the alerts out. A reader that pauses is no stall of ours.
         if self._output and alerts:
@@ -86,10 +83,13 @@ class Pipeline:
         log.info("so far", **self.totals)
 
     async def _publish(
-        self, alerts: list[tuple[Alert, Post]], others: list[Record]
+        self, batch: Batch, alerts: list[tuple[Alert, Post]], others: list[Record]
     ) -> tuple[list[Alert], list[Unreadable]]:
         """The alerts that the broker took, and the posts of those that it rejected."""
-        records = [alert_record(alert, post.author) for alert, post in alerts]
+        edited_at = {(m.id, m.source): at for m, at in batch.messages if isinstance(m, Post) and m.edit}
+        records = [
+            alert_record(alert, post.author, edited_at.get((post.id, post.source))) for alert, post in alerts
+        ]
         rejected, why = set(), ""
         try:
             await self._worker.bus.publish([*records, *others])
@@ -119,7 +119,6 @@ class Pipeline:
         for alert in alerts:
             metrics.ALERTS.labels(alert["task"]).inc()
             metrics.ALERT_LATENCY.observe(max(0, now - arrived[alert["post"]["id"]]))
-        count_letters(letters)
 
 
 def _set_aside(post: Post, reason: str, detail: str) -> Unreadable:

@@ -25,8 +25,13 @@ class Lifetime:
         self._shutdown_seconds = shutdown_seconds
         self._in_hand = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            loop.add_signal_handler(number, self._on_signal, number)
+        try:
+            for number in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(number, self._on_signal, number)
+        except NotImplementedError as error:
+            raise UserError(
+                "This command needs Linux or macOS. On Windows, run it in WSL or in Docker."
+            ) from error
 
     def spawn(self, work: Awaitable[None]) -> None:
         """Runs the work in the background. If it raises, the process stops with that error."""

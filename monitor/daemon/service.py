@@ -92,6 +92,8 @@ class Service:
             return "stopping"
         if self._cluster and not self._cluster.connected:
             return "waiting for the broker"
+        if self._cluster and self._cluster.missing:
+            return f"topics are missing: {', '.join(self._cluster.missing)}"
         return None if self._started else "catching up and joining the group"
 
     async def work(self, positions: Positions) -> None:
@@ -118,9 +120,11 @@ class Service:
         await worker.eraser.expire()
         if self._cluster:
             await self._cluster.connect(first_use=worker.authors.key)
+            self._lifetime.spawn(self._cluster.survey())
             await self.streams.own.start()
             await self._catch_up(self._cluster, positions)
             await worker.swap_models()
+            await worker.measure()
             self._lifetime.spawn(self._watch_cluster(self._cluster))
         else:
             worker.authors.key()
@@ -165,9 +169,8 @@ class Service:
     async def _catch_up(self, cluster: Cluster, positions: Positions) -> None:
         first = []
         for inbox in self.streams.inboxes:
-            follower = Follower(inbox.name, self._settings, self.worker.state, positions)
-            topics = {topic: cluster.topics[topic] for topic in inbox.topics}
-            self._lifetime.spawn(follower.follow(topics, inbox.deliver))
+            follower = Follower(inbox.name, inbox.deliver, self._settings, self.worker.state, positions)
+            self._lifetime.spawn(follower.follow(inbox.topics, cluster.topics))
             first += [follower] if inbox.name in _READ_FIRST else []
         for follower in first:
             await follower.caught_up.wait()

@@ -9,9 +9,10 @@ from typing import Any
 import faust
 
 from monitor.daemon.watchdog import Watchdog
-from monitor.errors import StorageError
+from monitor.errors import NotYet, StorageError
 from monitor.failures import outlived, report
 from monitor.kafka.consumer import BatchSchema
+from monitor.kafka.group import group_name
 from monitor.kafka.records import Record
 from monitor.kafka.topics import NOTICES, POSTS, RETRACTIONS
 from monitor.settings import Settings
@@ -27,7 +28,7 @@ class Delivery:
     outcome: asyncio.Future[None] = field(default_factory=asyncio.Future)
 
     async def hand_to(self, handler: Callable[[Sequence[Record]], Awaitable[None]]) -> None:
-        """Records may come again, so the handler must be idempotent."""
+        """The handler must be idempotent, as records may come again, and use the rest before a NotYet."""
         try:
             await handler(self.records)
             self.outcome.set_result(None)
@@ -47,20 +48,25 @@ class Inbox:
     channel: Any
     watchdog: Watchdog
 
-    async def deliver(self, records: Sequence[Record]) -> None:
-        """A record on which the agent fails is logged and passed over, so that it blocks no other."""
+    async def deliver(self, records: Sequence[Record]) -> bool:
+        """False if the agent has used all but some that have to wait. Raises StorageError.
+
+        A record on which the agent fails otherwise is logged and passed over, so that it blocks no other.
+        """
         try:
             with self.watchdog.watching(self.name):
                 await self.channel.put(delivery := Delivery(records))
-                await delivery.outcome
+                await asyncio.shield(delivery.outcome)
         except StorageError:
             raise
+        except NotYet as error:
+            report(self.name, error)
+            return False
         except Exception as error:
-            if len(records) == 1:
-                report(self.name, error)
-                return
-            for record in records:
-                await self.deliver([record])
+            if len(records) > 1:
+                return all([await self.deliver([record]) for record in records])
+            report(self.name, error)
+        return True
 
 
 class Streams:
@@ -76,7 +82,7 @@ class Streams:
         self.own = self.group = _App("worker", kafka=False)
         self.posts: Any = self.own.channel()
         if settings.broker:
-            self.group = _App(settings.kafka.group or f"{settings.topic_prefix}workers", kafka=True)
+            self.group = _App(group_name(settings), kafka=True)
             self.posts = self.group.topic(
                 settings.topic_prefix + POSTS, schema=BatchSchema(key_serializer="raw")
             )

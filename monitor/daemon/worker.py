@@ -5,9 +5,12 @@ from collections.abc import Sequence
 
 from monitor.delivery.signal_files import SignalFiles
 from monitor.detector import Detector
+from monitor.errors import NotYet
+from monitor.failures import outlived
 from monitor.kafka.dead_letters import count_letters
-from monitor.kafka.records import Bus, Record
+from monitor.kafka.records import Bus, Record, Rejected
 from monitor.kafka.topics import DEAD_LETTERS, alert_topic
+from monitor.posts.post import Unreadable
 from monitor.privacy.authors import Authors
 from monitor.privacy.eraser import Eraser
 from monitor.privacy.letters import dead_letter
@@ -52,9 +55,22 @@ class Worker:
         self.schedule = Schedule(self.learner, bus)
 
     async def take_labels(self, records: Sequence[Record]) -> None:
+        """What is of no use is set aside. A label of a task that is not loaded also waits for that task."""
         refused = await self.stores.labels.receive(records)
-        await self.bus.publish([dead_letter(each, self.settings.privacy, self.authors) for each in refused])
-        count_letters(refused)
+        letters = [
+            Unreadable("bad_field", str(why), "the labels topic", each.value or b"") for each, why in refused
+        ]
+        await self.set_aside(letters)
+        for _, why in refused:
+            if isinstance(why, NotYet):
+                raise why
+
+    async def set_aside(self, letters: Sequence[Unreadable]) -> None:
+        with outlived("broker", Rejected):
+            await self.bus.publish(
+                [dead_letter(each, self.settings.privacy, self.authors) for each in letters]
+            )
+        count_letters(letters)
 
     async def take_models(self, records: Sequence[Record]) -> None:
         await asyncio.to_thread(self.stores.versions.receive, records)

@@ -103,7 +103,8 @@ def read_event(record: Record) -> Event | None:
             version = retraction.alert_detected_at if retraction.reason == "edited" else None
             return Event("retraction", body, ("retraction", retraction.id, version))
         alert = msgspec.convert(body, _Alert)
-        return Event("alert", body, ("alert", alert.id, alert.post.text))
+        edit = {record.header("ce_id")} - {None, alert.id}
+        return Event("alert", body, ("alert", alert.id, alert.post.text, *edit))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
 

@@ -13,7 +13,7 @@ import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from monitor.errors import UserError
+from monitor.errors import StorageError
 
 Item = Mapping[str, Any]
 
@@ -42,7 +42,7 @@ def render_alert(alert: Item) -> Text:
 class Output:
     """A file, or standard output for "-". A file is added to, unless it is to be written `afresh`.
 
-    Each call is one write, so two processes can share a file. Raises UserError if the file cannot be written,
+    Each call is one write, so two processes can share a file. Raises StorageError if it cannot be written,
     and BrokenPipeError when the reader of a pipe has gone.
     """
 
@@ -92,8 +92,8 @@ class Output:
         elif last:
             os.write(self._file, b"\n")
 
-    def _unwritable(self, error: OSError) -> UserError:
-        return UserError(
+    def _unwritable(self, error: OSError) -> StorageError:
+        return StorageError(
             f"Cannot write to {self._path}: {error.strerror}. Mend that, or choose another file."
         )
 

@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from monitor.encoder.spec import EncoderSpec
-from monitor.errors import UserError
+from monitor.errors import NotYet, UserError
 from monitor.learning.scoring import Committee, Linear
 
 if TYPE_CHECKING:
@@ -74,9 +74,7 @@ class Model:
                 raise ValueError("wrong checksum")
             about = json.loads(arrays["description"].tobytes())
             if about["format"] > FORMAT:
-                raise UserError(
-                    f"The model has format {about['format']}. Upgrade codecomp-monitor to use it."
-                )
+                raise NotYet(f"The model has format {about['format']}. Upgrade codecomp-monitor to use it.")
             return cls(
                 about["task"],
                 about["version"],

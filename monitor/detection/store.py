@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock
 
 from monitor.detection.model import Model
-from monitor.errors import UserError
+from monitor.errors import StorageError, UserError
 
 
 class ModelStore:
@@ -68,7 +68,7 @@ class ModelStore:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """All of it or nothing. Raises UserError if the folder cannot be written."""
+    """All of it or nothing. Raises StorageError if the folder cannot be written."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
@@ -79,6 +79,6 @@ def write_whole(path: Path, content: bytes) -> None:
                 os.fsync(file.fileno())
             draft.replace(path)
     except OSError as error:
-        raise UserError(
+        raise StorageError(
             f"Cannot write {path}: {error.strerror}. Free space, or use another --state."
         ) from error

@@ -8,7 +8,8 @@ from kafka.admin import ConfigResource, ConfigResourceType
 
 from monitor.detection.task import load_tasks
 from monitor.errors import UserError
-from monitor.kafka.clients import check_creation, connect
+from monitor.kafka import group
+from monitor.kafka.clients import connect, create_topics, describe_topics
 from monitor.kafka.topics import AUTHOR_KEY, POSTS, all_topics, topic_options
 from monitor.settings import Settings
 
@@ -24,7 +25,15 @@ def check_broker(settings: Settings) -> Verdicts:
         return
     with connect(KafkaAdminClient, settings) as admin:
         brokers = len(admin.describe_cluster()["brokers"])
-    yield "ok", f"Kafka at {settings.broker} answers; brokers in its cluster: {brokers}."
+        yield "ok", f"Kafka at {settings.broker} answers; brokers in its cluster: {brokers}."
+        workers = group.tasks_of_workers(admin, settings)
+    if unshared := group.unshared(workers):
+        yield "warning", f"Only some of the running workers have {', '.join(unshared)}. {group.REMEDY}"
+    elif unshared := group.unshared([*workers, {task.name for task in load_tasks(settings.tasks)}]):
+        yield (
+            "warning",
+            f"These settings and the running workers differ in {', '.join(unshared)}. {group.REMEDY}",
+        )
 
 
 def check_topics(settings: Settings) -> Verdicts:
@@ -34,12 +43,12 @@ def check_topics(settings: Settings) -> Verdicts:
     topics = all_topics(task.name for task in load_tasks(settings.tasks))
     if not (settings.privacy.author_key or settings.privacy.author_key_file):
         topics.append(AUTHOR_KEY)
-    wanted = {settings.topic_prefix + topic: topic_options(topic, settings) for topic in topics}
+    wanted = {settings.topic_prefix + topic: topic_options(topic, settings, managed=True) for topic in topics}
     with connect(KafkaAdminClient, settings) as admin:
-        found = [topic for topic in admin.describe_topics(list(wanted)) if not topic["error_code"]]
-        partitions = {topic["name"]: len(topic["partitions"]) for topic in found}
-        if missing := {name: options for name, options in wanted.items() if name not in partitions}:
-            yield from _can_be_created(admin, missing)
+        found = describe_topics(admin, settings, topics)
+        partitions = {settings.topic_prefix + topic: info.partitions for topic, info in found.items()}
+        if missing := [topic for topic in topics if topic not in found]:
+            yield from _can_be_created(admin, settings, missing)
         if not partitions:
             return
         resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in partitions]
@@ -54,10 +63,18 @@ def check_topics(settings: Settings) -> Verdicts:
         yield "ok", f"The partitions of {settings.topic_prefix}{POSTS} limit the workers to {count}."
 
 
-def _can_be_created(admin: Any, missing: dict[str, Any]) -> Verdicts:
+def has_topic(settings: Settings, topic: str) -> bool:
+    with connect(KafkaAdminClient, settings) as admin:
+        return bool(describe_topics(admin, settings, [topic]))
+
+
+def _can_be_created(admin: Any, settings: Settings, missing: list[str]) -> Verdicts:
     try:
-        check_creation(admin.create_topics(missing, validate_only=True, raise_errors=False)["topics"])
-        yield "ok", f"The first worker will create {', '.join(missing)}."
+        create_topics(admin, settings, missing, validate_only=True)
+        yield (
+            "ok",
+            f"The first worker will create {', '.join(settings.topic_prefix + each for each in missing)}.",
+        )
     except UserError as error:
         yield "failed", str(error)
 
@@ -82,6 +99,13 @@ def _topic_faults(name: str, found: dict[str, Any], wanted: dict[str, str]) -> V
         )
     if int(largest) < int(wanted.get("max.message.bytes", 0)):
         yield "warning", f"{name} refuses records over {largest} bytes. {remedy('max.message.bytes')}"
+    lag = "max.compaction.lag.ms"
+    if (
+        policy == "compact"
+        and lag in found.keys() & wanted.keys()
+        and int(found[lag]["value"]) > int(wanted[lag])
+    ):
+        yield "warning", f"{name} may keep what was deleted for longer than a day. {remedy(lag)}"
     if policy == wanted["cleanup.policy"] == "delete":
         limit = int(wanted["retention.ms"])
         if limit == _FOR_EVER != int(kept):

@@ -19,6 +19,7 @@ from monitor.kafka.topics import MAX_RECORD_BYTES, topic_options
 from monitor.settings import Settings
 
 CONNECT_SECONDS = 10
+_CREATED = (0, errors.TopicAlreadyExistsError.errno)
 
 
 class BrokerUnavailable(UserError):
@@ -107,17 +108,55 @@ def connect(client_class: Any, settings: Settings, **options: Any) -> Iterator[A
 
 def ensure_topics(settings: Settings, topics: Sequence[str]) -> dict[str, TopicInfo]:
     """Creates those that are missing, and leaves the others as they are. Raises UserError."""
-    names = {settings.topic_prefix + topic: topic for topic in topics}
     with connect(KafkaAdminClient, settings) as admin:
-        found = admin.describe_topics(list(names))
-        if missing := [topic["name"] for topic in found if topic["error_code"]]:
-            _create(admin, settings, {name: topic_options(names[name], settings) for name in missing})
-            admin.wait_for_topics(missing)
-            found = admin.describe_topics(list(names))
+        found = describe_topics(admin, settings, topics)
+        if missing := [topic for topic in topics if topic not in found]:
+            create_topics(admin, settings, missing)
+            admin.wait_for_topics([settings.topic_prefix + topic for topic in missing])
+            found = describe_topics(admin, settings, topics)
+        if unseen := [topic for topic in topics if topic not in found]:
+            raise errors.UnknownTopicOrPartitionError(unseen[0])
+    return found
+
+
+def describe_topics(admin: Any, settings: Settings, topics: Sequence[str]) -> dict[str, TopicInfo]:
+    """Those of them that exist."""
+    names = {settings.topic_prefix + topic: topic for topic in topics}
     return {
         names[topic["name"]]: TopicInfo(f"{topic['name']} {topic.get('topic_id')}", len(topic["partitions"]))
-        for topic in found
+        for topic in admin.describe_topics(list(names))
+        if not topic["error_code"]
     }
+
+
+def create_topics(
+    admin: Any, settings: Settings, topics: Sequence[str], *, validate_only: bool = False
+) -> None:
+    """What the broker's policy refuses is asked for again, within a managed service's limits.
+
+    Raises UserError for the first topic that it will not create, unless that is there.
+    """
+    names = {settings.topic_prefix + topic: topic for topic in topics}
+    for managed in (False, True):
+        wanted = {name: topic_options(topic, settings, managed=managed) for name, topic in names.items()}
+        try:
+            outcomes = admin.create_topics(wanted, validate_only=validate_only, raise_errors=False)["topics"]
+        except errors.IncompatibleBrokerVersion:
+            if validate_only:
+                raise
+            # Brokers older than 2.4, and the mock cluster, may still make a topic when it is first asked for.
+            with connect(KafkaProducer, settings) as producer:
+                for name in wanted:
+                    producer.partitions_for(name)
+            return
+        refused = [each for each in outcomes if each["error_code"] not in _CREATED]
+        if not (names := {each["name"]: names[each["name"]] for each in refused}):
+            return
+    cause = refused[0].get("error_message") or errors.for_code(refused[0]["error_code"]).message
+    raise UserError(
+        f"Kafka would not create the topic {refused[0]['name']}: {cause} "
+        "Create it yourself, or mend the `kafka` settings or the user's rights."
+    )
 
 
 @contextmanager
@@ -143,37 +182,22 @@ def publish(settings: Settings, records: Sequence[Record]) -> None:
             send(records)
 
 
-def read_topic(settings: Settings, topic: str) -> Iterator[Record]:
-    """The topic from its start to where it ended when this began. Raises UserError."""
+def read_topic(settings: Settings, topic: str, reached: dict[int, int] | None = None) -> Iterator[Record]:
+    """The topic from its start to where it ended when this began. Raises UserError.
+
+    It notes those ends in `reached`, from which a later call goes on.
+    """
+    reached = {} if reached is None else reached
     count = ensure_topics(settings, [topic])[topic].partitions
     options = {"isolation_level": "read_committed", "auto_offset_reset": "earliest"}
     with connect(Consumer, settings, **options) as consumer:
         partitions = [TopicPartition(settings.topic_prefix + topic, number) for number in range(count)]
         consumer.assign(partitions)
-        yield from consumer.read_until(consumer.end_offsets(partitions), settings.topic_prefix)
-
-
-def check_creation(outcomes: Iterable[dict[str, Any]]) -> None:
-    """Raises UserError for the first topic that the broker refused to create, unless it is there."""
-    for outcome in outcomes:
-        if outcome["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
-            cause = outcome.get("error_message") or errors.for_code(outcome["error_code"]).message
-            raise UserError(
-                f"Kafka would not create the topic {outcome['name']}: {cause} "
-                "Create it yourself, or mend the `kafka` settings or the user's rights."
-            )
-
-
-def _create(admin: Any, settings: Settings, wanted: dict[str, Any]) -> None:
-    try:
-        outcomes = admin.create_topics(wanted, raise_errors=False)["topics"]
-    except errors.IncompatibleBrokerVersion:
-        # Brokers older than 2.4, and the mock cluster, may still make a topic when it is first asked for.
-        with connect(KafkaProducer, settings) as producer:
-            for name in wanted:
-                producer.partitions_for(name)
-        return
-    check_creation(outcomes)
+        ends = consumer.end_offsets(partitions)
+        for number, offset in reached.items():
+            consumer.seek(partitions[number], offset)
+        yield from consumer.read_until(ends, settings.topic_prefix)
+        reached |= {partition.partition: end for partition, end in ends.items()}
 
 
 async def _probe(settings: Settings) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import asyncio
 import itertools
 import time
 from collections import deque
-from collections.abc import Coroutine
+from collections.abc import Collection, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -23,6 +23,7 @@ from faust.transport.drivers import aiokafka as driver
 
 from monitor import metrics
 from monitor.kafka.clients import client_options
+from monitor.kafka.group import assignor_telling
 from monitor.posts.batch import Batch
 from monitor.posts.messages import parse_message
 from monitor.settings import Settings
@@ -50,8 +51,10 @@ class _Fetch:
 class BatchConsumer(driver.Consumer):
     """An offset is committed only when its batch, and every batch fetched before it, is acknowledged."""
 
-    def __init__(self, app: faust.App, settings: Settings) -> None:
+    def __init__(self, app: faust.App, settings: Settings, tasks: Collection[str]) -> None:
         self.settings = settings
+        self.assignor = assignor_telling(tasks)
+        self._identity = ""
         self._fetches: deque[_Fetch] = deque()
         self._due: dict[TopicPartition, int] = {}
         self._must_rewind = False
@@ -65,6 +68,12 @@ class BatchConsumer(driver.Consumer):
             on_partitions_assigned=app._on_partitions_assigned,
             beacon=app.beacon,
         )
+
+    async def read_topic(self, identity: str) -> None:
+        """Says which topic now has the name. Commits bear this, so that none counts for its successor."""
+        if self._identity and identity != self._identity:
+            await self.perform_seek()
+        self._identity = identity
 
     async def lag(self) -> int:
         """Messages of this worker's partitions that are not yet judged, by asking the broker afresh.
@@ -90,7 +99,8 @@ class BatchConsumer(driver.Consumer):
             fetched = self._fetches.popleft().records
             self._due |= {partition: records[-1].offset + 1 for partition, records in fetched.items()}
         client = self._thread._ensure_consumer()
-        due = {partition: end for partition, end in self._due.items() if partition in client.assignment()}
+        held = client.assignment()
+        due = {partition: (end, self._identity) for partition, end in self._due.items() if partition in held}
         try:
             if due:
                 await self._ask(client.commit(due))
@@ -112,10 +122,14 @@ class BatchConsumer(driver.Consumer):
     async def _rewind(self) -> None:
         self._must_rewind = False
         try:
-            committed = await self.seek_to_committed()
+            client, partitions = self._thread._ensure_consumer(), list(await self.seek_to_committed())
+            commits = await self._ask(client._coordinator.fetch_committed_offsets(partitions))
+            valid = {
+                each for each, (offset, of) in commits.items() if offset > 0 and of in ("", self._identity)
+            }
             # aiokafka leaves a partition that has no commit where it is, past the posts that were dropped.
-            if fresh := [partition for partition, offset in committed.items() if not offset]:
-                await self._ask(self._thread._ensure_consumer().seek_to_beginning(*fresh))
+            if fresh := [partition for partition in partitions if partition not in valid]:
+                await self._ask(client.seek_to_beginning(*fresh))
         except (
             KafkaError,
             TimeoutError,
@@ -188,6 +202,8 @@ class _Thread(driver.AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             isolation_level="read_committed",
+            partition_assignment_strategy=[self.consumer.assignor],
+            metadata_max_age_ms=3000,  # New partitions, or the topic's return, are noticed no sooner.
             max_poll_records=settings.daemon.batch_size,
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(1000, session_ms // 3),

@@ -2,9 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import KafkaError
 
+from monitor.errors import StorageError
+from monitor.failures import outlived
 from monitor.kafka.clients import TopicInfo, client_options
 from monitor.kafka.records import Record
 from monitor.settings import Settings
@@ -12,6 +16,8 @@ from monitor.store.state import State
 
 # The next offset to read, by follower, topic identity and partition.
 Positions = dict[tuple[str, str, int], int]
+# It answers False if some of the records are of no use to this worker yet.
+Deliver = Callable[[Sequence[Record]], Awaitable[bool]]
 
 _AT_ONCE = 500
 
@@ -23,19 +29,36 @@ def stored_positions(state: State) -> Positions:
 
 
 class Follower:
-    """Goes on from where `name` last got to in this state folder. Records may so come again."""
+    """Goes on from where `name` last got to in this state folder. Records may so come again.
 
-    def __init__(self, name: str, settings: Settings, state: State, positions: Positions) -> None:
+    Its stored position never passes a record that could not be used yet. It reads on meanwhile, and the
+    next start, with other tasks or a newer release, meets that record again, and all that followed it.
+    """
+
+    def __init__(
+        self, name: str, deliver: Deliver, settings: Settings, state: State, positions: Positions
+    ) -> None:
         self._name = name
+        self._deliver = deliver
         self._settings = settings
         self._state = state
-        self._positions = positions
+        self._positions = dict(positions)
+        self._held: set[tuple[str, str, int]] = set()
         self.caught_up = asyncio.Event()
 
-    async def follow(
-        self, topics: Mapping[str, TopicInfo], deliver: Callable[[Sequence[Record]], Awaitable[None]]
-    ) -> None:
-        """Delivers for ever, storing its position after each batch."""
+    async def follow(self, topics: Sequence[str], known: Mapping[str, TopicInfo]) -> None:
+        """For ever. It starts afresh whenever `known` shows that a topic was made anew, or has grown."""
+        while True:
+            seen = {topic: known[topic] for topic in topics}
+            reading = asyncio.create_task(self._read(seen))
+            while seen.items() <= known.items() and not reading.done():
+                await asyncio.wait([reading], timeout=1)
+            reading.cancel()
+            with outlived("broker", KafkaError), suppress(asyncio.CancelledError):
+                await reading
+            await asyncio.sleep(1)
+
+    async def _read(self, topics: Mapping[str, TopicInfo]) -> None:
         prefix = self._settings.topic_prefix
         keys = {
             TopicPartition(prefix + topic, number): (self._name, info.identity, number)
@@ -56,13 +79,20 @@ class Follower:
                     self.caught_up.set()
                 fetched = await consumer.getmany(timeout_ms=1000, max_records=_AT_ONCE)
                 if records := [Record.received(each, prefix) for batch in fetched.values() for each in batch]:
-                    await deliver(records)
-                    await self._store(
-                        {keys[partition]: batch[-1].offset + 1 for partition, batch in fetched.items()}
+                    await self._use(
+                        records, {keys[each]: batch[-1].offset + 1 for each, batch in fetched.items()}
                     )
                 if len(records) < _AT_ONCE:
                     await asyncio.sleep(self._settings.daemon.batch_seconds)
 
-    async def _store(self, positions: Positions) -> None:
-        rows = [(*key, offset) for key, offset in positions.items()]
+    async def _use(self, records: Sequence[Record], reached: Positions) -> None:
+        """On a full disk it tries again until there is room."""
+        while True:
+            with outlived(self._name, StorageError):
+                if not await self._deliver(records):
+                    self._held |= reached.keys()
+                break
+            await asyncio.sleep(2)
+        self._positions |= reached
+        rows = [(*key, offset) for key, offset in reached.items() if key not in self._held]
         await self._state.write(lambda db: db.executemany("REPLACE INTO positions VALUES (?, ?, ?, ?)", rows))

@@ -1,15 +1,19 @@
 """A topic's message, and what features publish it through."""
 
-from collections.abc import Sequence
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import msgspec
 
 from monitor.detection.alert import Alert
+from monitor.errors import NotYet
 from monitor.kafka.topics import POSTS, alert_topic
 from monitor.posts.post import Deletion, Post
 
+T = TypeVar("T")
 Headers = tuple[tuple[str, bytes], ...]
 
 
@@ -55,6 +59,20 @@ class Bus(Protocol):
         """True on one worker of the group, and always without a broker."""
 
 
+@contextmanager
+def usable(records: Iterable[Record], read: Callable[[Record], T]) -> Iterator[list[T]]:
+    """What `read` makes of each record. If it raised NotYet for some, that is raised after the block."""
+    found, waiting = [], None
+    for record in records:
+        try:
+            found.append(read(record))
+        except NotYet as error:
+            waiting = error
+    yield found
+    if waiting:
+        raise waiting
+
+
 def cloud_event(kind: str, event_id: str, time: str) -> Headers:
     """The headers of a CloudEvent in binary mode, of type `codecomp-monitor.KIND`."""
     attributes = {
@@ -68,9 +86,14 @@ def cloud_event(kind: str, event_id: str, time: str) -> Headers:
     return tuple((name, value.encode()) for name, value in attributes.items())
 
 
-def alert_record(alert: Alert, author: str | None = None) -> Record:
-    """The author's hash travels in a header, so that it reaches the workers and no webhook."""
-    headers = cloud_event("alert", alert["id"], alert["detected_at"])
+def alert_record(alert: Alert, author: str | None = None, edited_at: float | None = None) -> Record:
+    """The author's hash travels in a header, so that it reaches the workers and no webhook.
+
+    The alert of an edit is an event of its own, whose id is the same whenever that edit is read.
+    """
+    version = f"{alert['id']} {edited_at} {alert['post']['text']}"
+    event = alert["id"] if edited_at is None else str(uuid.uuid5(uuid.NAMESPACE_OID, version))
+    headers = cloud_event("alert", event, alert["detected_at"])
     headers += (("author", author.encode()),) if author else ()
     return Record(alert_topic(alert["task"]), alert["id"], msgspec.json.encode(alert), headers)
 

@@ -19,6 +19,9 @@ SIGNALS = "signals"
 # A model of 16 MB, with room for its key and headers.
 MAX_RECORD_BYTES = 17 * 2**20
 _DAY_MS = 86_400_000
+# Confluent Cloud's shared clusters create no topic whose settings pass these limits.
+_MANAGED_MOST = {"max.message.bytes": 2**23}
+_MANAGED_LEAST = {"segment.bytes": 50 * 2**20, "segment.ms": _DAY_MS // 6}
 
 
 def alert_topic(task: str) -> str:
@@ -31,8 +34,12 @@ def all_topics(tasks: Iterable[str]) -> list[str]:
     return [*fixed, *map(alert_topic, tasks)]
 
 
-def topic_options(topic: str, settings: Settings) -> dict[str, Any]:
-    """How a missing topic is created. Only posts are shared out, so the others need one partition."""
+def topic_options(topic: str, settings: Settings, *, managed: bool = False) -> dict[str, Any]:
+    """How a missing topic is created. Only posts are shared out, so the others need one partition.
+
+    With `managed`, it keeps within the limits of a managed service.
+    """
+    config: dict[str, Any]
     if topic in (LABELS, MODELS):
         config = {
             "cleanup.policy": "compact",
@@ -56,6 +63,9 @@ def topic_options(topic: str, settings: Settings) -> dict[str, Any]:
         if topic == CANDIDATES:
             # A pool holds only the latest, and a new worker or a command has to read past the rest.
             config |= {"retention.bytes": 2**25, "segment.bytes": 2**23}
+    if managed:
+        config |= {key: min(config[key], most) for key, most in _MANAGED_MOST.items() if key in config}
+        config |= {key: max(config[key], least) for key, least in _MANAGED_LEAST.items() if key in config}
     return {
         "num_partitions": settings.kafka.partitions if topic == POSTS else 1,
         "replication_factor": settings.kafka.replication or -1,

@@ -14,8 +14,8 @@ from prometheus_client import Counter
 
 from monitor.errors import StorageError
 from monitor.failures import outlived
-from monitor.kafka.records import Bus, Record, Rejected
-from monitor.kafka.topics import RETRACTIONS
+from monitor.kafka.records import Bus, Record, Rejected, usable
+from monitor.kafka.topics import LABELS, RETRACTIONS
 from monitor.privacy import erasure, outbox
 from monitor.privacy.letters import keep_letters
 from monitor.privacy.removals import Removal
@@ -49,7 +49,8 @@ class Eraser:
         """Records of `notices` and `retractions`, from any worker."""
         if retractions := [record for record in records if record.topic == RETRACTIONS]:
             await self._mark_sent(retractions)
-        await self.apply([Removal.read(record) for record in records if record.topic != RETRACTIONS])
+        with usable((record for record in records if record.topic != RETRACTIONS), Removal.read) as removals:
+            await self.apply(removals)
 
     async def admit_alerts(self, records: Sequence[Record]) -> None:
         oldest = time.time() - self._settings.privacy.retention_seconds
@@ -83,6 +84,11 @@ class Eraser:
             while await self._state.write(lambda db: erasure.expire(db, self._settings), patient=False):
                 pass
         self._erased = True  # The pool and the counts let text and hashes go by themselves too.
+
+    async def nudge_labels(self) -> None:
+        """Kafka compacts a deleted label away only in a closed segment, and closes one only on a write."""
+        if self._settings.broker and self._bus.is_leader():
+            await self._bus.publish([Record(LABELS, "heartbeat", None)])
 
     async def _mark_sent(self, records: Sequence[Record]) -> None:
         await self._state.write(lambda db: outbox.mark_sent(db, records))

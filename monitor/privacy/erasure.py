@@ -11,7 +11,7 @@ from monitor.detection.alert import Alert, timestamp
 from monitor.kafka.records import Record, cloud_event
 from monitor.kafka.topics import LABELS, RETRACTIONS
 from monitor.privacy import outbox
-from monitor.privacy.removals import Removal, remember, removal_of
+from monitor.privacy.removals import Removal, posted_at, remember, removal_of
 from monitor.settings import Settings
 from monitor.store import alerts, repeats
 from monitor.store.state import State
@@ -35,9 +35,11 @@ def apply(db: sqlite3.Connection, removals: Sequence[Removal]) -> Counter[str]:
         erased["pool"] += db.execute(f"DELETE FROM pool WHERE {_MATCHES}", named).rowcount
         for row in db.execute(f"DELETE FROM letter_subjects WHERE {_MATCHES} RETURNING id", named).fetchall():
             erased["dead_letters"] += db.execute("DELETE FROM dead_letters WHERE id = ?", row).rowcount
-        for (key,) in db.execute(f"DELETE FROM labels WHERE {_MATCHES} RETURNING key", named).fetchall():
-            outbox.queue(db, Record(LABELS, key, None))
-            erased["labels"] += 1
+        labels = db.execute(f"SELECT rowid, key, message FROM labels WHERE {_MATCHES}", named).fetchall()
+        for row, key, message in labels:
+            if removal.covers(posted_at(msgspec.json.decode(message)["post"].get("created_at"))):
+                erased["labels"] += db.execute("DELETE FROM labels WHERE rowid = ?", [row]).rowcount
+                outbox.queue(db, Record(LABELS, key, None))
     return +erased
 
 
@@ -47,7 +49,9 @@ def admit(db: sqlite3.Connection, alert: Alert, author: str | None, oldest: floa
     True if it took the place of a stored one.
     """
     post = alert["post"]
-    removal = removal_of(db, alerts.post_key(post["id"]), author, post.get("source"))
+    removal = removal_of(
+        db, alerts.post_key(post["id"]), author, post.get("source"), posted_at(post.get("created_at"))
+    )
     if (removal and _retract(db, alert, removal)) or alerts.detected_at(alert) < oldest:
         return False
     return alerts.store(db, alert, author)
@@ -77,7 +81,9 @@ def scrub(state: State) -> bool:
 
 
 def _retract(db: sqlite3.Connection, alert: Alert, removal: Removal) -> bool:
-    """False if the removal is an edit that leaves this alert standing."""
+    """False if the removal is an edit, or an account's pause, that leaves this alert standing."""
+    if not removal.covers(posted_at(alert["post"].get("created_at"))):
+        return False
     event = f"retraction-{alert['id']}"
     if removal.reason == "edited":
         lapsed = alert["post"].get("source") == removal.source and alert["task"] in removal.lapsed

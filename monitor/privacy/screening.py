@@ -15,7 +15,7 @@ from monitor.posts.post import Deletion, Post
 from monitor.privacy.aggregate import is_aggregate
 from monitor.privacy.authors import Authors
 from monitor.privacy.eraser import Eraser
-from monitor.privacy.removals import Removal, removal_of
+from monitor.privacy.removals import Removal, posted_at, removal_of
 from monitor.settings import Settings
 from monitor.store.alerts import post_key
 from monitor.store.state import State
@@ -87,7 +87,7 @@ class Screen:
         subject = (
             post_key(deletion.post_id) if deletion.post_id else self._authors.hash(deletion.author or "")
         )
-        return Removal(subject, "deleted", time.time(), deletion.source)
+        return Removal(subject, "deleted", time.time(), deletion.source, until=posted_at(deletion.until))
 
     def _edited(self, edit: Judged) -> Removal:
         """In aggregate mode a task always lapses, or the removal would tell what was inferred of the post."""
@@ -99,16 +99,16 @@ class Screen:
         self, posts: list[Judged], deleted: list[Removal], edits: Mapping[tuple[str, str | None], Judged]
     ) -> list[Judged]:
         """The batch's own removals are passed in, as a full disk may have kept them out of the state."""
-        networks: dict[str | None, set[str | None]] = {}
+        by_subject: dict[str | None, list[Removal]] = {}
         for removal in deleted:
-            networks.setdefault(removal.subject, set()).add(removal.source)
+            by_subject.setdefault(removal.subject, []).append(removal)
 
         def stands(post: Post) -> bool:
-            key = post_key(post.id)
-            named = networks.get(key, set()) | networks.get(post.author, set())
-            if named and (post.source is None or named & {None, post.source}):
-                return False
-            removal = removal_of(db, key, post.author, post.source)
+            key, at = post_key(post.id), posted_at(post.created_at)
+            for own in (*by_subject.get(key, ()), *by_subject.get(post.author, ())):
+                if own.covers(at) and (post.source is None or own.source in (None, post.source)):
+                    return False
+            removal = removal_of(db, key, post.author, post.source, at)
             if removal and removal.reason != "edited":
                 return False
             last_edit = edits.get((post.id, post.source))

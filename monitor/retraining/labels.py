@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,11 +14,11 @@ from monitor.kafka.clients import publish
 from monitor.kafka.records import Record
 from monitor.kafka.topics import LABELS
 from monitor.posts.labels import Label
-from monitor.posts.post import Post, Unreadable
+from monitor.posts.post import Post
 from monitor.privacy import outbox
 from monitor.privacy.aggregate import is_aggregate
 from monitor.privacy.authors import Authors
-from monitor.privacy.removals import is_deleted
+from monitor.privacy.removals import is_post_deleted
 from monitor.retraining.lessons import Lesson, Origin, digest_of, read_lesson
 from monitor.settings import BUILT_IN_TASKS, Settings
 from monitor.store.alerts import post_key
@@ -31,7 +31,16 @@ Change = tuple[str, Lesson | None]
 class Labels:
     """It keeps nothing of a deleted post, and no raw author. Methods block, and raise UserError."""
 
-    def __init__(self, settings: Settings, tasks: Mapping[str, Task], state: State, authors: Authors) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        tasks: Mapping[str, Task],
+        state: State,
+        authors: Authors,
+        catch_up: Callable[[], None],
+    ) -> None:
+        """`catch_up` brings the state's deletions up to date, before a label is published."""
+        self._catch_up = catch_up
         self._settings = settings
         self._tasks = tasks
         self._state = state
@@ -60,7 +69,10 @@ class Labels:
 
     def submit(self, lessons: Iterable[Lesson]) -> int:
         """Returns how many were kept: none is of a deleted post, or of one that aggregate mode covers."""
-        changes = [(lesson.key, lesson) for lesson in map(self._storable, lessons) if lesson]
+        self._catch_up()
+        storable = [lesson for lesson in map(self._storable, lessons) if lesson]
+        with self._state.reading() as db:
+            changes = [(each.key, each) for each in storable if not is_post_deleted(db, each.label.post)]
         publish(self._settings, [Record(LABELS, key, lesson.to_json()) for key, lesson in changes])
         with self._state.transaction() as db:
             return self._store(db, changes)
@@ -75,25 +87,23 @@ class Labels:
             self._store(db, [(key, None) for key in keys])
         return sum(map(bool, found))
 
-    async def receive(self, records: Sequence[Record]) -> list[Unreadable]:
-        """Takes records of the topic, any number of times. Returns those that are no labels."""
+    async def receive(self, records: Sequence[Record]) -> list[tuple[Record, UserError]]:
+        """Takes records of the topic, any number of times. Returns those that it cannot use, and why."""
         changes, refused = await asyncio.to_thread(self._read, records)
         await self._state.write(lambda db: self._store(db, changes))
         return refused
 
-    def _read(self, records: Sequence[Record]) -> tuple[list[Change], list[Unreadable]]:
+    def _read(self, records: Sequence[Record]) -> tuple[list[Change], list[tuple[Record, UserError]]]:
         changes: list[Change] = []
         refused = []
         for record in records:
-            if record.value is None:
-                changes.append((record.key or "", None))
-                continue
             try:
-                lesson = read_lesson(record.value, self._known)
+                lesson = None if record.value is None else read_lesson(record.value, self._known)
             except UserError as error:
-                refused.append(Unreadable("bad_field", str(error), "the labels topic", record.value))
+                refused.append((record, error))
             else:
-                changes.append((record.key or lesson.key, self._storable(lesson)))
+                key = record.key or (lesson.key if lesson else "")
+                changes.append((key, lesson and self._storable(lesson)))
         return changes, refused
 
     def _storable(self, lesson: Lesson) -> Lesson | None:
@@ -110,11 +120,18 @@ class Labels:
                 db.execute("DELETE FROM labels WHERE key = ?", [key])
                 continue
             post = lesson.label.post
-            whose = (post_key(post.id), post.author, post.source)
-            if is_deleted(db, *whose):
+            if is_post_deleted(db, post):
                 outbox.queue(db, Record(LABELS, key, None))
             else:
-                row = (key, lesson.task, *whose, lesson.digest, lesson.to_json())
+                row = (
+                    key,
+                    lesson.task,
+                    post_key(post.id),
+                    post.author,
+                    post.source,
+                    lesson.digest,
+                    lesson.to_json(),
+                )
                 kept += db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", row).rowcount
         return kept
 

@@ -8,7 +8,7 @@ from typing import Literal, cast, get_args
 import msgspec
 
 from monitor.detection.task import Task
-from monitor.errors import UserError
+from monitor.errors import NotYet, UserError
 from monitor.posts.fields import BadMessage
 from monitor.posts.labels import Label, _label, _spellings
 from monitor.posts.messages import MAX_MESSAGE_BYTES, decode
@@ -16,10 +16,6 @@ from monitor.posts.plain import plain_post
 from monitor.retraining.sieve import wording
 
 Origin = Literal["file", "random", "uncertain", "disputed", "correction"]
-
-
-class UnknownTask(UserError):
-    """The label may be sound, but its task is not one of those given."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,7 @@ class Lesson:
 
 
 def read_lesson(message: bytes, tasks: Mapping[str, Task]) -> Lesson:
-    """Raises UserError, which never quotes the post, if the message is not a label for one of the tasks."""
+    """Raises UserError, which never quotes the post, if it is no label: NotYet if it is of another task."""
     try:
         if len(message) > MAX_MESSAGE_BYTES:
             raise ValueError(f"the limit is {MAX_MESSAGE_BYTES:,} bytes")
@@ -65,7 +61,7 @@ def read_lesson(message: bytes, tasks: Mapping[str, Task]) -> Lesson:
         if not isinstance(name, str) or fields.get("label") is None:
             raise ValueError("it needs a task, a label and a post")
         if name not in tasks:
-            raise UnknownTask(f"Not a usable label: its task is none of {', '.join(tasks)}.")
+            raise NotYet(f"Not a usable label: its task is none of {', '.join(tasks)}.")
         if origin not in get_args(Origin):
             raise ValueError(f"its origin is none of {', '.join(get_args(Origin))}")
         post = plain_post(

@@ -22,3 +22,4 @@ LAST_ROUND = Gauge(
     ["task"],
 )
 REFUSED = Counter("monitor_models_refused_total", "Damaged or mismatched models refused.", ["task"])
+NOT_LOADED = Gauge("monitor_model_not_loaded", "1 while the version that should serve does not.", ["task"])

@@ -63,7 +63,7 @@ class Pool:
                 new = msgspec.json.decode(record.value or b"", type=Candidate)
                 key = post_key(new.id)
                 wanted = new.task in self._tasks and new.at >= oldest
-                if wanted and not is_deleted(db, key, new.author, new.source):
+                if wanted and not is_deleted(db, key, new.author, new.source, new.at):
                     offered[new.task].append((key, msgspec.structs.replace(new, at=min(new.at, now))))
         for task, candidates in offered.items():
             _admit(db, task, candidates, self._settings.retraining.pool_size)

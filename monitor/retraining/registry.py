@@ -16,7 +16,7 @@ import msgspec
 
 from monitor.detection.model import Model
 from monitor.detection.store import ModelStore, write_whole
-from monitor.errors import UserError
+from monitor.errors import NotYet, UserError
 from monitor.retraining.lineage import baseline_of, public_card
 
 FORMAT = 1
@@ -102,6 +102,15 @@ class Registry:
                 found[version] = error
         return found
 
+    def unreadable(self, task: str) -> list[str]:
+        """Why the versions that would come before all in `line` cannot be read, newest first."""
+        choice = self.choice(task)
+        floor = max(self.line(task)[0], choice.newest)
+        newer = [
+            model for version, model in self.models(task).items() if version > floor and not choice.pinned
+        ]
+        return [str(model) for model in reversed(newer) if isinstance(model, UserError)]
+
     def load(self, task: str, version: int) -> Model:
         """Raises UserError if there is no such stored version, or it is damaged."""
         if version not in (versions := self.store.versions(task)):
@@ -118,9 +127,9 @@ class Registry:
             return {(path.name, path.stat().st_ino, path.stat().st_mtime_ns) for path in paths}
         return set()
 
-    def describe(self, task: str) -> dict[str, Any]:
-        """The versions with their cards, newest first, and which one serves."""
-        choice, serving = self.choice(task), self.line(task)[0]
+    def describe(self, task: str, serving: int | None = None) -> dict[str, Any]:
+        """The versions and their cards, newest first, and which serves: unless told, the first in line."""
+        choice, serving = self.choice(task), self.line(task)[0] if serving is None else serving
         cards = [{"model": f"{task}-0", "version": 0, "made_by": "starter"}]
         for version, model in self.models(task).items():
             damaged = {"model": f"{task}-{version}", "version": version, "problem": str(model)}
@@ -168,9 +177,10 @@ class Registry:
                     # Trained here with no broker. It makes way, and is not lost.
                     path.replace(path.with_suffix(".local.safetensors"))
                 write_whole(claim, key.encode())
-            model = Model.from_bytes(value)
-            if (model.task, model.version) != (task, version):
-                raise UserError(f"The record {key} holds another model, {model.name}. Train it again.")
+            with suppress(NotYet):  # It is kept for the release that can read it.
+                model = Model.from_bytes(value)
+                if (model.task, model.version) != (task, version):
+                    raise UserError(f"The record {key} holds another model, {model.name}. Train it again.")
             write_whole(path, value)
 
     def _claimant(self, task: str, version: int) -> str | None:
@@ -199,5 +209,5 @@ def _decode(content: bytes, shape: Callable[..., T], name: str) -> T:
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise UserError(f"{name} is damaged ({error}). Delete it, then pin or roll back again.") from error
     if getattr(decoded, "format", FORMAT) > FORMAT:
-        raise UserError(f"{name} was written by a newer release. Upgrade codecomp-monitor.")
+        raise NotYet(f"{name} was written by a newer release. Upgrade codecomp-monitor.")
     return decoded

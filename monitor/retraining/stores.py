@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -26,10 +26,17 @@ from monitor.store.state import State
 class Stores:
     """The labels, the pool and the model versions. A change goes to the broker, if any, then to the state."""
 
-    def __init__(self, settings: Settings, tasks: Mapping[str, Task], state: State, authors: Authors) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        tasks: Mapping[str, Task],
+        state: State,
+        authors: Authors,
+        catch_up: Callable[[], None] = lambda: None,
+    ) -> None:
         self.settings = settings
         self.folder = state.path.parent
-        self.labels = Labels(settings, tasks, state, authors)
+        self.labels = Labels(settings, tasks, state, authors, catch_up)
         self.pool = Pool(settings, tasks, state)
         self.versions = Versions(settings, tasks, self.folder, self.labels)
         self.registry = self.versions.registry
@@ -54,13 +61,19 @@ def open_stores(settings: Settings, tasks: Iterable[Task], *topics: str) -> Iter
         return
     with tempfile.TemporaryDirectory(prefix="monitor-") as folder:
         state = State(Path(folder), patient=False)
-        stores = Stores(settings, named, state, Authors(settings))
+        reached: dict[int, int] = {}
+
+        def read_removals() -> None:
+            with state.transaction() as db:
+                for record in read_topic(settings, NOTICES, reached):
+                    with suppress(msgspec.DecodeError):
+                        remember(db, [Removal.read(record)])
+
+        stores = Stores(settings, named, state, Authors(settings), read_removals)
         if MODELS in topics:
             stores.versions.receive(read_topic(settings, MODELS))
-        with state.transaction() as db:
-            for record in read_topic(settings, NOTICES) if CANDIDATES in topics else ():
-                with suppress(msgspec.DecodeError):
-                    remember(db, [Removal.read(record)])
+        if CANDIDATES in topics:
+            read_removals()
         if LABELS in topics:
             asyncio.run(stores.labels.receive(list(read_topic(settings, LABELS))))
         if CANDIDATES in topics:

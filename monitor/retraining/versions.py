@@ -11,9 +11,9 @@ import msgspec
 import structlog
 
 from monitor.detection.model import Model
-from monitor.errors import StorageError, UserError
+from monitor.errors import NotYet, StorageError, UserError
 from monitor.kafka.clients import publish, read_topic
-from monitor.kafka.records import Record
+from monitor.kafka.records import Record, usable
 from monitor.kafka.topics import MAX_RECORD_BYTES, MODELS
 from monitor.retraining import metrics
 from monitor.retraining.labels import Labels
@@ -37,14 +37,8 @@ class Versions:
 
     def receive(self, records: Iterable[Record]) -> None:
         """Takes records of the `models` topic, any number of times. A damaged one is refused."""
-        for record in records:
-            try:
-                self.registry.receive(record.key, record.value)
-            except UserError as error:
-                if isinstance(error.__cause__, OSError):
-                    raise StorageError(str(error)) from error
-                task = (record.key or "").partition("/")[0]
-                refuse(task if task in self._tasks else "unknown", error)
+        with usable(records, self._receive):
+            pass
 
     def release(self, model: Model, replaces: int | None = None) -> Model:
         """Makes it the task's next version, which serves unless one is pinned. Returns it so numbered."""
@@ -90,6 +84,15 @@ class Versions:
         if missing > 0 and self.registry.line(task)[0] == choice.version:
             return f"After a rollback, rounds wait for {missing} more labels or {resume}."
         return None
+
+    def _receive(self, record: Record) -> None:
+        try:
+            self.registry.receive(record.key, record.value)
+        except (NotYet, StorageError):
+            raise
+        except UserError as error:
+            task = (record.key or "").partition("/")[0]
+            refuse(task if task in self._tasks else "unknown", str(error))
 
     def _previous(self, task: str) -> int:
         models, serving = self.registry.models(task), self.registry.line(task)[0]
@@ -144,6 +147,6 @@ class Versions:
                 self.registry.store.activate(task, self.registry.line(task)[0])
 
 
-def refuse(task: str, error: UserError) -> None:
+def refuse(task: str, cause: str) -> None:
     metrics.REFUSED.labels(task).inc()
-    log.error("a model was refused, and the old one keeps serving", task=task, cause=str(error))
+    log.error("a model was refused, and the old one keeps serving", task=task, cause=cause)

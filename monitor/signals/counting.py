@@ -22,8 +22,9 @@ from monitor.store.state import State
 
 log = structlog.get_logger()
 
-# With all of these reports for four tasks, a tally still fits in Kafka's default limit of 1 MB.
 _POSTS_A_TALLY = 600
+# Half of Kafka's default limit.
+_TALLY_BYTES = 500_000
 
 
 class Counting:
@@ -68,7 +69,14 @@ class Counting:
         posts, self._waiting = self._waiting, []
         parts = (posts[start : start + _POSTS_A_TALLY] for start in range(0, len(posts), _POSTS_A_TALLY))
         key, disorder = self._authors.hash("signals").encode(), disorder_seconds(settings.signals)
-        return [tally(part, models, key, disorder).record() for part in parts]
+
+        def fitting(part: list[Timed]) -> list[Record]:
+            record, half = tally(part, models, key, disorder).record(), len(part) // 2
+            if half and len(record.value or b"") > _TALLY_BYTES:
+                return fitting(part[:half]) + fitting(part[half:])
+            return [record]
+
+        return [record for part in parts for record in fitting(part)]
 
     def _verdicts(self, post: Post, results: list[Result]) -> list[Verdict]:
         settings, tasks = self._settings, self._detector.tasks

@@ -8,7 +8,7 @@ from functools import partial
 
 import structlog
 
-from monitor.kafka.records import Bus, Record, Rejected
+from monitor.kafka.records import Bus, Record, Rejected, usable
 from monitor.kafka.topics import COUNTS, SIGNALS
 from monitor.settings import Settings
 from monitor.signals import counts, metrics, raising
@@ -52,7 +52,7 @@ class SignalSearch:
             for signal in signals:
                 await self._state.write(partial(raising.store, signal=signal, sent=True))
             await self.measure()
-        if tallies := [Tally.read(record) for record in records if record.topic == COUNTS]:
+        with usable((record for record in records if record.topic == COUNTS), Tally.read) as tallies:
             await self._add(tallies)
 
     async def search_if_due(self) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from monitor.detection.alert import alert_id
-from monitor.errors import UserError
+from monitor.errors import NotYet
 from monitor.kafka.records import Record
 from monitor.kafka.topics import COUNTS
 from monitor.posts.copies import fingerprint
@@ -55,9 +55,9 @@ class Tally(msgspec.Struct):
 
     @classmethod
     def read(cls, record: Record) -> "Tally":
-        """Raises UserError for a later release's, and msgspec's errors for what is no tally."""
+        """Raises NotYet for a later release's, and msgspec's errors for what is no tally."""
         if msgspec.json.decode(record.value or b"", type=_Versioned).version > VERSION:
-            raise UserError("The counts topic is written by a newer release. Upgrade this worker.")
+            raise NotYet("The counts topic is written by a newer release. Upgrade this worker.")
         return msgspec.json.decode(record.value or b"", type=cls)
 
 

@@ -26,7 +26,7 @@ class Teaching:
 
     def review(self, ask: asks.Review) -> Json:
         """The next posts to label, with their mentions but no scores, and the task's counts."""
-        task = ask.among(self._tasks).name
+        task = self._served(ask)
         offers = self._learner.next_posts(task, _OFFERED_AT_ONCE, ask.skip)
         results = self._detector.classify([offer.post.text for offer in offers], task)
         return self._stores.counts(task) | {
@@ -52,10 +52,12 @@ class Teaching:
         return self._stores.counts(lesson.task)
 
     def models(self, ask: asks.OneTask) -> Json:
-        task, detector = ask.among(self._tasks).name, self._detector
+        task, detector = self._served(ask), self._detector
+        problem = self._learner.serving.problems.get(task)
         return {
-            **self._stores.registry.describe(task),
+            **self._stores.registry.describe(task, detector.models[task].version if problem else None),
             **self._stores.counts(task),
+            "problem": problem,
             "held": bool(self._stores.versions.held(task)),
             "decisions": self._stores.registry.decisions(task),
             "threshold": detector.threshold(detector.models[task]),
@@ -71,6 +73,11 @@ class Teaching:
         else:
             self._stores.versions.rollback(task, ask.version)
         return self.models(ask)
+
+    def _served(self, ask: asks.OneTask) -> str:
+        if (task := ask.among(self._tasks).name) not in self._detector.models:
+            raise UserError("This worker is still loading its models. Try again once it is ready.")
+        return task
 
     def _lesson(self, ask: asks.Answer) -> Lesson:
         if ask.alert is None:

@@ -124,6 +124,7 @@ offsets.topic.replication.factor=1
 transaction.state.log.num.partitions=1
 transaction.state.log.replication.factor=1
 transaction.state.log.min.isr=1
+log.cleaner.backoff.ms=500
 log.cleaner.dedupe.buffer.size=8388608
 log.index.size.max.bytes=262144
 ssl.keystore.type=PEM

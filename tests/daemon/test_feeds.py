@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+from types import SimpleNamespace
 
 import pytest
 from aiohttp.test_utils import TestServer
@@ -82,3 +83,14 @@ def test_a_source_resumes_from_the_cursor_of_its_last_handled_post(monitor, requ
     asyncio.run(serve())
 
     assert [each.query.get("cursor") for each in network.requests] == [None, str(START + 1)]
+
+
+@pytest.mark.parametrize(("own", "asked"), [(("es",), ["en", "es"]), ((), [])])
+def test_a_source_is_asked_for_the_languages_of_the_tasks(tmp_path, monkeypatch, own, asked):
+    given = []
+    monkeypatch.setattr("monitor.daemon.feeds.open_source", lambda *_, languages: given.append(languages))
+    tasks = [SimpleNamespace(keywords={}, languages=languages) for languages in (("en",), own)]
+
+    source_feed("x", load_settings(state=tmp_path), tasks)
+
+    assert given == [asked]

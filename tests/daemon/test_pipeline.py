@@ -8,7 +8,8 @@ import pytest
 
 from monitor.daemon.process import Lifetime
 from monitor.daemon.service import Plan, Service
-from monitor.errors import StorageError
+from monitor.delivery.events import Memory, read_event
+from monitor.errors import StorageError, UserError
 from monitor.posts.batch import Batch
 from monitor.posts.post import Deletion, Post
 from monitor.settings import load_settings
@@ -183,3 +184,51 @@ def test_long_posts_are_judged_in_parts_and_all_of_them(running):
     running.handle(*(Post(str(number), SICK.ljust(30_000)) for number in range(7)))
 
     assert (parts, len(running.on("alerts.phm"))) == ([3, 3, 1], 7)
+
+
+def test_when_screening_fails_nothing_is_published(running):
+    running.worker.authors.hash = fail(ValueError())
+
+    with pytest.raises(ValueError):
+        running.handle(Post("1", SICK, author="ann"), acknowledge=lambda: pytest.fail("acknowledged"))
+
+    assert running.records == []
+
+
+def test_an_edit_into_another_language_retracts_the_alert(running):
+    running.handle(Post("1", SICK, lang="en"))
+    running.handle(Post("1", "Mir geht es wieder gut", lang="de", edit=True))
+    running.run(running.worker.eraser.flush())
+
+    assert running.stored() == [] and len(running.on("retractions")) == 1
+
+
+def test_each_edit_is_an_event_of_its_own_which_a_subscriber_delivers_once(start):
+    texts = [SICK, "never mind", SICK, SICK + "!", SICK]
+    versions = [(Post("1", text, edit=bool(at)), float(at)) for at, text in enumerate(texts)]
+
+    def events(running):
+        for version in versions:
+            time.sleep(0.002)
+            running.run(running.pipeline.handle(Batch([version])))
+        return running.on("alerts.phm")
+
+    first, again = events(start()), events(start())
+    memory, delivered = Memory(), []
+    for event in map(read_event, first + again):
+        if not memory.is_stale(event):
+            memory.note(event)
+            delivered.append(event.body["post"]["text"])
+
+    assert delivered == [SICK, SICK, SICK + "!", SICK]
+    assert len({record.key for record in first}) == 1 and first[0].header("ce_id") == first[0].key
+    assert len({record.header("ce_id") for record in first}) == 4
+
+
+def test_without_unix_signals_the_platforms_are_named(monkeypatch):
+    async def start():
+        monkeypatch.setattr(asyncio.get_running_loop(), "add_signal_handler", fail(NotImplementedError()))
+        Lifetime(60)
+
+    with pytest.raises(UserError, match=r"Linux or macOS.*WSL"):
+        asyncio.run(start())

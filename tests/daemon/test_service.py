@@ -181,3 +181,10 @@ def test_two_workers_on_kafka_raise_the_alerts_of_a_file_run(monitor, apache_kaf
     wait_for(lambda: len({alert["id"] for name in names for alert in topics.read(name)}) >= len(expected))
     raised = {alert["id"]: alert["score"] for name in names for alert in topics.read(name)}
     assert raised == pytest.approx({alert["id"]: alert["score"] for alert in expected}, abs=0.02)
+
+
+def test_an_output_named_csv_is_json_lines_with_a_word_on_how_to_get_csv(monitor, posts, tmp_path):
+    run = monitor("run", "--input", posts, "--output", tmp_path / "alerts.CSV").finish()
+
+    assert post_ids(map(json.loads, (tmp_path / "alerts.CSV").read_text().splitlines())) == ["1", "2"]
+    assert "monitor subscribe --output FILE.csv" in run.stderr

@@ -29,7 +29,7 @@ class Topics:
     def create(self, *tasks):
         return ensure_topics(self.settings, all_topics(tasks))
 
-    def send(self, values, topic="posts", **config):
+    def send(self, values, topic="posts", key=None, **config):
         """Sends dicts as JSON, and bytes or None as they are, over the partitions in turn."""
         partitions = ensure_topics(self.settings, [topic])[topic].partitions
         producer = Producer(self.client | {"message.max.bytes": 20_000_000} | config)
@@ -37,7 +37,7 @@ class Topics:
         for number, value in enumerate(values):
             raw = json.dumps(value).encode() if isinstance(value, dict) else value
             options = {"partition": number % partitions, "on_delivery": lambda error, _: errors.append(error)}
-            producer.produce(self.prefix + topic, raw, **options)
+            producer.produce(self.prefix + topic, raw, key and f"{key}-{number}", **options)
         assert producer.flush(120) == 0 and not any(errors), errors
 
     def messages(self, topic):

@@ -9,7 +9,9 @@ from kafka.admin import ConfigResource
 
 from monitor.errors import UserError
 from monitor.kafka import clients
+from monitor.kafka.checks import check_topics
 from monitor.kafka.records import Record
+from monitor.kafka.topics import all_topics
 from monitor.settings import load_settings
 from tests.brokers.apache import PASSWORD, USER, free_port
 from tests.daemon.posts import post_ids, sick, write_lines
@@ -118,3 +120,25 @@ def test_a_certificate_of_another_authority_is_refused(secure, tmp_path):
 
     with pytest.raises(UserError, match=r"not trusted.*kafka\.ca_file"):
         clients.ensure_topics(secure(ca_file=tmp_path / "other.pem"), ["posts"])
+
+
+def test_topics_are_created_within_a_managed_services_limits(apache_kafka, topics, monkeypatch):
+    create = KafkaAdminClient.create_topics
+
+    def as_confluent_cloud(admin, wanted, **options):
+        def allowed(configs):
+            value = {"segment.bytes": 2**30, "segment.ms": 2**30, "max.message.bytes": 0} | configs
+            least = int(value["segment.bytes"]) >= 52_428_800 and int(value["segment.ms"]) >= 14_400_000
+            return least and int(value["max.message.bytes"]) <= 8_388_608
+
+        fine = {name: each for name, each in wanted.items() if allowed(each["configs"])}
+        refused = [{"name": name, "error_code": 44} for name in wanted.keys() - fine.keys()]
+        return {"topics": refused + (create(admin, fine, **options)["topics"] if fine else [])}
+
+    monkeypatch.setattr(KafkaAdminClient, "create_topics", as_confluent_cloud)
+    settings = load_settings(
+        broker=topics.address, topic_prefix=topics.prefix, privacy={"retention_days": 0.1}
+    )
+
+    assert set(clients.ensure_topics(settings, all_topics(["phm"]))) == set(all_topics(["phm"]))
+    assert {status for status, _ in check_topics(settings)} == {"ok"}

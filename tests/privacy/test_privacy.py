@@ -1,6 +1,7 @@
 import asyncio
 import time
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.delivery.samples import alert
 
 POST = Post("1", "I have the flu, zebra", author="annabel", source="mastodon")
 OTHER = Post("2", "I have the flu too", author="bob", source="mastodon")
+NOON = datetime(2026, 1, 5, 12, tzinfo=UTC)
 DELETIONS = [Deletion("1", None, "mastodon"), Deletion(None, "annabel", "mastodon"), Deletion("1")]
 
 
@@ -146,3 +148,22 @@ def test_text_past_the_retention_period_leaves_the_disk(start):
     privacy = start(retention_days=0.01 / 86_400)
     privacy.feed()
     assert privacy.texts() == [] and b"zebra" not in privacy.disk()
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_an_inactive_accounts_posts_go_and_those_after_its_return_stand(privacy, together):
+    before, after = (replace(POST, id=str(hour), created_at=NOON.replace(hour=hour)) for hour in (11, 13))
+    inactive = Deletion(None, "annabel", "mastodon", until=NOON)
+    for batch in (
+        [[before, inactive, after]] if together else [[before], [inactive], [after, before], [inactive]]
+    ):
+        privacy.feed(*batch)
+    assert [each.alert["post"]["id"] for each in privacy.alerts.latest()] == ["13"]
+    assert [each["post"]["id"] for each in privacy.published("retractions")] == ([] if together else ["11"])
+
+
+def test_an_inactive_account_that_was_also_deleted_stays_deleted(privacy):
+    privacy.feed(Deletion(None, "annabel", "mastodon"))
+    privacy.feed(Deletion(None, "annabel", "mastodon", until=NOON))
+    privacy.feed(replace(POST, created_at=NOON.replace(hour=13)))
+    assert privacy.seen == []

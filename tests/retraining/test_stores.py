@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
+from monitor.detection import model as model_format
 from monitor.detection.task import load_task
-from monitor.errors import UserError
+from monitor.errors import NotYet, UserError
+from monitor.kafka.clients import publish, read_topic
 from monitor.kafka.records import Record
 from monitor.kafka.topics import CANDIDATES, LABELS, MODELS
 from monitor.posts.labels import Label
@@ -145,3 +147,23 @@ def test_publishers_that_share_no_disk_get_different_versions(apache_kafka, topi
             version: each.card["who"] for version, each in stores.registry.models("phm").items()
         } == released
     assert len(released) == 3
+
+
+def test_the_label_of_a_post_that_has_just_been_deleted_never_reaches_the_topic(topics):
+    with open_stores(topics.settings, [PHM], LABELS) as stores:
+        assert stores.labels.submit([lesson(1)]) == 1
+        publish(topics.settings, [Removal(post_key("2"), "deleted", time.time()).record()])
+
+        assert stores.labels.submit([lesson(2), lesson(3)]) == 1
+
+    assert [record.key for record in read_topic(topics.settings, LABELS)] == [lesson(1).key, lesson(3).key]
+
+
+def test_a_model_and_a_choice_of_a_newer_release_are_there_after_the_upgrade(stores, monkeypatch):
+    monkeypatch.setattr(model_format, "FORMAT", model_format.FORMAT + 1)
+    records = [Record(MODELS, "phm/choice", b'{"format": 2}'), Record(MODELS, "phm/1/a", model(1).to_bytes())]
+    with monkeypatch.context() as older, pytest.raises(NotYet):
+        older.setattr(model_format, "FORMAT", model_format.FORMAT - 1)
+        stores.versions.receive(records)
+
+    assert stores.registry.line("phm") == [1, 0]

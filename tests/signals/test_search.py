@@ -5,11 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from monitor.errors import UserError
+from monitor.detection.result import Judged
+from monitor.errors import NotYet, UserError
+from monitor.kafka.records import Record
 from monitor.posts.post import Deletion
 from monitor.signals import counts, metrics
 from monitor.signals.counting import Counting
 from monitor.signals.search import SignalSearch
+from monitor.signals.tally import Tally
 from monitor.signals.trends import Trends
 from tests.privacy.screened import Privacy
 from tests.signals.streams import DAY, RISE, START, WEEK, days, in_order, post, spread, summary
@@ -187,3 +190,28 @@ def test_hashes_expire_first_and_then_everything(run):
         counts.expire(db, time.time(), time.time())
     tables = run.state.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'signal%'")
     assert [run.state.query(f"SELECT * FROM {table}") for (table,) in tables] == [[]] * 7
+
+
+def test_a_tally_fits_kafkas_limit_with_any_number_of_tasks(run):
+    names = [f"task-with-a-long-name-{number}" for number in range(24)]
+    run.detector.tasks = dict.fromkeys(names, run.detector.tasks["phm"])
+    ((result,),) = run.detector.detect([LONG])
+    results = [replace(result, task=name) for name in names]
+    counting = Counting(run.settings, run.detector, run.state, run.authors)
+
+    records = counting.count([Judged(each, results) for each in spread(0, 300, LONG)])
+
+    assert max(len(record.value) for record in records) < 1_000_000
+    assert sum(len(Tally.read(record).reports) for record in records) == 24 * 300
+
+
+def test_a_tally_of_a_newer_release_waits_and_holds_up_no_other(run):
+    counting = Counting(run.settings, run.detector, run.state, run.authors)
+    tallies = counting.count(asyncio.run(run.handle(days(3))))
+    search = SignalSearch(run.settings, ["phm"], run.state, run)
+
+    with pytest.raises(NotYet):
+        asyncio.run(search.receive([Record("counts", None, b'{"version": 99}'), *tallies]))
+
+    asyncio.run(search.finish())
+    assert run.counts(1) == [3]

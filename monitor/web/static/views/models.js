@@ -22,7 +22,7 @@ function ask(title, consequence, action) {
   }));
 }
 
-function summary({ versions, pinned, held, threshold, labels, pool, retraining }, change) {
+function summary({ versions, pinned, held, threshold, labels, pool, retraining, problem }, change) {
   const serving = versions.find((each) => each.serving);
   const facts = [["Serving", serving?.model ?? "–"], ["Threshold", score(threshold)], ["Labels", number(labels)], ["In the pool", number(pool)]];
   let state = retraining ? "A retrained model replaces this one only if it passes the gate." : "Retraining is off (retraining.enabled).";
@@ -31,6 +31,7 @@ function summary({ versions, pinned, held, threshold, labels, pool, retraining }
   const [action, text] = held ? ["resume", "Resume retraining"] : ["pin", "Pin this model"];
   return el("section.card.summary",
     el("dl.facts", facts.map(([name, value]) => el("div", el("dt", name), el("dd", value)))),
+    problem && el("p.problem", `Another version should serve, and is tried again every few seconds. ${problem}`),
     el("div.actions", el(action === "resume" ? "p.held" : "p.muted", state), button(text, () => change({ action }), { "data-key": "hold" })),
   );
 }

@@ -1,0 +1,37 @@
+import inspect
+
+import faust
+from aiokafka.consumer.group_coordinator import GroupCoordinator
+from faust.transport.drivers import aiokafka as driver
+
+# What the batch consumer overrides or calls, though its library does not promise to keep it.
+LEANED_ON = {
+    driver.Consumer: {
+        "_add_gap": "tp offset_from offset_to",
+        "_getmany": "active_partitions timeout",
+        "_new_consumer_thread": "",
+        "_to_message": "tp record",
+        "force_commit": "topics start_new_transaction",
+        "on_buffer_full": "tp",
+        "perform_seek": "",
+        "verify_all_partitions_active": "",
+    },
+    driver.AIOKafkaConsumerThread: {"_create_consumer": "loop", "_ensure_consumer": ""},
+    faust.App: {
+        "_create_directories": "",
+        "_on_partitions_assigned": "assigned generation_id",
+        "_on_partitions_revoked": "revoked",
+    },
+    GroupCoordinator: {"fetch_committed_offsets": "partitions"},
+}
+
+
+def test_the_inner_methods_of_faust_and_aiokafka_are_still_those_that_we_lean_on():
+    found = {
+        owner: {
+            name: " ".join(list(inspect.signature(getattr(owner, name)).parameters)[1:]) for name in names
+        }
+        for owner, names in LEANED_ON.items()
+    }
+
+    assert found == LEANED_ON

@@ -1,0 +1,26 @@
+import asyncio
+
+from kafka import KafkaAdminClient
+
+from monitor.kafka.clients import connect, publish, read_topic
+from monitor.kafka.records import Record
+from monitor.kafka.topics import LABELS, topic_options
+from tests.privacy.screened import Privacy
+from tests.waiting import wait_for
+
+
+def test_a_deleted_labels_text_leaves_a_topic_to_which_nobody_else_writes(apache_kafka, topics, tmp_path):
+    options = topic_options(LABELS, topics.settings)
+    options["configs"]["max.compaction.lag.ms"] = "1000"  # In place of a day.
+    with connect(KafkaAdminClient, topics.settings) as admin:
+        admin.create_topics({topics.prefix + LABELS: options}, wait_for_metadata=True)
+    kept = Record(LABELS, "kept", b"flu")
+    publish(topics.settings, [kept, Record(LABELS, "gone", b"zebra"), Record(LABELS, "gone", None)])
+    privacy = Privacy(tmp_path, broker=topics.address)
+    privacy.routes[LABELS] = lambda records: asyncio.to_thread(publish, topics.settings, records)
+
+    def only_the_kept_one_is_left():
+        asyncio.run(privacy.eraser.nudge_labels())
+        return [record for record in read_topic(topics.settings, LABELS) if record.value] == [kept]
+
+    wait_for(only_the_kept_one_is_left)
