@@ -5,13 +5,17 @@ PORT ?= 9092
 BIN := $(VENV)/bin
 INSTALLED := $(if $(filter .venv,$(VENV)),.venv/installed)
 
-.PHONY: run demo test faults lint lint-deploy dashboards check-wheel check-git constraints kafka
+.PHONY: run demo check test faults lint lint-deploy dashboards check-wheel check-git constraints kafka
 
 run: $(INSTALLED)
 	$(BIN)/monitor run --input monitor/data/sample.jsonl
 
 demo: $(INSTALLED)
 	$(BIN)/monitor demo
+
+# The linters, and every test that needs no broker, browser or real encoder.
+check: lint
+	$(BIN)/pytest --quick --numprocesses 2 --dist worksteal
 
 # Two processes, each with its own broker: much of a daemon's test is waiting.
 test: $(INSTALLED)

@@ -8,6 +8,7 @@ alerts that must come are those of planted posts, which any sound model calls po
 import argparse
 import json
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -192,7 +193,13 @@ def main() -> None:
             "MONITOR_RETRAINING__INTERVAL_SECONDS": arguments.round_seconds,
             "MONITOR_RETRAINING__MIN_POOL": arguments.min_pool,
         }
-        worker = Monitor(folder / "worker", ["run", "--state", folder / "state", "--port", 0], env, "monitor")
+        worker = Monitor(
+            folder / "worker",
+            ["run", "--state", folder / "state", "--port", 0],
+            env,
+            "monitor",
+            subprocess.Popen,
+        )
         stack.callback(worker.kill)
         figures = measure(worker.ready(), topics, arguments.data, arguments.posts)
     print(json.dumps(figures, indent=1))

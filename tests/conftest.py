@@ -1,18 +1,53 @@
 """The broker that tests share, and `monitor` as a process.
 
 Tests use Apache Kafka if Java and Maven can supply it, and librdkafka's mock cluster otherwise.
-BROKER=apache insists on the first, and BROKER=mock picks the second.
+BROKER=apache insists on the first, and BROKER=mock picks the second. `--quick` leaves out every test that
+needs a broker, a browser or the real encoder.
 """
 
 import os
 
 import pytest
 
+from tests import forking
 from tests.daemon.posts import Tally
 from tests.daemon.processes import Monitor
 
 # For the closing summary. A process of pytest-xdist hands its part over when it ends.
 _SUMMARY = {}
+# These import torch, which takes seconds, so `--quick` does not even collect them.
+_ABOUT_THE_ENCODER = (
+    "encoder/test_[!t]*",
+    "training/*",
+    "retraining/test_round.py",
+    "retraining/test_trainer.py",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="Only tests with no broker, browser or real encoder."
+    )
+
+
+def pytest_configure(config):
+    if config.option.quick:  # So that a test which needs the encoder, and is not marked so, fails.
+        os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=os.devnull)
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.option.quick and any(map(collection_path.match, _ABOUT_THE_ENCODER))) or None
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    def needs_more(item):
+        return item.get_closest_marker("encoder") or {"broker", "browser"} & set(item.fixturenames)
+
+    if config.option.quick:
+        config.hook.pytest_deselected(items=list(filter(needs_more, items)))
+        items[:] = [item for item in items if not needs_more(item)]
+    forking.preload(encoder=any(item.get_closest_marker("encoder") for item in items))
 
 
 @pytest.fixture(scope="session")

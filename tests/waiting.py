@@ -8,5 +8,5 @@ def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return value

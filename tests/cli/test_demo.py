@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.encoder
 def test_the_demo_signals_its_two_outbreaks_serves_on_and_keeps_nothing(monitor, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()

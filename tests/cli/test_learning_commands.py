@@ -10,6 +10,8 @@ from monitor.cli import app
 from monitor.errors import UserError
 from tests.retraining.teaching import label_file, lessons, swapped
 
+pytestmark = pytest.mark.encoder
+
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):

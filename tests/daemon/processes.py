@@ -10,6 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.forking import Forked
 from tests.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]
@@ -18,13 +19,13 @@ ROOT = Path(__file__).parents[2]
 class Monitor:
     """One process. Its `folder` holds its standard output and error, and the scripted detector's cues."""
 
-    def __init__(self, folder, arguments, env, module, **options):
+    def __init__(self, folder, arguments, env, module, launch=Forked, **options):
         self.folder = folder
         folder.mkdir()
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("MONITOR_")}
         env = inherited | {"PYTHONPATH": str(ROOT), "CUES": str(folder)} | env
         with (folder / "stdout").open("wb") as stdout, (folder / "stderr").open("wb") as stderr:
-            self.process = subprocess.Popen(
+            self.process = launch(
                 [sys.executable, "-m", module, *map(str, arguments)],
                 env={name: str(value) for name, value in env.items() if value is not None},
                 **{"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": stderr, **options},

@@ -15,17 +15,14 @@ from tests.brokers.apache import PASSWORD, USER, free_port
 
 
 @pytest.fixture
-def examine(tmp_path):
-    """The findings of one check, as `status message` lines. The checks after it are not run."""
+def examine(tmp_path, monkeypatch):
+    """The findings of one check, as `status message` lines. The encoder is not loaded unless asked about."""
 
     def findings(check, **flags):
-        lines = []
-        for finding in doctor.examine(lambda: load_settings(**{"state": tmp_path, "tasks": ["phm"]} | flags)):
-            if finding.check == check:
-                lines.append(f"{finding.status} {finding.message}")
-            elif lines:
-                break
-        return "\n".join(lines)
+        for slow in {"device", "model"} - {check}:
+            monkeypatch.setattr(doctor, f"_check_{slow}", lambda settings: ())
+        found = doctor.examine(lambda: load_settings(**{"state": tmp_path, "tasks": ["phm"]} | flags))
+        return "\n".join(f"{each.status} {each.message}" for each in found if each.check == check)
 
     return findings
 
@@ -35,6 +32,7 @@ def on_kafka(apache_kafka, topics):
     return {"broker": topics.address, "topic_prefix": topics.prefix}
 
 
+@pytest.mark.encoder
 def test_a_new_installation_passes_and_no_state_is_made(monitor, tmp_path):
     lines = monitor("doctor", env={"MONITOR_ENCODER__DEVICE": "cpu"}, module="monitor").finish().stdout
     statuses = {line.split()[1]: line.split()[0] for line in lines.splitlines()}
@@ -66,6 +64,7 @@ def test_a_page_that_would_be_off_for_want_of_a_token_is_a_warning(examine):
     assert examine("settings", web={"token": "short"}).startswith("failed web.token")
 
 
+@pytest.mark.encoder
 def test_an_absent_broker_does_not_keep_the_rest_from_being_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(kafka, "CONNECT_SECONDS", 1)
     settings = load_settings(state=tmp_path, tasks=["phm"], broker=f"127.0.0.1:{free_port()}")
@@ -123,10 +122,12 @@ def test_topics_made_by_hand_get_the_commands_that_mend_them(examine, on_kafka, 
     assert f"--topic {key} --add-config retention.ms=-1" in found
 
 
+@pytest.mark.encoder
 def test_a_device_that_is_not_there_fails(examine):
     assert examine("device", encoder={"device": "cuda:99"}).startswith("failed encoder.device 'cuda:99'")
 
 
+@pytest.mark.encoder
 def test_a_damaged_model_is_named(examine, tmp_path):
     folder = tmp_path / "models" / "phm"
     folder.mkdir(parents=True)

@@ -61,10 +61,16 @@ def test_reconnections_are_counted_while_no_post_comes(tmp_path):
     asyncio.run(listen(counted()))
 
 
-@pytest.mark.parametrize("command", ["run", "ingest"])
-def test_a_source_resumes_from_the_cursor_of_its_last_handled_post(monitor, request, command):
+def test_a_run_resumes_a_source_from_the_cursor_of_its_last_handled_post(monitor):
+    check_resuming(monitor, "run", None)
+
+
+def test_so_does_ingest(monitor, topics):
+    check_resuming(monitor, "ingest", topics)
+
+
+def check_resuming(monitor, command, topics):
     network = Jetstream(["I have the flu", HOLD], ["I have the flu too", HOLD])
-    topics = request.getfixturevalue("topics") if command == "ingest" else None
 
     def start_twice(port):
         env = {"MONITOR_SOURCES__BLUESKY__URL": f"ws://127.0.0.1:{port}/subscribe"}

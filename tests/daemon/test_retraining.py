@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from monitor.kafka.clients import publish
 from monitor.kafka.records import Record
 from monitor.kafka.topics import LABELS, MODELS
@@ -10,6 +12,8 @@ from monitor.retraining.stores import open_stores
 from tests.retraining.models import model
 from tests.retraining.teaching import PHM, label_file, lessons, posts
 from tests.waiting import wait_for
+
+pytestmark = pytest.mark.encoder
 
 
 def test_models_reach_every_worker_and_outlive_the_trainer(apache_kafka, topics, monitor, tmp_path):

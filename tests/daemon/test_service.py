@@ -25,10 +25,12 @@ def posts(tmp_path):
     return write_lines(tmp_path / "posts.jsonl", [*sick([1, 2]), {"id": "3", "text": "flu news"}])
 
 
-def test_a_file_prints_its_alerts_again_when_it_is_run_again(monitor, posts):
+def test_a_file_gives_its_alerts_again_when_it_is_run_again_and_always_as_json(monitor, posts, tmp_path):
     first = monitor("run", "--input", posts).finish().printed()
-    second = monitor("run", "--input", posts).finish().printed()
+    again = monitor("run", "--input", posts, "--output", tmp_path / "alerts.CSV").finish()
+    second = list(map(json.loads, (tmp_path / "alerts.CSV").read_text().splitlines()))
 
+    assert "monitor subscribe --output FILE.csv" in again.stderr
     assert post_ids(first) == ["1", "2"]
     assert [alert["id"] for alert in second] == [alert["id"] for alert in first]
 
@@ -145,6 +147,7 @@ def test_a_worker_counts_the_dead_letters_of_what_it_reads_itself(monitor, topic
     assert worker.metric("monitor_dead_letters_total", reason="bad_json") == 1
 
 
+@pytest.mark.encoder
 def test_a_users_own_task_is_run_by_the_name_that_the_settings_give_it(monitor, tmp_path):
     (tmp_path / "mine.yaml").write_text(
         "name: complaints\nconcepts: {person: people, product: [kettle]}\nexamples:\n"
@@ -162,6 +165,7 @@ def test_a_users_own_task_is_run_by_the_name_that_the_settings_give_it(monitor, 
     assert (alert["task"], alert["post"]["text"]) == ("complaints", texts[1])
 
 
+@pytest.mark.encoder
 def test_two_workers_on_kafka_raise_the_alerts_of_a_file_run(monitor, apache_kafka, topics):
     expected = monitor("run", "--input", SAMPLE, module="monitor").finish().printed()
     assert len(expected) >= 10
@@ -181,10 +185,3 @@ def test_two_workers_on_kafka_raise_the_alerts_of_a_file_run(monitor, apache_kaf
     wait_for(lambda: len({alert["id"] for name in names for alert in topics.read(name)}) >= len(expected))
     raised = {alert["id"]: alert["score"] for name in names for alert in topics.read(name)}
     assert raised == pytest.approx({alert["id"]: alert["score"] for alert in expected}, abs=0.02)
-
-
-def test_an_output_named_csv_is_json_lines_with_a_word_on_how_to_get_csv(monitor, posts, tmp_path):
-    run = monitor("run", "--input", posts, "--output", tmp_path / "alerts.CSV").finish()
-
-    assert post_ids(map(json.loads, (tmp_path / "alerts.CSV").read_text().splitlines())) == ["1", "2"]
-    assert "monitor subscribe --output FILE.csv" in run.stderr

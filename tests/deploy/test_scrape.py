@@ -113,6 +113,7 @@ def jetstream():
     loop.close()
 
 
+@pytest.mark.encoder
 def test_every_panel_has_data_and_every_metric_of_a_rule_exists(prometheus, jetstream, topics, monitor):
     env = {
         "MONITOR_TASKS": "phm",

@@ -29,11 +29,13 @@ def assert_shows(worker, page):
     assert broken(page, user.on_the_page(worker)) == []
 
 
+@pytest.mark.encoder
 def test_trained_models_give_the_same_scores_and_evidence(seen):
     assert broken(seen["python"], user.from_python("settings.yaml", "state")) == []
     assert broken(seen["classify"], user.classified()) == []
 
 
+@pytest.mark.encoder
 def test_a_fine_tuned_model_on_an_adapted_encoder_gives_the_same_scores(seen, monkeypatch):
     # Fine-tuning moves this tiny encoder's scores by less than the usual tolerance.
     monkeypatch.setenv("MONITOR_ENCODER__PRECISION", "fp32")
@@ -63,6 +65,7 @@ def test_an_evaluation_resumes_from_its_stored_run(seen):
     assert runs() == stored
 
 
+@pytest.mark.encoder
 def test_a_daemon_on_a_state_shows_all_of_it_and_resumes_its_source(seen, monitor):
     with wire.jetstream() as (source, asked):
         worker = monitor("run", "--source", "bluesky", env=LOCAL | source, module="monitor")
@@ -80,6 +83,7 @@ def on_topics(seen, topics):
     return LOCAL | topics.env | {"MONITOR_STATE": "desk"}
 
 
+@pytest.mark.encoder
 def test_a_new_worker_shows_all_that_the_topics_hold_and_speaks_as_before(seen, on_topics, topics, monitor):
     worker = monitor("run", env=on_topics | {"MONITOR_STATE": "new-state"}, module="monitor")
     assert broken(seen["topics"]["commands"], user.by_command(on_topics)) == []
@@ -87,6 +91,7 @@ def test_a_new_worker_shows_all_that_the_topics_hold_and_speaks_as_before(seen, 
     assert broken(seen["at work"], wire.at_work(worker, topics, on_topics)) == []
 
 
+@pytest.mark.encoder
 def test_an_upgraded_worker_keeps_its_state_and_judges_the_posts_that_wait(seen, on_topics, topics, monitor):
     worker = monitor("run", env=on_topics | {"MONITOR_STATE": "worker-state"}, module="monitor")
     assert_shows(worker.ready(), seen["topics"]["page"])

@@ -20,6 +20,8 @@ from monitor.training import fitting
 from tests.retraining.models import model
 from tests.retraining.teaching import PHM, lessons, posts, swapped
 
+pytestmark = pytest.mark.encoder
+
 
 def labelled_at_random(count):
     draw = np.random.default_rng(0)

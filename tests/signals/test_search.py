@@ -193,16 +193,16 @@ def test_hashes_expire_first_and_then_everything(run):
 
 
 def test_a_tally_fits_kafkas_limit_with_any_number_of_tasks(run):
-    names = [f"task-with-a-long-name-{number}" for number in range(24)]
+    names = [f"task-with-a-long-name-{number}" for number in range(30)]
     run.detector.tasks = dict.fromkeys(names, run.detector.tasks["phm"])
-    ((result,),) = run.detector.detect([LONG])
+    ((result,),) = run.detector.detect(["I have the flu"])
     results = [replace(result, task=name) for name in names]
     counting = Counting(run.settings, run.detector, run.state, run.authors)
 
-    records = counting.count([Judged(each, results) for each in spread(0, 300, LONG)])
+    records = counting.count([Judged(each, results) for each in spread(0, 300)])
 
-    assert max(len(record.value) for record in records) < 1_000_000
-    assert sum(len(Tally.read(record).reports) for record in records) == 24 * 300
+    assert max(len(each.value) for each in records) < 1_000_000 < sum(len(each.value) for each in records)
+    assert sum(len(Tally.read(record).reports) for record in records) == 30 * 300
 
 
 def test_a_tally_of_a_newer_release_waits_and_holds_up_no_other(run):

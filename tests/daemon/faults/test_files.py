@@ -42,7 +42,7 @@ def test_two_runs_share_a_state_folder(monitor, tmp_path):
 
 def test_a_hanging_encoder_fails_the_health_check_and_ends_the_run(monitor, tmp_path):
     posts = write_lines(tmp_path / "posts.jsonl", sick(range(5)))
-    run = monitor("run", "--input", posts, env={"MONITOR_DAEMON__STALL_SECONDS": 4})
+    run = monitor("run", "--input", posts, env={"MONITOR_DAEMON__STALL_SECONDS": 2})
     run.cue("hang")
 
     run.wait_for(lambda: run.get("/healthz") == (503, "stalled: batch\n"))

@@ -5,6 +5,7 @@ import resource
 
 import pytest
 
+from monitor.daemon import doctor
 from monitor.kafka.checks import check_broker
 from tests.daemon.posts import write_lines
 from tests.delivery.samples import SIGNAL
@@ -52,7 +53,11 @@ def test_a_users_own_task_gets_its_model_and_labels_from_the_broker_whenever_it_
     for worker in (new, without):
         assert worker.wait_for(lambda w=worker: w.logged("the workers' tasks differ"))[0]["tasks"] == ["own"]
     assert new.metric("monitor_tasks_unshared") == 1
-    assert "Only some of the running workers have own." in list(check_broker(topics.settings))[-1][1]
+    settings = topics.settings.model_copy(
+        update={"state": tmp_path / "none", "tasks": [str(tmp_path / "own.yaml")]}
+    )
+    wait_for(lambda: "Only some of the running workers have own." in list(check_broker(settings))[-1][1])
+    assert list(doctor._check_model(settings)) == [("ok", "Loaded own-1.")]
 
     without.stop()
     again = start("old", "other", "own")

@@ -185,6 +185,7 @@ def test_a_repost_raises_nothing_on_a_worker_that_never_saw_the_original(monitor
 
 
 @pytest.mark.slow
+@pytest.mark.encoder
 def test_a_batch_too_large_for_the_gpu_is_split(monitor, topics, alerts, tally):
     posts = [{"id": str(n), "text": f"my mom was diagnosed with cancer {n} days ago"} for n in range(2, 52)]
     topics.send(posts)
