@@ -124,12 +124,19 @@ class Detector:
         Where a task cannot judge a text, that result has `error` set, and no other is affected. If the
         encoder itself is broken, its exception is raised.
         """
-        return judge_batch(_as_list(texts), list(self._serving.values()))
+        return self._judge(texts, list(self._serving.values()))
 
     def classify(self, texts: Iterable[str], task: str) -> list[Result]:
         """One result for every text; its score is 0 where no keyword of the task occurs."""
         serving = self._serving[self._task(task).name]
-        return [found[0] if found else serving.blank() for found in judge_batch(_as_list(texts), [serving])]
+        return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
+
+    def _judge(self, texts: Iterable[str], servings: Sequence[Serving]) -> list[list[Result]]:
+        """After a failure, the configured encoder shows whether the fault is the machine's."""
+        found = judge_batch(_as_list(texts), servings)
+        if self.featurizer and any(result.error for results in found for result in results):
+            self.featurizer.encoder.check()
+        return found
 
     def _task(self, name: str) -> Task:
         if name not in self.tasks:

@@ -31,6 +31,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    if hasattr(config, "workerinput"):  # Beside another process of tests, more threads would only spin.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     if config.option.quick:  # So that a test which needs the encoder, and is not marked so, fails.
         os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=os.devnull)
 

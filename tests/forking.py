@@ -6,6 +6,7 @@ import runpy
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack, suppress
 from multiprocessing.reduction import DupFd
 
@@ -91,6 +92,7 @@ def _run(arguments, env, cwd, files):
     )
     os.environ.clear()
     os.environ.update(env)
+    tempfile.tempdir = None  # Or TMPDIR would not be read again.
     os.chdir(cwd or ".")
     sys.argv = arguments
     runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)

@@ -146,6 +146,23 @@ def test_a_broken_encoder_raises_rather_than_blame_the_posts(detector, monkeypat
         detector.detect([ILL])
 
 
+def test_so_it_does_under_a_model_with_an_encoder_of_its_own_whose_failure_alone_stops_no_task(
+    tmp_path, monkeypatch
+):
+    detector = Detector.load(["phm", "adr"], state=tmp_path)
+    model, rank = detector.models["phm"], "encoder.layer.0.attention.self.query"
+    detector.activate(
+        replace(model, adapter={f"{rank}.down": np.zeros((1, 384)), f"{rank}.up": np.zeros((384, 1))})
+    )
+    own = detector.featurizer.like(model.encoder, detector.models["phm"].adapter)
+    monkeypatch.setattr(own.encoder.network, "forward", lambda *_, **__: 1 / 0)
+    assert [result.error for result in detector.detect([MIXED])[0]] == ["ZeroDivisionError", None]
+
+    monkeypatch.setattr(detector.featurizer.encoder.network, "forward", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        detector.detect([ILL])
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -21,41 +21,43 @@ def declare_agents(streams: Streams, worker: Worker, pipeline: Pipeline, lifetim
         async for batch in batches:
             await lifetime.complete(partial(pipeline.handle, batch))
 
-    @own.agent(follow(topics.LABELS))  # -> dead-letters
+    @own.agent(follow(before_posts=[topics.LABELS]))  # -> dead-letters
     async def labels(deliveries: Deliveries) -> None:
         async for delivery in deliveries:
             await delivery.hand_to(worker.take_labels)
 
-    @own.agent(follow(topics.CANDIDATES, only_if=settings.retraining.enabled))
+    @own.agent(follow(*[topics.CANDIDATES] if settings.retraining.enabled else []))
     async def pool(deliveries: Deliveries) -> None:
         async for delivery in deliveries:
             await delivery.hand_to(worker.stores.pool.receive)
 
-    @every(min(5, settings.retraining.interval_seconds), "retraining")  # -> models
-    async def retrain() -> None:
-        await worker.schedule.run_due_rounds()
+    @own.agent(streams.clock(min(5, settings.retraining.interval_seconds)))  # -> models
+    async def retrain(ticks: AsyncIterable[bool]) -> None:
+        async for _ in ticks:
+            await worker.schedule.run_due_rounds()
 
-    @own.agent(follow(topics.MODELS))
+    @own.agent(follow(before_posts=[topics.MODELS]))
     async def models(deliveries: Deliveries) -> None:
         async for delivery in deliveries:
             await delivery.hand_to(worker.take_models)
 
-    @own.agent(follow(topics.COUNTS, topics.SIGNALS))
-    async def signals(deliveries: Deliveries) -> None:
-        async for delivery in deliveries:
-            await delivery.hand_to(worker.signals.receive)
-
-    @own.agent(follow(topics.SIGNALS, only_if=bool(worker.signal_files.outputs), name="signal-output"))
+    # Before `signals`, which takes a signal for sent: one that cannot be written has to be sent again.
+    @own.agent(follow(*[topics.SIGNALS] if worker.signal_files.outputs else [], name="signal-output"))
     async def signal_files(deliveries: Deliveries) -> None:
         async for delivery in deliveries:
             await delivery.hand_to(worker.signal_files.write)
+
+    @own.agent(follow(topics.COUNTS, before_posts=[topics.SIGNALS]))
+    async def signals(deliveries: Deliveries) -> None:
+        async for delivery in deliveries:
+            await delivery.hand_to(worker.signals.receive)
 
     @own.agent(follow(*worker.alert_topics, *[] if settings.broker else [topics.DEAD_LETTERS]))
     async def store(deliveries: Deliveries) -> None:
         async for delivery in deliveries:
             await delivery.hand_to(worker.keep)
 
-    @own.agent(follow(topics.NOTICES, topics.RETRACTIONS))
+    @own.agent(follow(before_posts=[topics.NOTICES, topics.RETRACTIONS]))
     async def erase(deliveries: Deliveries) -> None:
         async for delivery in deliveries:
             await delivery.hand_to(worker.eraser.receive)
@@ -65,5 +67,5 @@ def declare_agents(streams: Streams, worker: Worker, pipeline: Pipeline, lifetim
     every(1, "models")(worker.swap_models)
     every(min(10, settings.retraining.interval_seconds), "metrics")(worker.measure)
     every(min(600, settings.privacy.retention_seconds), "retention")(worker.expire)
-    every(3600, "retention")(worker.eraser.nudge_labels)  # -> labels
+    every(60, "retention")(worker.eraser.nudge_labels)  # -> labels
     every(10 if worker.replaying else 60, "progress")(pipeline.log_progress)

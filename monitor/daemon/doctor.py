@@ -15,7 +15,7 @@ from monitor.detector import Detector
 from monitor.errors import UserError
 from monitor.kafka.checks import Status, Verdicts, check_broker, check_topics, has_topic
 from monitor.kafka.topics import MODELS
-from monitor.retraining.serving import Serving
+from monitor.retraining.serving import ServedModels
 from monitor.retraining.stores import open_stores
 from monitor.settings import Settings
 from monitor.store.state import refuse_newer
@@ -95,7 +95,7 @@ def _load(settings: Settings) -> Detector:
             raise
     detector = Detector.without_models(settings)
     with open_stores(settings, detector.tasks.values(), MODELS) as stores:
-        Serving(stores, detector).update()
+        ServedModels(stores, detector).update()
     return detector
 
 

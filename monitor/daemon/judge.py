@@ -19,11 +19,10 @@ _PART_CHARACTERS = 100_000
 
 
 @dataclass
-class Verdicts:
-    """`judged` has every post in a covered language. `failed` has those that some task failed on, and why."""
+class Judgement:
+    """`posts` has every post in a covered language, and every edit. The numbers are of posts."""
 
-    judged: list[Judged] = field(default_factory=list)
-    failed: list[tuple[Post, str]] = field(default_factory=list)
+    posts: list[Judged] = field(default_factory=list)
     encoded: int = 0
     other_language: int = 0
 
@@ -34,27 +33,26 @@ class Judge:
         self._on_progress = on_progress
         self._encoder = ThreadPoolExecutor(1, "encoder")
 
-    async def __call__(self, posts: Sequence[Post]) -> Verdicts:
+    async def __call__(self, posts: Sequence[Post]) -> Judgement:
         """Raises the error of an encoder that keeps failing: then it is not the posts that are at fault."""
         tasks = {lang: self._tasks_covering(lang) for lang in {post.lang for post in posts}}
         covered = [post for post in posts if tasks[post.lang]]
-        verdicts = Verdicts(other_language=len(posts) - len(covered))
+        judgement = Judgement(other_language=len(posts) - len(covered))
         found = iter(await self._detect([post.text for post in covered]))
         # An edit into another language is not judged, but still takes the place of its original.
         for post in (post for post in posts if tasks[post.lang] or post.edit):
             results = next(found) if tasks[post.lang] else []
             if results:
-                verdicts.encoded += 1
-                if error := next((result.error for result in results if result.error), None):
-                    verdicts.failed.append((post, error))
-                results = [each for each in results if each.task in tasks[post.lang] and not each.error]
+                judgement.encoded += 1
+                results = [each for each in results if each.task in tasks[post.lang]]
                 for result in results:
-                    metrics.SCORE.labels(result.task).observe(result.score)
-            verdicts.judged.append(Judged(post, results))
-        metrics.POSTS_SKIPPED.labels("language").inc(verdicts.other_language)
-        metrics.POSTS_SKIPPED.labels("no_keyword").inc(len(covered) - verdicts.encoded)
-        metrics.POSTS_ENCODED.inc(verdicts.encoded)
-        return verdicts
+                    if not result.error:
+                        metrics.SCORE.labels(result.task).observe(result.score)
+            judgement.posts.append(Judged(post, results))
+        metrics.POSTS_SKIPPED.labels("language").inc(judgement.other_language)
+        metrics.POSTS_SKIPPED.labels("no_keyword").inc(len(covered) - judgement.encoded)
+        metrics.POSTS_ENCODED.inc(judgement.encoded)
+        return judgement
 
     def _tasks_covering(self, tag: str | None) -> set[str]:
         language = language_of(tag)

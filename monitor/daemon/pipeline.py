@@ -8,11 +8,12 @@ from functools import partial
 import structlog
 
 from monitor import metrics
-from monitor.daemon.judge import Judge, Verdicts
+from monitor.daemon.judge import Judge, Judgement
 from monitor.daemon.watchdog import Watchdog
 from monitor.daemon.worker import Worker
 from monitor.delivery.output import Output
 from monitor.detection.alert import Alert, make_alert
+from monitor.detection.result import Judged
 from monitor.failures import outlived, report
 from monitor.kafka.dead_letters import ALL_REASONS
 from monitor.kafka.records import Record, Rejected, alert_record
@@ -44,11 +45,11 @@ class Pipeline:
         with self._watchdog.watching("batch"):
             # 1. Judge the posts.
             with metrics.STAGE_SECONDS.labels("detect").time():
-                verdicts = await self._judge(batch.only(Post))
+                judgement = await self._judge(batch.only(Post))
 
             with metrics.STAGE_SECONDS.labels("features").time():
                 # 2. Screen them. No later step sees a deleted post, or the raw author of one with a keyword.
-                screened = await worker.screen(verdicts.judged, batch.only(Deletion))
+                screened = await worker.screen(judgement.posts, batch.only(Deletion))
                 records = [removal.record() for removal in screened.removals]
 
                 # 3. Make the alerts, and drop those that were raised before.
@@ -65,8 +66,7 @@ class Pipeline:
             # 5. Publish, and wait until all of it is safe.
             with metrics.STAGE_SECONDS.labels("publish").time():
                 alerts, letters = await self._publish(batch, fresh, records)
-                letters += batch.only(Unreadable)
-                letters += [_set_aside(post, "unjudged", why) for post, why in verdicts.failed]
+                letters += [*batch.only(Unreadable), *_unjudged(screened.posts)]
                 await worker.set_aside(letters)
 
         # 6. Write the alerts out. A reader that pauses is no stall of ours.
@@ -77,7 +77,7 @@ class Pipeline:
         await worker.repeats.remember(alerts)
         batch.acknowledge()
         self._watchdog.done(POSTS)
-        self._measure(batch, verdicts, alerts, letters)
+        self._measure(batch, judgement, alerts, letters)
 
     async def log_progress(self) -> None:
         log.info("so far", **self.totals)
@@ -105,12 +105,12 @@ class Pipeline:
         )
 
     def _measure(
-        self, batch: Batch, verdicts: Verdicts, alerts: list[Alert], letters: list[Unreadable]
+        self, batch: Batch, judgement: Judgement, alerts: list[Alert], letters: list[Unreadable]
     ) -> None:
         now = time.time()
         arrivals = [(message.id, at) for message, at in batch.messages if isinstance(message, Post)]
         self.totals.update(posts=len(arrivals), alerts=len(alerts), dead_letters=len(letters))
-        self.totals.update(encoded=verdicts.encoded, other_language=verdicts.other_language)
+        self.totals.update(encoded=judgement.encoded, other_language=judgement.other_language)
         metrics.BATCH_SIZE.observe(len(batch.messages))
         metrics.POSTS_READ.inc(len(arrivals))
         if arrivals:
@@ -119,6 +119,11 @@ class Pipeline:
         for alert in alerts:
             metrics.ALERTS.labels(alert["task"]).inc()
             metrics.ALERT_LATENCY.observe(max(0, now - arrived[alert["post"]["id"]]))
+
+
+def _unjudged(posts: list[Judged]) -> list[Unreadable]:
+    errors = ((post, [each.error for each in results if each.error]) for post, results in posts if results)
+    return [_set_aside(post, "unjudged", why[0]) for post, why in errors if why]
 
 
 def _set_aside(post: Post, reason: str, detail: str) -> Unreadable:

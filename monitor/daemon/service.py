@@ -23,7 +23,7 @@ from monitor.delivery.signal_files import SignalFiles
 from monitor.detector import Detector
 from monitor.kafka.cluster import Cluster
 from monitor.kafka.follower import Follower, Positions, stored_positions
-from monitor.kafka.topics import LABELS, MODELS, NOTICES, POSTS, SIGNALS
+from monitor.kafka.topics import POSTS
 from monitor.posts.batch import Batch
 from monitor.posts.post import Message
 from monitor.settings import Settings
@@ -31,9 +31,6 @@ from monitor.store.state import State
 from monitor.web.page import make_page
 
 log = structlog.get_logger()
-
-# A worker judges no post, and does not lead, until it has read these to their end.
-_READ_FIRST = (LABELS, MODELS, NOTICES, SIGNALS)
 
 
 @dataclass(frozen=True)
@@ -171,7 +168,7 @@ class Service:
         for inbox in self.streams.inboxes:
             follower = Follower(inbox.name, inbox.deliver, self._settings, self.worker.state, positions)
             self._lifetime.spawn(follower.follow(inbox.topics, cluster.topics))
-            first += [follower] if inbox.name in _READ_FIRST else []
+            first += [follower] if inbox.before_posts else []
         for follower in first:
             await follower.caught_up.wait()
 

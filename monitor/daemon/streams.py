@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterable, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import faust
@@ -14,7 +15,7 @@ from monitor.failures import outlived, report
 from monitor.kafka.consumer import BatchSchema
 from monitor.kafka.group import group_name
 from monitor.kafka.records import Record
-from monitor.kafka.topics import NOTICES, POSTS, RETRACTIONS
+from monitor.kafka.topics import NOTICES, POSTS, RETRACTIONS, alert_topic
 from monitor.settings import Settings
 
 Job = Callable[[], Awaitable[object]]
@@ -44,6 +45,7 @@ class Inbox:
     """The way from some topics to an agent's channel. The position in them is stored under `name`."""
 
     name: str
+    before_posts: bool
     topics: Sequence[str]
     channel: Any
     watchdog: Watchdog
@@ -87,12 +89,18 @@ class Streams:
                 settings.topic_prefix + POSTS, schema=BatchSchema(key_serializer="raw")
             )
 
-    def follow(self, *topics: str, only_if: bool = True, name: str | None = None) -> Any:
-        """A channel that gets every record of the topics."""
-        channel, named = self.own.channel(), defaultdict(list)
-        for topic in topics if only_if else ():
-            named[name or (NOTICES if topic == RETRACTIONS else topic.partition(".")[0])].append(topic)
-        self.inboxes += [Inbox(*each, channel, self._watchdog) for each in named.items()]
+    def follow(self, *topics: str, before_posts: Sequence[str] = (), name: str | None = None) -> Any:
+        """A channel that gets every record of the topics. Some are read to their end `before_posts`."""
+        channel, groups = self.own.channel(), defaultdict(list)
+        for topic in (*before_posts, *topics):
+            groups[name or _follower_of(topic), topic in before_posts].append(topic)
+        self.inboxes += [Inbox(*group, own, channel, self._watchdog) for group, own in groups.items()]
+        return channel
+
+    def clock(self, seconds: float) -> Any:
+        """A channel that ticks, from when the worker is ready."""
+        channel: Any = self.own.channel()
+        self.every(seconds, "clock")(partial(channel.put, True))
         return channel
 
     def every(self, seconds: float, name: str) -> Callable[[Job], Any]:
@@ -108,13 +116,18 @@ class Streams:
         return schedule
 
     async def publish(self, records: Sequence[Record]) -> None:
-        """Returns once the agents have used them."""
+        """Returns once the agents have used them, in the order in which the agents were declared."""
         for inbox in self.inboxes:
             if followed := [record for record in records if record.topic in inbox.topics]:
                 await inbox.deliver(followed)
 
     def is_leader(self) -> bool:
         return True
+
+
+def _follower_of(topic: str) -> str:
+    """The name under which the position in a topic is stored. Some topics share a follower."""
+    return NOTICES if topic == RETRACTIONS else "alerts" if topic.startswith(alert_topic("")) else topic
 
 
 class _App(faust.App):

@@ -55,12 +55,12 @@ class Worker:
         self.schedule = Schedule(self.learner, bus)
 
     async def take_labels(self, records: Sequence[Record]) -> None:
-        """What is of no use is set aside. A label of a task that is not loaded also waits for that task."""
+        """What is of no use is set aside. A label that waits for its task keeps its text to its own topic."""
         refused = await self.stores.labels.receive(records)
-        letters = [
-            Unreadable("bad_field", str(why), "the labels topic", each.value or b"") for each, why in refused
-        ]
-        await self.set_aside(letters)
+        kept = [(why, None if isinstance(why, NotYet) else record.value) for record, why in refused]
+        await self.set_aside(
+            [Unreadable("bad_field", str(why), "the labels topic", raw or b"") for why, raw in kept]
+        )
         for _, why in refused:
             if isinstance(why, NotYet):
                 raise why

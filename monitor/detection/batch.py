@@ -41,7 +41,7 @@ class Serving(NamedTuple):
 
 
 def judge_batch(texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
-    """For each text, a result for every task whose keyword it holds. Raises if a shared encoder is broken."""
+    """For each text, a result for every task whose keyword it holds."""
     batch = _Batch(texts)
     found = batch.judge([(serving, range(len(texts))) for serving in servings])
     return [[results[at] for results in found if at in results] for at in range(len(texts))]
@@ -82,8 +82,6 @@ class _Batch:
     def _results(self, serving: Serving, posts: Mapping[int, list[Passage] | Exception]) -> dict[int, Result]:
         judged = _isolating(partial(self._judge, serving), list(posts.items()))
         if errors := [type(each).__name__ for each in judged if isinstance(each, Exception)]:
-            if serving.encoder and not serving.model.adapter:
-                serving.encoder.check()
             log.warning(
                 "a post could not be judged", task=serving.task.name, error=errors[0], posts=len(errors)
             )

@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError
+from aiokafka.errors import KafkaError, KafkaTimeoutError
 
 from monitor.errors import StorageError
-from monitor.failures import outlived
+from monitor.failures import outlived, report
 from monitor.kafka.clients import TopicInfo, client_options
 from monitor.kafka.records import Record
 from monitor.settings import Settings
@@ -54,8 +54,13 @@ class Follower:
             while seen.items() <= known.items() and not reading.done():
                 await asyncio.wait([reading], timeout=1)
             reading.cancel()
-            with outlived("broker", KafkaError), suppress(asyncio.CancelledError):
-                await reading
+            try:
+                with suppress(asyncio.CancelledError):
+                    await reading
+            except KafkaError as error:
+                if not (error.retriable or isinstance(error, KafkaTimeoutError)):
+                    raise
+                report("broker", error)
             await asyncio.sleep(1)
 
     async def _read(self, topics: Mapping[str, TopicInfo]) -> None:

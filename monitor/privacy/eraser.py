@@ -28,6 +28,7 @@ RETRACTED = Counter("monitor_retractions_total", "Retractions published.")
 
 # Every worker queues the same records. The leader sends them; the others step in after this long.
 _STANDBY_SECONDS = 10
+NUDGE_SECONDS = 3600
 
 
 class Eraser:
@@ -38,6 +39,7 @@ class Eraser:
         self._state = state
         self._bus = bus
         self._erased = True  # The last process may have been killed before it scrubbed.
+        self._nudged_at = 0.0
         self._flushing = asyncio.Lock()
 
     async def apply(self, removals: Sequence[Removal], *, patient: bool = True) -> None:
@@ -87,8 +89,9 @@ class Eraser:
 
     async def nudge_labels(self) -> None:
         """Kafka compacts a deleted label away only in a closed segment, and closes one only on a write."""
-        if self._settings.broker and self._bus.is_leader():
+        if self._settings.broker and self._bus.is_leader() and time.time() >= self._nudged_at + NUDGE_SECONDS:
             await self._bus.publish([Record(LABELS, "heartbeat", None)])
+            self._nudged_at = time.time()
 
     async def _mark_sent(self, records: Sequence[Record]) -> None:
         await self._state.write(lambda db: outbox.mark_sent(db, records))

@@ -10,6 +10,7 @@ from typing import Literal
 
 import msgspec
 
+from monitor.errors import NotYet
 from monitor.kafka.records import Record
 from monitor.kafka.topics import NOTICES
 from monitor.posts.post import Post
@@ -35,6 +36,9 @@ class Removal(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def read(cls, record: Record) -> "Removal":
+        """Raises NotYet for one of a later release, which has a `format` above 1."""
+        if msgspec.json.decode(record.value or b"", type=_Versioned).format > 1:
+            raise NotYet("The notices topic is written by a newer release. Upgrade this worker.")
         return msgspec.json.decode(record.value or b"", type=cls)
 
     def covers(self, posted_at: float | None) -> bool:
@@ -42,6 +46,10 @@ class Removal(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def record(self) -> Record:
         return Record(NOTICES, self.subject, msgspec.json.encode(self))
+
+
+class _Versioned(msgspec.Struct):
+    format: int = 1
 
 
 def remember(db: sqlite3.Connection, removals: Iterable[Removal]) -> None:

@@ -41,7 +41,7 @@ class Candidates:
             Candidate(result.task, post.id, post.text, time.time(), post.author, post.source).record()
             for post, results in posts
             for result in results
-            if self._offers(result.task, post)
+            if not result.error and self._offers(result.task, post)
         ]
 
     def _offers(self, task: str, post: Post) -> bool:

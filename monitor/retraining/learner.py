@@ -17,7 +17,7 @@ from monitor.privacy.aggregate import is_aggregate
 from monitor.retraining import metrics, sieve
 from monitor.retraining.lineage import baseline_of
 from monitor.retraining.registry import Decision
-from monitor.retraining.serving import Serving
+from monitor.retraining.serving import ServedModels
 from monitor.retraining.stores import Stores, open_stores
 from monitor.settings import Settings
 
@@ -35,7 +35,7 @@ class Learner:
     def __init__(self, stores: Stores, detector: Detector, seed: int | None = None) -> None:
         self.stores = stores
         self.detector = detector
-        self.serving = Serving(stores, detector)
+        self.serving = ServedModels(stores, detector)
         self._settings = stores.settings.retraining
         self._trainers: dict[str, Trainer] = {}
         self._random = np.random.default_rng(seed)

@@ -200,14 +200,17 @@ class _Decided(msgspec.Struct):
     labels: int
     f1: dict[str, float]
     precision: dict[str, float]
+
+
+class _Versioned(msgspec.Struct):
     format: int = FORMAT
 
 
 def _decode(content: bytes, shape: Callable[..., T], name: str) -> T:
     try:
+        if msgspec.json.decode(content, type=_Versioned).format > FORMAT:
+            raise NotYet(f"{name} was written by a newer release. Upgrade codecomp-monitor.")
         decoded: T = msgspec.json.decode(content, type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise UserError(f"{name} is damaged ({error}). Delete it, then pin or roll back again.") from error
-    if getattr(decoded, "format", FORMAT) > FORMAT:
-        raise NotYet(f"{name} was written by a newer release. Upgrade codecomp-monitor.")
     return decoded

@@ -7,7 +7,7 @@ from datetime import datetime
 
 import structlog
 
-from monitor.failures import report
+from monitor.failures import outlived, report
 from monitor.kafka.records import Bus
 from monitor.retraining import metrics
 from monitor.retraining.learner import Learner
@@ -38,10 +38,11 @@ class Schedule:
         self.measure()
 
     async def run_due_rounds(self) -> None:
-        """One after the other, on the leader alone."""
+        """One after the other, on the leader alone. A failure is logged."""
         for task in self._tasks:
             if self._stores.settings.retraining.enabled and self._bus.is_leader():
-                await asyncio.get_running_loop().run_in_executor(self._rounds, self._run_if_due, task)
+                with outlived("retraining"):
+                    await asyncio.get_running_loop().run_in_executor(self._rounds, self._run_if_due, task)
 
     def measure(self) -> None:
         """Brings the gauges up to date. Blocks."""

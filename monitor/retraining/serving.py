@@ -15,10 +15,11 @@ from monitor.retraining.versions import refuse
 
 log = structlog.get_logger()
 
-RETRY_SECONDS = 10
+# The pause before another try doubles from the first to the longest.
+FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 5, 300
 
 
-class Serving:
+class ServedModels:
     """Its methods block, and any thread may call them. `problems` says why a task is on another version."""
 
     def __init__(self, stores: Stores, detector: Detector) -> None:
@@ -27,6 +28,7 @@ class Serving:
         self._detector = detector
         self._stamps: dict[str, object] = {}
         self._tried_at: dict[str, float] = {}
+        self._pauses: dict[str, float] = {}
         self._swapping = threading.Lock()
         self.problems: dict[str, str | None] = {}
 
@@ -37,9 +39,13 @@ class Serving:
         """
         with self._swapping:
             for task in self._detector.tasks:
-                retry = self.problems.get(task) and time.monotonic() >= self._tried_at[task] + RETRY_SECONDS
+                retry = (
+                    self.problems.get(task) and time.monotonic() >= self._tried_at[task] + self._pauses[task]
+                )
                 if (stamp := self._registry.stamp(task)) != self._stamps.get(task) or retry:
                     self._note(task, self._swap(task))
+                    pause = 2 * self._pauses[task] if retry else FIRST_PAUSE_SECONDS
+                    self._pauses[task] = min(pause, _LONGEST_PAUSE_SECONDS)
                     self._stamps[task], self._tried_at[task] = stamp, time.monotonic()
 
     def load(self, task: str, version: int) -> Model:

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from monitor.detection.task import Task
+from monitor.errors import NotYet
 from monitor.kafka.clients import read_topic
 from monitor.kafka.topics import CANDIDATES, LABELS, MODELS, NOTICES
 from monitor.privacy.authors import Authors
@@ -66,7 +67,7 @@ def open_stores(settings: Settings, tasks: Iterable[Task], *topics: str) -> Iter
         def read_removals() -> None:
             with state.transaction() as db:
                 for record in read_topic(settings, NOTICES, reached):
-                    with suppress(msgspec.DecodeError):
+                    with suppress(msgspec.DecodeError, NotYet):
                         remember(db, [Removal.read(record)])
 
         stores = Stores(settings, named, state, Authors(settings), read_removals)

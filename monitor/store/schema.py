@@ -82,8 +82,10 @@ MIGRATIONS: dict[str, list[str]] = {
     "notices": [_NOTICES],
     "outbox": [_OUTBOX],
     "pool": [_POOL],
+    "positions": [_POSITIONS],
     # The first release passed over labels and models that it could not use, so they are read once more.
-    "positions": [_POSITIONS, "DELETE FROM positions WHERE follower IN ('labels', 'models')"],
+    # As a group of its own, this does not keep that release from opening the folder again.
+    "rereading": ["DELETE FROM positions WHERE follower IN ('labels', 'models')"],
     "raised": [f"CREATE TABLE {RAISED}"],
     "signals": [_SIGNALS],
 }

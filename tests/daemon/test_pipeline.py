@@ -9,12 +9,15 @@ import pytest
 from monitor.daemon.process import Lifetime
 from monitor.daemon.service import Plan, Service
 from monitor.delivery.events import Memory, read_event
+from monitor.delivery.signal_files import SignalFiles
 from monitor.errors import StorageError, UserError
+from monitor.kafka.records import Record
 from monitor.posts.batch import Batch
 from monitor.posts.post import Deletion, Post
 from monitor.settings import load_settings
 from monitor.store.alerts import StoredAlerts
 from tests.daemon.scripted import ScriptedDetector
+from tests.signals.streams import days
 
 SICK = "I have the flu"
 
@@ -232,3 +235,32 @@ def test_without_unix_signals_the_platforms_are_named(monkeypatch):
 
     with pytest.raises(UserError, match=r"Linux or macOS.*WSL"):
         asyncio.run(start())
+
+
+def test_a_deleted_post_that_cannot_be_judged_becomes_no_dead_letter(running):
+    running.handle(Post("7", "unjudgeable flu"), Deletion("7"))
+
+    assert running.on("dead-letters") == []
+
+
+def test_the_dead_letter_of_a_label_that_waits_for_its_task_holds_no_text(running):
+    label = {"task": "other", "label": "none", "post": {"id": "1", "text": "zebra"}}
+
+    running.run(running.worker.bus.publish([Record("labels", "a", json.dumps(label).encode())]))
+
+    (letter,) = running.on("dead-letters")
+    assert b"its task is none of" in letter.value and b"zebra" not in letter.value
+
+
+def test_a_signal_that_cannot_be_written_yet_is_written_later(start, tmp_path):
+    files = SignalFiles([tmp_path / "signals.jsonl"])
+    running = start(Plan(signals=files), signals={"stream": "replay"})
+    files.outputs[0].write = fail(StorageError("the disk is full"))
+    running.handle(*days(*[0] * 7, 5))
+    with pytest.raises(StorageError):
+        running.run(running.worker.finish())
+
+    del files.outputs[0].write
+    running.run(running.worker.finish())
+
+    assert json.loads((tmp_path / "signals.jsonl").read_text())["kind"] == "rise"

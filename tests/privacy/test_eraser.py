@@ -1,7 +1,9 @@
 import asyncio
 
+import pytest
 from kafka import KafkaAdminClient
 
+from monitor.errors import NotYet
 from monitor.kafka.clients import connect, publish, read_topic
 from monitor.kafka.records import Record
 from monitor.kafka.topics import LABELS, topic_options
@@ -9,7 +11,10 @@ from tests.privacy.screened import Privacy
 from tests.waiting import wait_for
 
 
-def test_a_deleted_labels_text_leaves_a_topic_to_which_nobody_else_writes(apache_kafka, topics, tmp_path):
+def test_a_deleted_labels_text_leaves_a_topic_to_which_nobody_else_writes(
+    apache_kafka, topics, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("monitor.privacy.eraser.NUDGE_SECONDS", 0)
     options = topic_options(LABELS, topics.settings)
     options["configs"]["max.compaction.lag.ms"] = "1000"  # In place of a day.
     with connect(KafkaAdminClient, topics.settings) as admin:
@@ -24,3 +29,8 @@ def test_a_deleted_labels_text_leaves_a_topic_to_which_nobody_else_writes(apache
         return [record for record in read_topic(topics.settings, LABELS) if record.value] == [kept]
 
     wait_for(only_the_kept_one_is_left)
+
+
+def test_a_deletion_of_a_newer_release_waits_for_the_upgrade(privacy):
+    with pytest.raises(NotYet):
+        asyncio.run(privacy.eraser.receive([Record("notices", None, b'{"format": 2, "subjects": []}')]))

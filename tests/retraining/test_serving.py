@@ -3,7 +3,7 @@ from prometheus_client import REGISTRY
 
 from monitor.errors import UserError
 from monitor.retraining import serving as module
-from monitor.retraining.serving import Serving
+from monitor.retraining.serving import ServedModels
 from tests.retraining.models import model, stores_in
 
 
@@ -24,7 +24,7 @@ class Detector:
 
 @pytest.fixture
 def stores(tmp_path, monkeypatch):
-    monkeypatch.setattr(module, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(module, "FIRST_PAUSE_SECONDS", 0)
     stores = stores_in(tmp_path)
     stores.versions.release(model())
     return stores
@@ -37,7 +37,7 @@ def after_an_update(serving, detector):
 
 @pytest.mark.parametrize(("error", "said"), [(UserError("no hub"), "no hub"), (MemoryError(), "MemoryError")])
 def test_a_model_that_fails_to_load_is_shown_and_tried_again(stores, error, said):
-    serving = Serving(stores, detector := Detector())
+    serving = ServedModels(stores, detector := Detector())
     detector.error = error
     assert after_an_update(serving, detector) == ("phm-0", 1) and said in serving.problems["phm"]
 
@@ -49,7 +49,7 @@ def test_so_is_one_whose_file_cannot_be_read_for_a_while(stores, monkeypatch):
     def unreadable(*_):
         raise UserError("Cannot read the model: Input/output error.")
 
-    serving = Serving(stores, detector := Detector())
+    serving = ServedModels(stores, detector := Detector())
     with monkeypatch.context() as failing:
         failing.setattr(stores.registry.store, "load", unreadable)
         assert after_an_update(serving, detector) == ("phm-0", 1)
@@ -59,14 +59,14 @@ def test_so_is_one_whose_file_cannot_be_read_for_a_while(stores, monkeypatch):
 
 def test_a_pinned_model_that_fails_leaves_a_new_worker_on_the_starter(stores):
     stores.versions.pin("phm", 1)
-    serving = Serving(stores, detector := Detector())
+    serving = ServedModels(stores, detector := Detector())
     detector.error = UserError("no hub")
 
     assert after_an_update(serving, detector) == ("phm-0", 1)
 
 
 def test_a_task_with_no_model_at_all_is_an_error_that_names_the_newest_ones_fault(stores):
-    serving = Serving(stores, detector := Detector())
+    serving = ServedModels(stores, detector := Detector())
     detector.error, detector.starter = UserError("no hub"), None
 
     with pytest.raises(UserError, match="no hub"):

@@ -161,7 +161,10 @@ def test_the_label_of_a_post_that_has_just_been_deleted_never_reaches_the_topic(
 
 def test_a_model_and_a_choice_of_a_newer_release_are_there_after_the_upgrade(stores, monkeypatch):
     monkeypatch.setattr(model_format, "FORMAT", model_format.FORMAT + 1)
-    records = [Record(MODELS, "phm/choice", b'{"format": 2}'), Record(MODELS, "phm/1/a", model(1).to_bytes())]
+    records = [
+        Record(MODELS, "phm/choice", b'{"format": 2, "version": "newest"}'),
+        Record(MODELS, "phm/1/a", model(1).to_bytes()),
+    ]
     with monkeypatch.context() as older, pytest.raises(NotYet):
         older.setattr(model_format, "FORMAT", model_format.FORMAT - 1)
         stores.versions.receive(records)

@@ -31,7 +31,7 @@ function summary({ versions, pinned, held, threshold, labels, pool, retraining, 
   const [action, text] = held ? ["resume", "Resume retraining"] : ["pin", "Pin this model"];
   return el("section.card.summary",
     el("dl.facts", facts.map(([name, value]) => el("div", el("dt", name), el("dd", value)))),
-    problem && el("p.problem", `Another version should serve, and is tried again every few seconds. ${problem}`),
+    problem && el("p.problem", `Another version should serve, and is tried again now and then. ${problem}`),
     el("div.actions", el(action === "resume" ? "p.held" : "p.muted", state), button(text, () => change({ action }), { "data-key": "hold" })),
   );
 }
