@@ -23,7 +23,7 @@ from monitor.delivery.signal_files import SignalFiles
 from monitor.detector import Detector
 from monitor.kafka.cluster import Cluster
 from monitor.kafka.follower import Follower, Positions, stored_positions
-from monitor.kafka.topics import LABELS, MODELS, NOTICES, POSTS, SIGNALS
+from monitor.kafka.topics import POSTS
 from monitor.posts.batch import Batch
 from monitor.posts.post import Message
 from monitor.settings import Settings
@@ -31,9 +31,6 @@ from monitor.store.state import State
 from monitor.web.page import make_page
 
 log = structlog.get_logger()
-
-# A worker judges no post, and does not lead, until it has read these to their end.
-_READ_FIRST = (LABELS, MODELS, NOTICES, SIGNALS)
 
 
 @dataclass(frozen=True)
@@ -92,6 +89,8 @@ class Service:
             return "stopping"
         if self._cluster and not self._cluster.connected:
             return "waiting for the broker"
+        if self._cluster and self._cluster.missing:
+            return f"topics are missing: {', '.join(self._cluster.missing)}"
         return None if self._started else "catching up and joining the group"
 
     async def work(self, positions: Positions) -> None:
@@ -118,9 +117,11 @@ class Service:
         await worker.eraser.expire()
         if self._cluster:
             await self._cluster.connect(first_use=worker.authors.key)
+            self._lifetime.spawn(self._cluster.survey())
             await self.streams.own.start()
             await self._catch_up(self._cluster, positions)
             await worker.swap_models()
+            await worker.measure()
             self._lifetime.spawn(self._watch_cluster(self._cluster))
         else:
             worker.authors.key()
@@ -165,10 +166,9 @@ class Service:
     async def _catch_up(self, cluster: Cluster, positions: Positions) -> None:
         first = []
         for inbox in self.streams.inboxes:
-            follower = Follower(inbox.name, self._settings, self.worker.state, positions)
-            topics = {topic: cluster.topics[topic] for topic in inbox.topics}
-            self._lifetime.spawn(follower.follow(topics, inbox.deliver))
-            first += [follower] if inbox.name in _READ_FIRST else []
+            follower = Follower(inbox.name, inbox.deliver, self._settings, self.worker.state, positions)
+            self._lifetime.spawn(follower.follow(inbox.topics, cluster.topics))
+            first += [follower] if inbox.before_posts else []
         for follower in first:
             await follower.caught_up.wait()
 

@@ -55,7 +55,7 @@ class Serving(NamedTuple):
 
 
 def judge_batch(texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
-    """For each text, a result for every task whose keyword it holds. Raises if a shared encoder is broken."""
+    """For each text, a result for every task whose keyword it holds."""
     batch = _Batch(texts)
     by_students = batch.judge([_Job(serving, dict.fromkeys(range(len(texts)))) for serving in servings])
     by_teachers = batch.judge(list(map(_passed_on, servings, by_students)))
@@ -114,8 +114,6 @@ class _Batch:
         serving = job.serving
         judged = _isolating(partial(self._judge, job), list(posts.items()))
         if errors := [type(each).__name__ for each in judged if isinstance(each, Exception)]:
-            if serving.featurizer and not serving.model.adapter:
-                serving.featurizer.encoder.check()
             log.warning(
                 "a post could not be judged", task=serving.task.name, error=errors[0], posts=len(errors)
             )

@@ -15,7 +15,7 @@ from safetensors.numpy import load, save
 from monitor.detection.details import Details
 from monitor.detection.teacher import Teacher
 from monitor.encoder.spec import EncoderSpec
-from monitor.errors import UserError
+from monitor.errors import NotYet, UserError
 from monitor.learning.scoring import Committee, Linear
 
 if TYPE_CHECKING:
@@ -83,9 +83,7 @@ class Model:
                 raise ValueError("wrong checksum")
             about = json.loads(arrays["description"].tobytes())
             if about["format"] > FORMAT:
-                raise UserError(
-                    f"The model has format {about['format']}. Upgrade codecomp-monitor to use it."
-                )
+                raise NotYet(f"The model has format {about['format']}. Upgrade codecomp-monitor to use it.")
             return cls(
                 about["task"],
                 about["version"],

@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+from types import SimpleNamespace
 
 import pytest
 from aiohttp.test_utils import TestServer
@@ -60,10 +61,16 @@ def test_reconnections_are_counted_while_no_post_comes(tmp_path):
     asyncio.run(listen(counted()))
 
 
-@pytest.mark.parametrize("command", ["run", "ingest"])
-def test_a_source_resumes_from_the_cursor_of_its_last_handled_post(monitor, request, command):
+def test_a_run_resumes_a_source_from_the_cursor_of_its_last_handled_post(monitor):
+    check_resuming(monitor, "run", None)
+
+
+def test_so_does_ingest(monitor, topics):
+    check_resuming(monitor, "ingest", topics)
+
+
+def check_resuming(monitor, command, topics):
     network = Jetstream(["I have the flu", HOLD], ["I have the flu too", HOLD])
-    topics = request.getfixturevalue("topics") if command == "ingest" else None
 
     def start_twice(port):
         env = {"MONITOR_SOURCES__BLUESKY__URL": f"ws://127.0.0.1:{port}/subscribe"}
@@ -82,3 +89,14 @@ def test_a_source_resumes_from_the_cursor_of_its_last_handled_post(monitor, requ
     asyncio.run(serve())
 
     assert [each.query.get("cursor") for each in network.requests] == [None, str(START + 1)]
+
+
+@pytest.mark.parametrize(("own", "asked"), [(("es",), ["en", "es"]), ((), [])])
+def test_a_source_is_asked_for_the_languages_of_the_tasks(tmp_path, monkeypatch, own, asked):
+    given = []
+    monkeypatch.setattr("monitor.daemon.feeds.open_source", lambda *_, languages: given.append(languages))
+    tasks = [SimpleNamespace(keywords={}, languages=languages) for languages in (("en",), own)]
+
+    source_feed("x", load_settings(state=tmp_path), tasks)
+
+    assert given == [asked]
