@@ -44,7 +44,7 @@ spec:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
           resources:
-            requests: {cpu: "2", memory: 1536Mi}
+            requests: {cpu: "2", memory: 2Gi}
             limits: {memory: 3Gi}
           securityContext:
             allowPrivilegeEscalation: false
