@@ -130,7 +130,6 @@ def test_the_recipe_writes_every_file_that_ships_and_a_second_run_goes_by_its_ch
     monkeypatch.setattr(corpus, "written", lambda task: written(task)[::200] + held_out(written(task))[:2])
     monkeypatch.setattr(build, "TEACHER", build.TEACHER.model_copy(update={"layers": 1}))
     monkeypatch.setattr(build, "TEACHER_FROZEN_LAYERS", 0)
-    monkeypatch.setattr(build, "STUDENT_EPOCHS", 1)
     build.build(data, data / "out", data / "work")
     model = Model.from_bytes((data / "out" / "phm.safetensors").read_bytes())
     adapters = {f"adapter-{each.encoder.adapters[0]}" for each in (model, model.teacher)}

@@ -28,7 +28,7 @@ TEACHER_RATES = (5e-4, 5e-4, 4e-4)  # One for each of the syllabus's rounds.
 SAMPLE = 64
 
 STUDENT = EncoderSettings(device="cpu", precision="fp32")
-STUDENT_RANK, STUDENT_RATE, STUDENT_EPOCHS = 32, 1.2e-3, 2
+STUDENT_RANK, STUDENT_RATE = 32, 1.2e-3
 # The student goes on from the first starters' adapter, which the package keeps for stored models.
 FIRST_ADAPTER = "adapter-1cd0772d55b8c1e4.safetensors"
 
@@ -42,7 +42,7 @@ def build(data: Path, output: Path, work: Path) -> None:
     syllabus = Syllabus(tasks, Reader(tasks, DEFAULT_MASKS), data)
     work.mkdir(parents=True, exist_ok=True)
     teacher = train_teacher(tasks, syllabus, work)
-    student = train_student(tasks, distil(teacher, tasks, syllabus.pool(), work), work)
+    student = train_student(tasks, syllabus, distil(teacher, tasks, syllabus.pool(), work), work)
     package(
         tasks,
         Trained(STUDENT, _joined(_first_adapter(), student.learnt()), student.heads),
@@ -61,10 +61,13 @@ def train_teacher(tasks: Sequence[Task], syllabus: Syllabus, work: Path) -> Pupi
     return teacher
 
 
-def train_student(tasks: Sequence[Task], pool: Sequence[Lesson], work: Path) -> Pupil:
+def train_student(tasks: Sequence[Task], syllabus: Syllabus, pool: Sequence[Lesson], work: Path) -> Pupil:
+    """First on the pool's posts from the teacher's last round, which mark most, and then on all of it."""
     student = Pupil(Encoder(load_pretrained(STUDENT), STUDENT, [_first_adapter()]), tasks, STUDENT_RANK)
+    last_round = {lesson.passage.text.casefold() for lesson in syllabus.round(len(TEACHER_RATES))}
+    marked = [lesson for lesson in pool if lesson.passage.text.casefold() in last_round]
     random = np.random.default_rng(0)
-    lessons = [lesson for _ in range(STUDENT_EPOCHS) for lesson in shuffled(pool, random)]
+    lessons = shuffled(marked, random) + shuffled(pool, random)
     student.study(lessons, STUDENT_RATE, work / "student.pt")
     return student
 

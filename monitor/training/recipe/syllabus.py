@@ -48,11 +48,11 @@ ROUNDS: Sequence[Mapping[str, Portion]] = (
 )
 # What the teacher reads for the student, beside the ordinary posts.
 POOL = {
-    "phm": Portion(slice(None), slice(None), slice(7000, 11500)),
+    "phm": Portion(slice(1500, None), slice(None), slice(7500, 11500)),
     "symptoms": Portion(slice(None), slice(0), slice(None)),
-    "adr": Portion(slice(None), slice(600, None), slice(1500, None)),
+    "adr": Portion(slice(1000, None), slice(1000, None), slice(1800, None)),
     "intake": Portion(slice(None)),
-    "crisis": Portion(slice(None), slice(600, None), slice(3400, 6000)),
+    "crisis": Portion(slice(1000, None), slice(1000, None), slice(3600, 6000)),
 }
 PUBLIC = {
     "phm": corpus.illness,
