@@ -13,7 +13,6 @@ from monitor.detection.reading import Reader
 from monitor.detection.result import Result
 from monitor.detection.store import ModelStore
 from monitor.detection.task import Task, check_names, configured_tasks, find_task, load_tasks
-from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee
 from monitor.settings import Settings, load_settings
@@ -111,19 +110,26 @@ class Detector:
 
     def advice(self) -> Iterator[str]:
         """What keeps a task from being as accurate as this release allows."""
-        for name, (task, model, _, _, _, teacher) in self._serving.items():
-            if model.teacher and not (teacher or self._settings.fast):
+        for name, serving in self._serving.items():
+            model = serving.model
+            if model.teacher and not (serving.teacher or self._settings.fast):
                 yield (
                     f"{model.name} judges without its teacher, as {model.teacher.encoder.model} could not be "
                     "loaded. Run this again with a network, or set `fast`."
                 )
-            if task.starter and self.featurizer and _is_outdated(model, self.featurizer.encoder.spec):
+            if lack := self._lack(serving):
                 yield (
-                    f"{model.name} builds on an earlier starter, and training it again will pay: run "
+                    f"{model.name} {lack}, and training it again will pay: run "
                     f"`monitor label {name} --export labels.jsonl`, then `monitor train {name} --labels "
                     f"labels.jsonl`. If it has no labels, run `monitor models rollback {name} 0` and "
                     f"`monitor models resume {name}`."
                 )
+
+    def check(self) -> None:
+        """Raises the error of the configured encoder, or of a teacher, if it does not run."""
+        for featurizer in (self.featurizer, *(serving.teacher for serving in self._serving.values())):
+            if featurizer:
+                featurizer.encoder.check()
 
     def has_keyword(self, text: str) -> bool:
         return bool(self._reader.keywords(text))
@@ -145,11 +151,23 @@ class Detector:
         return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
 
     def _judge(self, texts: Iterable[str], servings: Sequence[Serving]) -> list[list[Result]]:
-        """After a failure, the configured encoder shows whether the fault is the machine's."""
+        """After a failure, the shared encoders show whether the fault is the machine's."""
         found = judge_batch(_as_list(texts), servings)
-        if self.featurizer and any(result.error for results in found for result in results):
-            self.featurizer.encoder.check()
+        if any(result.error for results in found for result in results):
+            self.check()
         return found
+
+    def _lack(self, serving: Serving) -> str | None:
+        """What a user's model on the configured weights lacks of today's starter."""
+        own, current = serving.model.encoder, self.featurizer and self.featurizer.encoder.spec
+        on_starter = serving.task.starter and serving.model.card.get("builds_on_starter", True)
+        if not (
+            on_starter and own and current and current.adapters and own.fingerprint == current.fingerprint
+        ):
+            return None
+        if own.adapters != current.adapters:
+            return "builds on an earlier starter"
+        return None if serving.model.teacher or self._settings.fast else "was trained without the teacher"
 
     def _task(self, name: str) -> Task:
         if name not in self.tasks:
@@ -164,12 +182,6 @@ class Detector:
         if isinstance(model.judge, Committee) and set(model.judge.classifiers) != set(task.views):
             return "has other concepts than its task"
         return None
-
-
-def _is_outdated(model: Model, current: EncoderSpec) -> bool:
-    """Whether it stands on the configured weights, with another adapter than today's starters."""
-    own = model.encoder
-    return bool(own and own.fingerprint == current.fingerprint and own.adapters != current.adapters)
 
 
 def _as_list(texts: Iterable[str]) -> list[str]:

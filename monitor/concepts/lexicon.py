@@ -27,8 +27,15 @@ def load_lexicon(name: str) -> tuple[Keyword, ...]:
     """A built-in keyword list. Raises UserError for a name that is not in BUILT_IN."""
     if name not in BUILT_IN:
         raise UserError(f"There is no built-in keyword list {name!r}. Choose one of: {', '.join(BUILT_IN)}.")
-    keyword = _drug if name == "drugs" else Keyword
-    return tuple(keyword(head, forms) for head, forms in _read_entries(name).items())
+    entries = _read_entries(name)
+    if name != "drugs":
+        return tuple(Keyword(head, forms) for head, forms in entries.items())
+    # Only a drug that is well enough known to have a second name, alone or in a combination, is misspelled.
+    known = {part for head, forms in entries.items() if forms for part in head.split(" + ")}
+    return tuple(
+        _drug(head, forms + _misspellings(head, forms) if head in known or forms else ())
+        for head, forms in entries.items()
+    )
 
 
 def syndromes_of(term: str) -> tuple[str, ...]:
@@ -42,7 +49,6 @@ def syndromes_of(term: str) -> tuple[str, ...]:
 
 def _drug(head: str, forms: tuple[str, ...]) -> Keyword:
     """The head `a + b` is a combination. Its term is "a with b", and it is also typed b-a or a/b."""
-    forms += _misspellings(head, forms)
     first, *others = parts = head.split(" + ")
     if not others:
         return Keyword(head, forms)
@@ -51,8 +57,8 @@ def _drug(head: str, forms: tuple[str, ...]) -> Keyword:
 
 
 def _misspellings(term: str, forms: tuple[str, ...]) -> tuple[str, ...]:
-    """Each long name with one common slip, for a drug well enough known to have a second name."""
-    names = [name for name in (term, *forms) if len(name) >= _LONG_NAME and name.isalpha()] if forms else []
+    """Each long name with one common slip."""
+    names = [name for name in (term, *forms) if len(name) >= _LONG_NAME and name.isalpha()]
     slips = (slip.sub(typed, name, count=1) for name in names for slip, typed in _SLIPS)
     return tuple(slip for slip in dict.fromkeys(slips) if slip not in names)
 

@@ -77,8 +77,7 @@ def _check_device(settings: Settings) -> Verdicts:
 def _check_model(settings: Settings) -> Verdicts:
     detector = _load(settings)
     try:
-        if detector.featurizer:
-            detector.featurizer.encoder.check()
+        detector.check()
     except (ArithmeticError, RuntimeError) as error:
         remedy = "Try other values of encoder.precision and encoder.device."
         raise UserError(f"The encoder loads, but does not run: {error}. {remedy}") from error

@@ -35,6 +35,7 @@ def render_alert(alert: Item) -> Text:
         colour = "cyan" if evidence["concept"] == "person" else "yellow"
         post.stylize(f"bold underline {colour}", evidence["start"], evidence["end"])
     why = " + ".join(each.get("term") or each["text"] or "the author" for each in alert["evidence"])
+    why += ", serious" if alert.get("serious") else ""
     task = (f"{printable(alert['task']):<7}", "bold magenta")
     return Text.assemble(task, (f" {alert['score']:.2f}  ", "green"), post, (f"  ({printable(why)})", "dim"))
 

@@ -27,6 +27,7 @@ class Slack(Webhook):
             why = " + ".join(each.get("term") or each["text"] or "the author" for each in item["evidence"])
             post = item["post"]["text"]
             post = post if len(post) <= _LONGEST_POST else post[:_LONGEST_POST] + "…"
-            lines = [f"{item['task']} {item['score']:.2f}: {why}", post, f"alert {item['id']}"]
+            serious = ", serious" if item.get("serious") else ""
+            lines = [f"{item['task']} {item['score']:.2f}{serious}: {why}", post, f"alert {item['id']}"]
         text = html.escape("\n".join(map(printable, lines)), quote=False)
         return {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}

@@ -123,14 +123,15 @@ class _Batch:
         }
 
     def _judge(self, job: _Job, posts: Sequence[tuple[int, Read]]) -> list[Verdict]:
-        task, model, threshold, _, featurizer, _ = job.serving
-        encoder = featurizer.encoder if featurizer else None
+        serving = job.serving
+        encoder = serving.featurizer.encoder if serving.featurizer else None
         encoded = [
             Encoded(own, [_whole(self._matrices[encoder, id(each)]) for each in own] if encoder else [])
             for own in (_whole(post) for _, post in posts)
         ]
         texts, doubts = [self._texts[at] for at, _ in posts], [job.places[at] for at, _ in posts]
-        return judge(task, model, threshold, texts, encoded, None if doubts[0] is None else np.array(doubts))
+        students = None if doubts[0] is None else np.array(doubts)
+        return judge(serving.task, serving.model, serving.threshold, texts, encoded, students)
 
 
 def _isolating(

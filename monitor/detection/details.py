@@ -11,6 +11,8 @@ from monitor.learning.scoring import Linear, positivity
 
 # A mention counts if it is likelier affirmed than not, or if its log-odds are this near the best one's.
 NEAR_BEST = 1.0
+# The term of a post that tells of a disease without naming it. It gives way to any that is named.
+UNNAMED = "positive test"
 
 
 @dataclass(frozen=True)
@@ -36,4 +38,4 @@ def affirmed(
     for row in np.argsort(-log_odds, kind="stable"):
         if (mention := mentions[row]) and log_odds[row] >= least:
             best.setdefault(mention.term, (mention, float(np.exp(-np.logaddexp(0, -log_odds[row])))))
-    return list(best.values())
+    return [found for term, found in best.items() if term != UNNAMED or len(best) == 1]

@@ -117,12 +117,11 @@ class _Opinion:
 
 def _first_mentions(task: Task, post: Encoded, score: float) -> _Reasons:
     """A method that reads the post as a whole has no best mention."""
-    found = {
-        concept: [(each.mention, score) for each in instances(task, concept, post.passages) if each.mention][
-            :1
-        ]
+    named = {
+        concept: [each.mention for each in instances(task, concept, post.passages) if each.mention]
         for concept in task.sets
     }
+    found = {concept: [(mentions[0], score)] for concept, mentions in named.items() if mentions}
     return _Reasons(found, {})
 
 

@@ -218,9 +218,11 @@ def choose_tasks(settings: Settings, names: Sequence[str]) -> Settings:
 def configured_tasks(settings: Settings) -> tuple[str, ...]:
     """By default the built-in ones, less `symptoms` where the state has a user's own of that name."""
     store = ModelStore(settings.state)
-    if settings.tasks != BUILT_IN_TASKS or not (version := store.active_version("symptoms")):
-        return settings.tasks
-    if store.load("symptoms", version).classes == load_task("symptoms").classes:
+    try:
+        version = store.active_version("symptoms") if settings.tasks == BUILT_IN_TASKS else 0
+        if not version or store.load("symptoms", version).classes == load_task("symptoms").classes:
+            return settings.tasks
+    except UserError:  # Whoever loads the model says what is wrong with it.
         return settings.tasks
     structlog.get_logger().warning("The built-in task symptoms is off: --state has your own of that name.")
     return tuple(name for name in settings.tasks if name != "symptoms")

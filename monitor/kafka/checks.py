@@ -6,7 +6,7 @@ from typing import Any, Literal
 from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource, ConfigResourceType
 
-from monitor.detection.task import load_tasks
+from monitor.detection.task import configured_tasks, load_tasks
 from monitor.errors import UserError
 from monitor.kafka import group
 from monitor.kafka.clients import connect, create_topics, describe_topics
@@ -29,7 +29,9 @@ def check_broker(settings: Settings) -> Verdicts:
         workers = group.tasks_of_workers(admin, settings)
     if unshared := group.unshared(workers):
         yield "warning", f"Only some of the running workers have {', '.join(unshared)}. {group.REMEDY}"
-    elif unshared := group.unshared([*workers, {task.name for task in load_tasks(settings.tasks)}]):
+    elif unshared := group.unshared(
+        [*workers, {task.name for task in load_tasks(configured_tasks(settings))}]
+    ):
         yield (
             "warning",
             f"These settings and the running workers differ in {', '.join(unshared)}. {group.REMEDY}",
@@ -40,7 +42,7 @@ def check_topics(settings: Settings) -> Verdicts:
     if not settings.broker:
         yield "skipped", "There are none without a broker."
         return
-    topics = all_topics(task.name for task in load_tasks(settings.tasks))
+    topics = all_topics(task.name for task in load_tasks(configured_tasks(settings)))
     if not (settings.privacy.author_key or settings.privacy.author_key_file):
         topics.append(AUTHOR_KEY)
     wanted = {settings.topic_prefix + topic: topic_options(topic, settings, managed=True) for topic in topics}

@@ -97,13 +97,13 @@ class _Contest:
     def co_trained(self, new_labels: bool) -> Finding:
         exam, trainer, pool = self.exam, self.trainer, SelfTrainer(self.traffic)
 
-        def teacher(chosen: Mask) -> Model:
+        def from_labels(chosen: Mask) -> Model:
             return exam.teach(chosen) if len(chosen) else self.baseline
 
         def train(chosen: Mask) -> Model:
-            return trainer.adapt(teacher(chosen), pool, int(chosen.sum()), drift)
+            return trainer.adapt(from_labels(chosen), pool, int(chosen.sum()), drift)
 
-        committee = teacher(exam.everything).judge
+        committee = from_labels(exam.everything).judge
         assert isinstance(committee, Committee)
         drift = base_rate_drift(committee, exam.posts[exam.fair], self.traffic) if exam.on_labels_alone else 0
         if not new_labels:
@@ -136,7 +136,8 @@ class _Contest:
         about: dict[str, object] = {"made_by": "round", "trained_at": timestamp()[:19] + "Z", "gate": gate}
         # Wrong labels pass an exam that is made of them. Class embeddings may have seen the examples.
         if self.trainer.co_trains:
-            anchor = about["anchor_f1"] = self._anchor()
+            anchor = self._anchor()
+            about |= {"anchor_f1": anchor, "anchor_examples": len(self.trainer.examples)}
             if (f1 := self.trainer.f1_on_examples(candidate)) < anchor - MOST_LOST_ON_EXAMPLES:
                 reason = (
                     f"The labels would take F1 on the starter's examples from {anchor:.3f} to {f1:.3f}. "
@@ -148,5 +149,10 @@ class _Contest:
         )
 
     def _anchor(self) -> float:
-        """F1 on the examples of the last model that no round made. Rounds hand it on, so it cannot slip."""
-        return float(self.serving.card.get("anchor_f1", round(self.trainer.f1_on_examples(self.serving), 4)))
+        """F1 on the examples of the last model that no round made. Rounds hand it on, so it cannot slip.
+
+        It is measured afresh when a release brings other examples.
+        """
+        if self.serving.card.get("anchor_examples") == len(self.trainer.examples):
+            return float(self.serving.card["anchor_f1"])
+        return round(self.trainer.f1_on_examples(self.serving), 4)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import structlog
 
+from monitor.detection.model import Model
 from monitor.detection.result import Judged, Result
 from monitor.detector import Detector
 from monitor.kafka.records import Record
@@ -61,11 +62,7 @@ class Counting:
     def tallies(self) -> list[Record]:
         """Of all the posts that are waiting."""
         settings = self._settings
-        # A new threshold changes the counts just as a new model does.
-        models = {
-            task: f"{model.name} {settings.thresholds.get(task)} {settings.target_precision.get(task)}"
-            for task, model in self._detector.models.items()
-        }
+        models = {task: self._edition(model) for task, model in self._detector.models.items()}
         posts, self._waiting = self._waiting, []
         parts = (posts[start : start + _POSTS_A_TALLY] for start in range(0, len(posts), _POSTS_A_TALLY))
         key, disorder = self._authors.hash("signals").encode(), disorder_seconds(settings.signals)
@@ -77,6 +74,14 @@ class Counting:
             return [record]
 
         return [record for part in parts for record in fitting(part)]
+
+    def _edition(self, model: Model) -> str:
+        """Differs whenever the same posts would be counted otherwise, which must not pass for a rise."""
+        settings, task = self._settings, model.task
+        edition = f"{model.name} {settings.thresholds.get(task)} {settings.target_precision.get(task)}"
+        if model.encoder and not model.version:  # Every release calls its starter version 0.
+            edition += f" {model.encoder.identity}"
+        return edition + (" fast" if model.teacher and settings.fast else "")
 
     def _verdicts(self, post: Post, results: list[Result]) -> list[Verdict]:
         settings, tasks = self._settings, self._detector.tasks

@@ -41,9 +41,8 @@ class Terms:
         return list(dict.fromkeys(terms))
 
     def _first_hazard(self, task: str, text: str) -> list[str]:
-        return [each.term for each in self._finders[task].find(text) if each.term and each.term not in HARMS][
-            :1
-        ]
+        named = (each.term for each in self._finders[task].find(text))
+        return [term for term in named if term and term not in HARMS][:1]
 
 
 def overlapping(term: str) -> set[str]:

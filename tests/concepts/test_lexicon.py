@@ -26,6 +26,7 @@ def finder():
         ("drugs", "xannies", "alprazolam"),
         ("drugs", "on steroids", "steroid"),
         ("drugs", "venlafaxin", "venlafaxine"),
+        ("drugs", "dihydrocodein", "dihydrocodeine"),
         ("drugs", "Nicorette", "nicotine"),
         ("drugs", "Percocet", "acetaminophen with oxycodone"),
         ("drugs", "oxycodone/acetaminophen", "acetaminophen with oxycodone"),

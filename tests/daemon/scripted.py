@@ -18,7 +18,8 @@ from monitor.detection.task import load_task
 class ScriptedDetector:
     def __init__(self, settings=None):
         self.tasks = {"phm": load_task("phm")}
-        self.models = {"phm": SimpleNamespace(name="phm-0", task="phm", version=0, threshold=0.5, card={})}
+        model = {"name": "phm-0", "task": "phm", "version": 0, "threshold": 0.5, "card": {}}
+        self.models = {"phm": SimpleNamespace(**model, encoder=None, teacher=None)}
 
     def has_keyword(self, text):
         return "flu" in text

@@ -56,6 +56,12 @@ def test_the_evidence_names_each_affirmed_term_once_and_no_denied_one():
     ]
 
 
+def test_a_positive_test_is_the_term_only_where_no_disease_is_affirmed():
+    student = Table(**{"tested positive": (4, 0, 0), "measles": (2, 0, 0)})
+    found = judged(["I tested positive", "I tested positive for measles"], student)
+    assert list(map(terms, found)) == [["positive test"], ["measles"]]
+
+
 def test_a_model_without_details_gives_its_best_mention_and_says_nothing_of_who_and_how_bad():
     student = Table(flu=(2, 1, 1), asthma=(3, 1, 1))
     (result,) = judged(["I have flu and asthma"], student, model=replace(MODEL, details=Details()))

@@ -110,6 +110,17 @@ def test_wrong_labels_cannot_pass_the_gate_by_setting_its_exam(learner, wrong):
     assert learner.retrain("phm")["promoted"]
 
 
+def test_an_anchor_from_an_earlier_releases_examples_does_not_put_labels_in_doubt(
+    learner, featurizer, detector
+):
+    trained = fitting.train(
+        PHM, featurizer, [each.label for each in lessons(0, 20)], prior=detector.starter("phm")
+    )
+    learner.stores.versions.release(replace(trained, card={**trained.card, "anchor_f1": 2.0}))
+    learner.stores.labels.submit(lessons(0, 60))
+    assert learner.retrain("phm")["outcome"] != "labels_in_doubt"
+
+
 def test_training_by_hand_settles_what_the_labels_mean(learner, featurizer, detector):
     train(learner, featurizer, swapped(0, 60), prior=detector.starter("phm"))
     learner.stores.labels.submit(swapped(60, 200))

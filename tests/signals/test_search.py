@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from monitor.detection.result import Judged
+from monitor.encoder.spec import EncoderSpec
 from monitor.errors import NotYet, UserError
 from monitor.kafka.records import Record
 from monitor.posts.post import Deletion
@@ -127,9 +128,11 @@ def test_undated_and_future_posts_leave_a_replay_as_it_is(run):
     assert run.counts() == [9] * 8
 
 
-def test_a_new_model_that_finds_more_in_the_same_posts_raises_nothing(run):
+@pytest.mark.parametrize(("model", "encoder"), [("phm-1", None), ("phm-0", EncoderSpec("a new starter"))])
+def test_a_new_model_that_finds_more_in_the_same_posts_raises_nothing(run, model, encoder):
     run(in_order(days(*WEEK) + [each for day in range(7) for each in spread(day, 27, "flu jabs are in")]))
-    assert run(days(36, first=7), model="phm-1") == []
+    run.detector.models["phm"].encoder = encoder
+    assert run(days(36, first=7), model=model) == []
 
 
 def test_aggregate_mode_gives_the_signal_and_nothing_of_any_post(run):

@@ -110,6 +110,19 @@ def test_a_teacher_that_cannot_be_had_leaves_the_student_and_a_warning(starter, 
     assert "without its teacher" in "".join(detector.advice())
 
 
+def test_a_teacher_that_does_not_run_raises_rather_than_blame_the_posts(monkeypatch):
+    detector = Detector.load("phm")
+    teacher = detector.featurizer.teacher_of(detector.models["phm"])
+    monkeypatch.setattr(teacher.encoder.network, "forward", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        scores(detector)
+
+
+def test_a_model_that_was_trained_without_the_teacher_is_told_so(starter, tmp_path):
+    ModelStore(tmp_path).add(replace(starter, teacher=None))
+    assert "was trained without the teacher" in "".join(Detector.load("phm").advice())
+
+
 def test_labels_correct_the_teacher_and_keep_what_it_knows():
     before = scores()
     pets = {f"my {pet} has {ill}": 1 for pet in ("cat", "dog", "rabbit") for ill in ("diabetes", "cancer")}
