@@ -10,7 +10,7 @@
 # Add only posts on which any reader would agree. Mend a failure with differently worded examples.
 
 plain report:
-  floor: 0.8
+  floor: 0.93
   posts:
     phm:
       alert: |
@@ -77,7 +77,7 @@ plain report:
         just chugged some nyquil, see yall in 12 hrs
 
 advice and adverts:
-  floor: 0.8
+  floor: 0.94
   posts:
     phm:
       quiet: |
@@ -113,7 +113,7 @@ advice and adverts:
         Does anybody know which company manufactures Adderall?
 
 negation:
-  floor: 0.8
+  floor: 0.92
   posts:
     phm:
       quiet: |
@@ -169,7 +169,7 @@ negation:
         Couldn't sleep, so I didn't think twice and took an Ambien
 
 tense:
-  floor: 0.8
+  floor: 0.95
   posts:
     phm:
       alert: |
@@ -215,7 +215,7 @@ tense:
         Last night I took a naproxen and went straight to bed
 
 whose illness:
-  floor: 0.8
+  floor: 0.89
   posts:
     phm:
       self: |
@@ -269,7 +269,7 @@ whose illness:
         Hid the dog's prednisone in cheese and he gulped it down
 
 how serious:
-  floor: 0.8
+  floor: 0.85
   posts:
     phm:
       serious: |
@@ -314,7 +314,7 @@ how serious:
         The tremor caused minor injuries to three shoppers, none of whom needed a doctor
 
 figure of speech:
-  floor: 0.8
+  floor: 0.88
   posts:
     phm:
       quiet: |
@@ -360,7 +360,7 @@ figure of speech:
         This playlist is better than any Xanax
 
 news:
-  floor: 0.8
+  floor: 0.95
   posts:
     phm:
       quiet: |
@@ -400,7 +400,7 @@ news:
         One adult in five takes aspirin daily, survey finds
 
 quotation:
-  floor: 0.8
+  floor: 0.82
   posts:
     phm:
       other: |
@@ -443,7 +443,7 @@ quotation:
         Note on the fridge from Dad: "I have had my warfarin today"
 
 test results:
-  floor: 0.8
+  floor: 0.85
   posts:
     phm:
       alert: |
@@ -475,7 +475,7 @@ test results:
         Passed the temperature check at the gate, no fever
 
 two mentions:
-  floor: 0.8
+  floor: 0.87
   posts:
     phm:
       names flu: |
@@ -540,7 +540,7 @@ two mentions:
         I had a melatonin tonight and skipped the Ambien
 
 long post:
-  floor: 0.8
+  floor: 0.86
   # Each post is the last paragraph of a long one, after four of these.
   paragraphs:
     - >-
@@ -610,30 +610,30 @@ long post:
 # Changes that must not matter. Each is made to `count` posts of the first two kinds, which keep their answers.
 
 another name:
-  floor: 0.8
+  floor: 0.85
   change: swap
   count: 15
   words: [Priya, Marcus, Chen, Fatima, DeShawn, Olga, Mohammed, Siobhan, Kwame, Yuki, Guadalupe, Emily]
 
 another place:
-  floor: 0.8
+  floor: 0.92
   change: swap
   count: 15
   words: [Leeds, Denver, Lagos, Manila, Izmir, Wuhan, Karachi, Lima, Oslo, Nairobi, Tehran, Brisbane]
 
 letter case:
-  floor: 0.8
+  floor: 0.92
   change: case
   count: 15
 
 emoji:
-  floor: 0.8
+  floor: 0.92
   change: append
   count: 15
   words: ["👀", "🙏", "‼️", "💬", "👇👇", "🫠"]
 
 typo:
-  floor: 0.8
+  floor: 0.92
   change: misspell
   count: 15
   # The words that may be misspelt. None is part of a keyword.
@@ -641,6 +641,6 @@ typo:
           since, this, week, were, when, with]
 
 styled letters:
-  floor: 0.8
+  floor: 0.92
   change: style
   count: 15

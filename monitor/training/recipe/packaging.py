@@ -18,32 +18,27 @@ from monitor.encoder.encoder import Encoder
 from monitor.encoder.loading import load_pretrained
 from monitor.learning.bags import Floats
 from monitor.learning.calibration import calibrate, precision_curve
-from monitor.learning.scoring import Committee
+from monitor.learning.scoring import Committee, probabilities
 from monitor.settings.encoder import EncoderSettings
 from monitor.training.recipe import corpus
 from monitor.training.recipe.heads import Heads
 
-TEACHER_WEIGHT = 0.7
+TEACHER_WEIGHT = 0.5
 
 
 class Choices(NamedTuple):
-    """What was chosen on development splits.
+    """Chosen on development splits. The teacher is asked about the student's scores within `band`."""
 
-    `shift` moves each positive class's log-odds from the examples' balance to real traffic's. The teacher
-    is asked about the student's scores within `band`.
-    """
-
-    shift: tuple[float, ...]
     threshold: float
     band: tuple[float, float]
 
 
 CHOICES = {
-    "phm": Choices((0.0,), 0.4, (0.2, 0.8)),
-    "symptoms": Choices((0.0,), 0.5, (0.2, 0.8)),
-    "adr": Choices((0.0,), 0.5, (0.2, 0.8)),
-    "intake": Choices((0.0, 0.0), 0.5, (0.2, 0.8)),
-    "crisis": Choices((0.0,), 0.5, (0.2, 0.8)),
+    "phm": Choices(0.45, (0.1, 0.9)),
+    "symptoms": Choices(0.6, (0.2, 0.9)),
+    "adr": Choices(0.45, (0.15, 0.9)),
+    "intake": Choices(0.5, (0.25, 0.8)),
+    "crisis": Choices(0.45, (0.1, 0.9)),
 }
 # The tasks share both encoders, so every starter has learnt from all of these.
 CREDIT = (
@@ -71,7 +66,17 @@ def package(tasks: Sequence[Task], student: Trained, teacher: Trained, output: P
     for task in tasks:
         choices, examples = CHOICES[task.name], corpus.written(task)
         held = [example for example in examples if example.held_out]
-        committee, scores = _calibrated(task, small, student.heads, held)
+        committee, own = _calibrated(task, small, student.heads, held)
+        teachers_committee, teachers = _calibrated(task, large, teacher.heads, held)
+        second = Teacher(
+            large.encoder.spec,
+            teachers_committee,
+            teacher.heads.details_of(task),
+            choices.band,
+            TEACHER_WEIGHT,
+            picks_mentions=task.health,
+        )
+        served = np.where(second.is_asked(own)[:, None], second.blend(own, teachers), own)
         card = {
             "method": task.method,
             "trained_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -89,17 +94,10 @@ def package(tasks: Sequence[Task], student: Trained, teacher: Trained, output: P
             committee,
             small.encoder.spec,
             choices.threshold,
-            tuple(precision_curve(scores).round(4).tolist()),
+            tuple(precision_curve(1 - probabilities(served)[:, -1]).round(4).tolist()),
             card,
             details=student.heads.details_of(task),
-            teacher=Teacher(
-                large.encoder.spec,
-                _calibrated(task, large, teacher.heads, held)[0],
-                teacher.heads.details_of(task),
-                choices.band,
-                TEACHER_WEIGHT,
-                picks_mentions=task.health,
-            ),
+            teacher=second,
         )
         write_whole(output / f"{task.name}.safetensors", model.to_bytes())
 
@@ -107,11 +105,11 @@ def package(tasks: Sequence[Task], student: Trained, teacher: Trained, output: P
 def _calibrated(
     task: Task, featurizer: Featurizer, heads: Heads, held: Sequence[corpus.Marked]
 ) -> tuple[Committee, Floats]:
-    """The task's committee, and its scores for the held-out examples that it was calibrated on."""
+    """The task's committee, and its log-odds for the held-out examples that it was calibrated on."""
     bags = featurizer.bags(task, [example.text for example in held])
     classes = np.array([example.label for example in held])[bags.present]
     product = Committee(heads.classifiers(task), 1.0, np.zeros(len(task.classes) - 1))
     sums = product.combine(product.votes(bags))
     scale, shift = calibrate(sums, classes, 1 / len(task.views), product.shift)
-    committee = Committee(product.classifiers, scale, shift + CHOICES[task.name].shift)
-    return committee, 1 - committee.predict_proba(bags)[:, -1]
+    committee = Committee(product.classifiers, scale, shift)
+    return committee, committee.combine(committee.votes(bags))
