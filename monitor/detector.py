@@ -161,13 +161,13 @@ class Detector:
         """What a user's model on the configured weights lacks of today's starter."""
         own, current = serving.model.encoder, self.featurizer and self.featurizer.encoder.spec
         on_starter = serving.task.starter and serving.model.card.get("builds_on_starter", True)
-        if not (
-            on_starter and own and current and current.adapters and own.fingerprint == current.fingerprint
-        ):
+        if not (on_starter and own and current and own.fingerprint == current.fingerprint):
             return None
         if own.adapters != current.adapters:
             return "builds on an earlier starter"
-        return None if serving.model.teacher or self._settings.fast else "was trained without the teacher"
+        if serving.model.teacher or self._settings.fast or not self.starter(serving.task.name).teacher:
+            return None
+        return "was trained without the teacher"
 
     def _task(self, name: str) -> Task:
         if name not in self.tasks:

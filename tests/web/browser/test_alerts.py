@@ -2,7 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
+from monitor.detection.model import Model
+from monitor.detection.task import STARTERS, load_task
 from monitor.posts.post import Deletion
+from monitor.retraining.stores import open_stores
+from monitor.settings import load_settings
 
 
 def test_an_alert_appears_live_with_its_evidence_and_each_views_score(visit, daemon):
@@ -55,8 +59,14 @@ def test_enter_leads_from_a_search_back_to_the_lists_keys(visit, daemon):
 
 
 def test_a_harm_is_found_under_the_hazard_that_it_counts_for_and_leads_to_its_trend(visit, daemon):
-    post = daemon.post("Tsunami in the north has killed more than 900, aid agency says")
-    (raised,) = daemon.wait_for(lambda: [a for a in daemon.printed() if a["post"]["id"] == post["id"]])
+    with open_stores(load_settings(state=daemon.state), [load_task("crisis")]) as stores:
+        # The first starter takes the harm for its evidence, and so do the models that were trained on it.
+        stores.versions.release(Model.from_bytes((STARTERS / "1.0" / "crisis.safetensors").read_bytes()))
+        daemon.wait_for(lambda: daemon.metric("monitor_model_version", task="crisis") == 1)
+        post = daemon.post("Tsunami in the north has killed more than 900, aid agency says")
+        (raised,) = daemon.wait_for(lambda: [a for a in daemon.printed() if a["post"]["id"] == post["id"]])
+        stores.versions.rollback("crisis")
+        stores.versions.resume("crisis")
     assert [each["term"] for each in raised["evidence"] if "term" in each] == ["casualties"]
     page = visit("alerts?term=Tsunami")
     page.locator(".alert").get_by_role("link", name="tsunami").click()
