@@ -19,7 +19,7 @@ check: lint
 
 # Two processes, each with its own broker: much of a daemon's test is waiting.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Every fault test, the slow ones too, on Apache Kafka.
 faults: $(INSTALLED)

@@ -20,6 +20,7 @@ def test_models_reach_every_worker_and_outlive_the_trainer(apache_kafka, topics,
     env = topics.env | {
         "MONITOR_TASKS": "phm",
         "MONITOR_RETRAINING__INTERVAL_SECONDS": 1,
+        "MONITOR_FAST": "true",
         "OMP_NUM_THREADS": 1,
     }
 

@@ -117,6 +117,7 @@ def jetstream():
 def test_every_panel_has_data_and_every_metric_of_a_rule_exists(prometheus, jetstream, topics, monitor):
     env = {
         "MONITOR_TASKS": "phm",
+        "MONITOR_FAST": "true",
         "MONITOR_SOURCES__BLUESKY__URL": jetstream,
         "MONITOR_RETRAINING__INTERVAL_SECONDS": 3,
         "MONITOR_RETRAINING__MIN_POOL": 20,
