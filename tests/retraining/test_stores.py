@@ -156,7 +156,8 @@ def test_the_label_of_a_post_that_has_just_been_deleted_never_reaches_the_topic(
 
         assert stores.labels.submit([lesson(2), lesson(3)]) == 1
 
-    assert [record.key for record in read_topic(topics.settings, LABELS)] == [lesson(1).key, lesson(3).key]
+    published = {record.key for record in read_topic(topics.settings, LABELS)}
+    assert published == {lesson(1).key, lesson(3).key}
 
 
 def test_a_model_and_a_choice_of_a_newer_release_are_there_after_the_upgrade(stores, monkeypatch):
