@@ -14,6 +14,7 @@ Alert = dict[str, Any]
 
 # Consumers store ids, so neither this nor the way an id is derived may ever change.
 _NAMESPACE = uuid.UUID("6f0c5d0e-3b1a-4c59-9d57-0a8e2f4b7c11")
+_OF_THE_POST = ("id", "source", "text", "created_at", "url")
 
 
 def alert_id(task: str, post_id: str, source: str | None) -> str:
@@ -22,14 +23,14 @@ def alert_id(task: str, post_id: str, source: str | None) -> str:
 
 
 def make_alert(post: Post, result: Result) -> Alert:
-    """The alert, detected now. It leaves the author out."""
+    """The alert, detected now. It leaves out the author, the profile and the post's own coordinates."""
     fields = post.to_dict()
     return {
         "id": alert_id(result.task, post.id, post.source),
         "task": result.task,
         "label": result.label,
         "score": result.score,
-        "post": {name: fields[name] for name in ("id", "source", "text", "created_at") if name in fields},
+        "post": {name: fields[name] for name in _OF_THE_POST if name in fields},
         "evidence": [evidence.to_json() for evidence in result.evidence],
         **result.details,
         "views": dict(result.views),

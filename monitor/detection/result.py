@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from monitor.facts.fact import Fact
 from monitor.posts.post import Post
+
+if TYPE_CHECKING:
+    from monitor.facts.places import Place
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,8 @@ class Result:
 
     A post with no keyword of the task scores 0 and has no evidence. So has one that could not be
     judged, and `error` then says why. Only a positive result has `about` and `serious`, and only from a
-    model that learned them.
+    model that learned them. It has the post's `facts` too, and its one best `place`. A negative result has
+    those only if its task looks for hazards, since a disaster is talked of before anyone is reported hurt.
     """
 
     task: str
@@ -50,11 +55,20 @@ class Result:
     error: str | None = None
     about: Literal["self", "other"] | None = None
     serious: bool | None = None
+    facts: tuple[Fact, ...] = ()
+    place: "Place | None" = None
 
     @property
     def details(self) -> dict[str, object]:
-        """`about` and `serious` as fields of a message, each absent if unknown."""
-        fields = {"about": self.about, "serious": self.serious}
+        """What a message tells of a positive result beside its evidence, each field absent if unknown."""
+        if not self.positive:
+            return {}
+        fields = {
+            "about": self.about,
+            "serious": self.serious,
+            "facts": [fact.to_json() for fact in self.facts] or None,
+            "place": self.place and self.place.to_json(),
+        }
         return {name: value for name, value in fields.items() if value is not None}
 
     def to_json(self) -> dict[str, object]:

@@ -1,0 +1,1 @@
+"""What a post states: places, symptoms, reactions to medicines, and tolls."""
