@@ -13,6 +13,8 @@ Span = tuple[int, int]
 
 _REPOST = re.compile(r"\s*+(?:RT\b[\s:]*+(?=\S)|rt\s*+(?=@))")
 _IS = re.compile(r"is\b", re.IGNORECASE)
+_QUOTED_LINE = re.compile(r"^(?:>|&gt;)++(?P<gap> ).*+(?P<end>\n)?", re.MULTILINE)
+_OWN_LINE = re.compile(r"^(?!>|&gt;)[^\w\n]*+\w", re.MULTILINE)
 _RUN_GAP = re.compile(r"[\s,]*+")
 _STAND_INS = {"link": "link", "handle": "@user"}
 _QUOTES = str.maketrans("‘’‚ʼ´`“”„", "''''''\"\"\"")
@@ -49,12 +51,22 @@ def clean(text: str, mentions: Sequence[Mention], masks: Mapping[str, str]) -> t
     """The cleaned text and each mention's span in it, which is empty only if the text is."""
     text, mentions = to_plain_letters(text, mentions)
     draft = _Draft(text)
+    _enclose_quoted_lines(text, draft)
     _rewrite_markup(text, draft)
     for mention in mentions:
         if mention.implied and _IS.match(text, mention.start):
             draft.replace(mention.start, mention.start + 2, "")
     _mask(draft, mentions, masks)
     return _tidy(*_insert_subjects(draft, mentions, masks))
+
+
+def _enclose_quoted_lines(text: str, draft: _Draft) -> None:
+    """The encoder sees no line breaks, so quotation marks show it where a reply's "> " quotation ends."""
+    if _OWN_LINE.search(text):  # A post with ">" before every line tells the writer's own story.
+        for line in _QUOTED_LINE.finditer(text):
+            draft.cells[line.start("gap")] = ' "'
+            if line["end"]:
+                draft.cells[line.start("end")] = '" '
 
 
 def _rewrite_markup(text: str, draft: _Draft) -> None:

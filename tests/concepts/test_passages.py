@@ -17,7 +17,7 @@ FINDER = KeywordFinder(
 PIECES = [
     *("flu", "Advil", "#NepalQuake", "#flu2026", "my", "mom", "I’m", "got", "is", "RT", "@ann", "sooooo"),
     *("https://example.org/a", "&amp;", "&#10;", "İ", "😷", "\ud800", "\x00", "\ufe0f", "x" * 7, "ab" * 90),
-    *(" ", " ", " ", " ", "  ", "\n", ". ", "!!!!!", "#", "@", "_", "word " * 30),
+    *(" ", " ", " ", " ", "  ", "\n", ". ", "!!!!!", "#", "@", "_", "\n> ", "word " * 30),
 ]
 POSTS = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
@@ -40,6 +40,8 @@ def read(text, masks=None):
         ("Nooooo!!!!! 10000", "Nooo!!! 10000"),
         (" a\x00b\ud800 \n\t c\xadd ", "a b cd"),
         ("\n", ""),
+        ("&gt; so cold\n\nWear a hat", '> "so cold" Wear a hat'),
+        ("> be me\n> so cold", "> be me > so cold"),
     ],
 )
 def test_text_is_cleaned_for_the_encoder(text, cleaned):
