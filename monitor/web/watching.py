@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from monitor.detection.titles import title_of
 from monitor.detector import Detector
 from monitor.retraining.stores import Stores
 from monitor.signals.history import MINUTES
@@ -43,6 +44,7 @@ class Watching:
         return [
             {
                 "name": task.name,
+                "title": title_of(task.name),
                 "description": task.description,
                 "classes": task.classes,
                 "keywords": list(task.keywords),

@@ -3,7 +3,7 @@
 import { get, poll, send } from "./api.js";
 import { button, el, fill, loading, shortcuts, toast } from "./dom.js";
 import { count, moment, score, words } from "./format.js";
-import { link } from "./place.js";
+import { link } from "./address.js";
 import { details, postText, viewScores } from "./post.js";
 
 const PAGE = 50;

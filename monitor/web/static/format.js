@@ -16,3 +16,10 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 export const words = (name) => name.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const either = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
+
+const titles = new Map();
+export const learnTitles = (tasks) => {
+  for (const { name, title } of tasks) titles.set(name, title);
+};
+/** A task's plain name, such as "Drug reactions". */
+export const taskName = (name) => titles.get(name) ?? capital(words(name));

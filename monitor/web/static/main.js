@@ -2,7 +2,8 @@
 
 import { get, poll, token } from "./api.js";
 import { el, field, fill, loading, refocus } from "./dom.js";
-import { carryTask, here } from "./place.js";
+import { learnTitles } from "./format.js";
+import { carryTask, here } from "./address.js";
 import { alerts } from "./views/alerts.js";
 import { models } from "./views/models.js";
 import { review } from "./views/review.js";
@@ -41,6 +42,7 @@ function show(event) {
 function start() {
   const load = async () => {
     tasks = await get("tasks");
+    learnTitles(tasks);
     signOut.hidden = !token.get();
     document.body.classList.remove("locked");
     show();

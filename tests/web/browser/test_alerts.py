@@ -44,7 +44,7 @@ def test_the_filters_narrow_the_list_and_survive_a_reload(visit, daemon):
     expect(page.locator(".alert .post")).to_have_text([re.compile("sister")])
     page.reload()
     expect(page.locator(".alert .post")).to_have_text([re.compile("sister")])
-    page.get_by_role("radio", name="crisis").check()
+    page.get_by_role("radio", name="Disaster casualties").check()
     expect(page.get_by_text("No alert matches")).to_be_visible()
 
 

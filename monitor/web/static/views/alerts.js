@@ -2,7 +2,7 @@
 
 import { button, el, empty, field, fill, heading, hints, shortcuts } from "../dom.js";
 import { feed } from "../feed.js";
-import { here, link, remember, taskPicker } from "../place.js";
+import { here, link, remember, taskPicker } from "../address.js";
 import { aggregateNote, legend } from "../post.js";
 import { signalStrip } from "../signals.js";
 
