@@ -15,6 +15,7 @@ USUAL_NAMES = {
     "source": ("source",),
     "repost": ("repost",),
     "edit": ("edit",),
+    **{role: (role,) for role in ("url", "location", "lat", "lon", "country", "region", "geotag")},
     "label": ("label", "class", "labels", "classlabel", "target"),
     "person": ("person",),
     "topic": ("topic",),

@@ -77,6 +77,24 @@ def optional(value: object) -> str | None:
         return None
 
 
+def coordinates(lat: object, lon: object) -> tuple[float, float] | tuple[None, None]:
+    """Both in degrees, or neither. Exports write 0, 0 for a place that they do not know."""
+    if lat is None or lon is None:
+        return None, None
+    try:
+        north, east = (float(str(degrees).replace(",", ".")) for degrees in (lat, lon))
+    except ValueError:
+        return None, None
+    return (north, east) if abs(north) <= 90 and abs(east) <= 180 and (north or east) else (None, None)
+
+
+def part(fields: object, *path: str) -> Any:
+    """What lies at the end of a path that a post can do without: None if any step is missing."""
+    for name in path:
+        fields = fields.get(name) if isinstance(fields, dict) else None
+    return fields
+
+
 def if_it_has_text(post: Post) -> list[Message]:
     """A network's post. A bare picture is skipped, and an edit down to one removes the original."""
     if post.text and not post.text.isspace():

@@ -145,7 +145,8 @@ def _label(post: Post, values: Fields, spellings: Mapping[str, str], guarded: bo
     if fold is not None and not re.fullmatch(r"-?\d{1,9}", fold):
         raise ValueError("the fold is not a whole number")
     person, topic, split = _person(values.get("person"), post.text), values.get("topic"), values.get("split")
-    return Label(post, label, person, optional(topic), None if fold is None else int(fold), optional(split))
+    number = None if fold is None else int(fold)
+    return Label(post.unplaced(), label, person, optional(topic), number, optional(split))
 
 
 def _person(mark: object, text: str) -> tuple[int, int] | None:

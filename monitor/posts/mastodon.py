@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from monitor.posts.dates import read_date
-from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional
+from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional, part
+from monitor.posts.links import web_address
 from monitor.posts.post import Deletion, Message, Post
 
 SOURCE = "mastodon"
@@ -14,6 +15,8 @@ _BLOCKS = ("p", "div", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3", "h4", 
 _BREAKS = {"br": "\n", "li": "\n"} | {f"{end}{name}": "\n\n" for name in _BLOCKS for end in ("", "/")}
 # Servers send sanitised HTML, so only tags need dropping. html.parser takes quadratic time on open ones.
 _TAG = re.compile(r'<(/?[a-zA-Z][a-zA-Z0-9]*+)(?:[^<>"]++|"[^"<]*+")*+>')
+
+_WHERE = re.compile(r"\W*(?:location|city|country|based in|lives in|where|📍)\W*", re.IGNORECASE)
 
 
 def read_event(frame: Fields, position: str) -> list[Message]:
@@ -41,8 +44,18 @@ def read_status(status: Fields, position: str, edit: bool = False) -> list[Messa
         optional(status.get("language")),
         SOURCE,
         edit=edit or bool(status.get("edited_at")),
+        url=web_address(status.get("url")) or web_address(status.get("uri")),
+        location=_location(status.get("account") or {}),
     )
     return if_it_has_text(as_repost(post) if boosted else post)
+
+
+def _location(account: Fields) -> str | None:
+    """A profile has no field for it, so people name one of their free fields so."""
+    for field in listed if isinstance(listed := account.get("fields"), list) else ():
+        if _WHERE.fullmatch(optional(part(field, "name")) or ""):
+            return html_to_text(optional(part(field, "value")) or "") or None
+    return None
 
 
 def html_to_text(content: str) -> str:

@@ -15,9 +15,11 @@ from monitor.posts.fields import (
     Fields,
     checked_id,
     checked_text,
+    coordinates,
     optional,
     warn,
 )
+from monitor.posts.links import web_address
 from monitor.posts.post import Deletion, Post
 
 DERIVED = "derived-"
@@ -35,6 +37,13 @@ class _Canonical(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     source: _Word | None = None
     repost: bool = False
     edit: bool = False
+    url: str | None = None
+    location: _Word | None = None
+    lat: float | None = None
+    lon: float | None = None
+    country: _Word | None = None
+    region: _Word | None = None
+    geotag: _Word | None = None
 
 
 _decode_canonical = msgspec.json.Decoder(_Canonical).decode
@@ -49,7 +58,9 @@ def canonical_post(raw: bytes, position: str) -> Post | None:
     if post.text.isspace() or "+" in post.id:
         return None
     created_at = read_date(post.created_at, position) if post.created_at else None
-    return Post(post.id, post.text, created_at, post.author, post.lang, post.source, post.repost, post.edit)
+    marks = post.author, post.lang, post.source, post.repost, post.edit, web_address(post.url)
+    where = post.location, *coordinates(post.lat, post.lon), post.country, post.region, post.geotag
+    return Post(post.id, post.text, created_at, *marks, *where)
 
 
 def plain_post(fields: Fields, position: str, place: object, columns: Columns | None) -> Post:
@@ -73,6 +84,12 @@ def plain_post(fields: Fields, position: str, place: object, columns: Columns | 
         optional(get(name("source", "source"))),
         get(name("repost", "repost")) in (True, "true", "True", "TRUE"),
         get(name("edit", "edit")) in (True, "true", "True", "TRUE"),
+        web_address(get(name("url", "url"))),
+        optional(get(name("location", "location"))),
+        *coordinates(get(name("lat", "lat")), get(name("lon", "lon"))),
+        optional(get(name("country", "country"))),
+        optional(get(name("region", "region"))),
+        optional(get(name("geotag", "geotag"))),
     )
 
 

@@ -11,6 +11,10 @@ class Post:
     """One post. A repost or an edit carries the id and author of its original.
 
     `created_at` always has a time zone. `lang` is a language tag such as "en" or "en-US", None if unknown.
+    `url` is the link that came with the post; `links.link_to` also knows those that follow from an id.
+
+    `lat` and `lon` come together or not at all. `geotag` names the place that the post was tagged with, and
+    `location` is the free text of its author's profile. `country` and `region` are each a code or a name.
     """
 
     id: str
@@ -21,6 +25,18 @@ class Post:
     source: str | None = None
     repost: bool = False
     edit: bool = False
+    url: str | None = None
+    location: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    country: str | None = None
+    region: str | None = None
+    geotag: str | None = None
+
+    def unplaced(self) -> "Post":
+        """The post without all that says where it or its author is, which must never be stored."""
+        known = self.created_at, self.author, self.lang, self.source, self.repost, self.edit, self.url
+        return Post(self.id, self.text, *known)
 
     def to_dict(self) -> dict[str, object]:
         """The fields of a plain post, without those that are unset."""
@@ -31,10 +47,17 @@ class Post:
             "author": self.author,
             "lang": self.lang,
             "source": self.source,
-            "repost": self.repost,
-            "edit": self.edit,
+            "repost": self.repost or None,
+            "edit": self.edit or None,
+            "url": self.url,
+            "location": self.location,
+            "lat": self.lat,
+            "lon": self.lon,
+            "country": self.country,
+            "region": self.region,
+            "geotag": self.geotag,
         }
-        return {name: value for name, value in fields.items() if value}
+        return {name: value for name, value in fields.items() if value not in (None, "")}
 
     def to_json(self) -> bytes:
         """A plain post on one line, which `parse_message` reads back to an equal Post."""

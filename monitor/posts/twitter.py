@@ -8,7 +8,16 @@ from functools import partial
 from typing import Any
 
 from monitor.posts.dates import read_date
-from monitor.posts.fields import Fields, as_repost, checked_id, checked_text, if_it_has_text, optional
+from monitor.posts.fields import (
+    Fields,
+    as_repost,
+    checked_id,
+    checked_text,
+    coordinates,
+    if_it_has_text,
+    optional,
+    part,
+)
 from monitor.posts.languages import NO_LANGUAGE
 from monitor.posts.post import Deletion, Message, Post
 
@@ -49,22 +58,27 @@ def read_v1_delete(delete: Fields) -> list[Message]:
 
 def v2_parts(envelope: Fields, position: str) -> list[Callable[[], list[Message]]]:
     """A reader for each item of a stream message or a page, so that a bad item costs only itself."""
-    data, includes = envelope["data"], _spelled(envelope.get("includes") or {}, "{}s") or []
-    included = {str(tweet.get("id")): tweet for tweet in includes}
+    data, includes = envelope["data"], envelope.get("includes") or {}
+    kinds = {
+        "tweet": _spelled(includes, "{}s"),
+        "user": includes.get("users"),
+        "place": includes.get("places"),
+    }
+    included = {f"{kind} {each.get('id')}": each for kind, listed in kinds.items() for each in listed or ()}
     return [
         partial(read_v2, item, position, included) for item in (data if isinstance(data, list) else [data])
     ]
 
 
 def read_v2(tweet: Fields, position: str, included: dict[str, Fields]) -> list[Message]:
-    """A v2 post or compliance event. `included` holds the originals of reposts, by id."""
+    """A v2 post or compliance event. `included` holds what it refers to, as in "user 5"."""
     if "id" not in tweet and "text" not in tweet:
         return _compliance(tweet)
     references = _spelled(tweet, "referenced_{}s") or []
     reference = next((each for each in references if each.get("type") in ("retweeted", "reposted")), None)
     if reference is None:
-        return if_it_has_text(_v2_post(tweet, position))
-    original = included.get(str(reference["id"]), reference)
+        return if_it_has_text(_v2_post(tweet, position, included))
+    original = included.get(f"tweet {reference['id']}", reference)
     if "text" not in original:
         # Without the expansion all we have is the repost's copy, perhaps cut, and not its author.
         text = re.sub(r"^RT @\w+: ", "", tweet["text"])
@@ -74,7 +88,7 @@ def read_v2(tweet: Fields, position: str, included: dict[str, Fields]) -> list[M
             **original,
             "text": text,
         }
-    return if_it_has_text(as_repost(_v2_post(original, position)))
+    return if_it_has_text(as_repost(_v2_post(original, position, included)))
 
 
 def read_twarc_row(row: Fields, post: Post) -> list[Message]:
@@ -101,13 +115,37 @@ def _v1_post(tweet: Fields, position: str) -> Post:
     author = user.get("id_str") or user.get("id") if isinstance(user, dict) else user
     first = (tweet.get("edit_history") or {}).get("initial_tweet_id")
     archived_first = ((tweet.get("edit_info") or {}).get("edit") or {}).get("initialTweetId")
-    return _post(tweet, tweet.get("id_str") or tweet["id"], first or archived_first, text, author, position)
+    post = _post(tweet, tweet.get("id_str") or tweet["id"], first or archived_first, text, author, position)
+    return _placed(post, user, tweet.get("place"), part(tweet, "coordinates", "coordinates"))
 
 
-def _v2_post(tweet: Fields, position: str) -> Post:
+def _v2_post(tweet: Fields, position: str, included: dict[str, Fields]) -> Post:
     text = (_spelled(tweet, "note_{}") or {}).get("text") or tweet["text"]
     history = _spelled(tweet, "edit_history_{}_ids") or [None]
-    return _post(tweet, tweet["id"], history[0], text, tweet.get("author_id"), position)
+    post = _post(tweet, tweet["id"], history[0], text, tweet.get("author_id"), position)
+    # twarc's flattened form has the user and the place inside the post.
+    user = included.get(f"user {post.author}", tweet.get("author"))
+    place = included.get(f"place {part(tweet, 'geo', 'place_id')}", tweet.get("geo"))
+    return _placed(post, user, place, part(tweet, "geo", "coordinates", "coordinates"))
+
+
+def _placed(post: Post, user: object, place: object, point: object) -> Post:
+    """`point` has the longitude first. A town or venue with no point is put at the middle of its box."""
+    if not point and part(place, "place_type") in ("city", "neighborhood", "poi"):
+        point = _middle(part(place, "geo", "bbox") or part(place, "bounding_box", "coordinates"))
+    lat, lon = coordinates(*point[::-1]) if isinstance(point, list) and len(point) == 2 else (None, None)
+    geotag, country = optional(part(place, "full_name")), optional(part(place, "country_code"))
+    location = optional(part(user, "location"))
+    return replace(post, location=location, lat=lat, lon=lon, country=country, geotag=geotag)
+
+
+def _middle(box: Any) -> list[float] | None:
+    """Version 2 gives west, south, east and north, and version 1.1 a ring of corners."""
+    try:
+        corners = box[0] if isinstance(box[0], list) else (box[:2], box[2:])
+        return [round((min(axis) + max(axis)) / 2, 4) for axis in zip(*corners, strict=True)]
+    except (TypeError, LookupError, ValueError, OverflowError):
+        return None
 
 
 def _post(

@@ -18,8 +18,10 @@ from monitor.sources.x_rules import install_rules, make_rules
 
 PATH = "/2/tweets/search/stream"
 FIELDS = {
-    "tweet.fields": "created_at,lang,author_id,note_tweet,referenced_tweets",
-    "expansions": "referenced_tweets.id",
+    "tweet.fields": "created_at,lang,author_id,note_tweet,referenced_tweets,geo",
+    "expansions": "referenced_tweets.id,referenced_tweets.id.author_id,author_id,geo.place_id",
+    "user.fields": "location",
+    "place.fields": "full_name,country_code,place_type,geo",
 }
 MAX_BACKFILL_MINUTES = 5
 # X answers 429 both to a rate limit and to a used-up cap. Only the problem's type tells them apart.

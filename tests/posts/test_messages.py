@@ -18,6 +18,11 @@ posts = st.builds(
     *[st.none() | words] * 3,
     st.booleans(),
     st.booleans(),
+    st.sampled_from([None, "https://a.example/1"]),
+    st.none() | words,
+    st.floats(-90, 90),
+    st.floats(1, 180),
+    *[st.none() | words] * 3,
 )
 KEYS = "id text data includes tweets id_str retweeted_status note_tweet referenced_tweets delete status"
 KEYS += " did kind commit record $type payload event account content reblog deletion created_at tweet"
@@ -72,6 +77,11 @@ def test_half_an_emoji_becomes_one_replacement_character_and_moves_no_offset(pie
     text = "".join(pieces)
     whole = text.replace("\ud83d", "\ufffd").replace("\ude37", "\ufffd")
     assert parse({"id": "1", "text": text}) == [Post("1", whole)]
+
+
+@pytest.mark.parametrize("point", [(91, 0), (0, 0), (5, None), ("north", 5), (True, 5), ([5], 5)])
+def test_an_unusable_point_costs_no_post(point):
+    assert parse({"id": "1", "text": "flu", "lat": point[0], "lon": point[1]}) == [Post("1", "flu")]
 
 
 def test_a_plain_text_is_kept_exactly():

@@ -8,6 +8,7 @@ from monitor.posts.post import Deletion, Post
 
 NOON = datetime(2026, 1, 5, 12, tzinfo=UTC)
 FULL = "a long week, and now my son has measles"
+TOOT = "https://a.example/7"
 URI = "at://did:plc:ann/app.bsky.feed.post/3k"
 
 
@@ -22,7 +23,7 @@ def tweet(**fields):
 
 def status(content, **fields):
     usual = {"id": "109", "created_at": "2026-01-05T12:00:00.000Z", "account": {"acct": "ann@a.example"}}
-    return usual | {"content": content, "uri": "https://a.example/7", "language": None} | fields
+    return usual | {"content": content, "uri": TOOT, "language": None} | fields
 
 
 @pytest.fixture(params=["v1", "v2"])
@@ -159,6 +160,44 @@ def test_mastodon_html_becomes_text_with_paragraphs_apart_and_links_whole():
 def test_a_mastodon_boost_edit_and_delete_all_name_the_original():
     boost = parse({"event": "update", "payload": json.dumps(status("", id="110", reblog=status("flu")))})
     edit = parse({"event": "status.update", "payload": json.dumps(status("flu"))})
-    assert boost == [Post("109", "flu", NOON, "ann@a.example", None, "mastodon", repost=True)]
-    assert edit == [Post("109", "flu", NOON, "ann@a.example", None, "mastodon", edit=True)]
+    assert boost == [Post("109", "flu", NOON, "ann@a.example", None, "mastodon", repost=True, url=TOOT)]
+    assert edit == [Post("109", "flu", NOON, "ann@a.example", None, "mastodon", edit=True, url=TOOT)]
     assert parse({"event": "delete", "payload": "109"}) == [Deletion("109", None, "mastodon")]
+
+
+def test_a_retweet_has_the_place_and_profile_of_its_original():
+    ring = [[[-2, 53], [-2, 54], [-1, 54], [-1, 53]]]
+    place = {"full_name": "Leeds", "country_code": "GB", "place_type": "city"}
+    original = tweet(
+        user={"id": 5, "location": "York"}, place=place | {"bounding_box": {"coordinates": ring}}
+    )
+    (post,) = parse(tweet(user={"id": 6, "location": "Lima"}, retweeted_status=original))
+    assert (post.location, post.geotag, post.country, post.lat, post.lon) == (
+        "York",
+        "Leeds",
+        "GB",
+        53.5,
+        -1.5,
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "geo", "point"),
+    [
+        ("city", {}, (53.5, -1.5)),
+        ("country", {}, (None, None)),
+        ("country", {"coordinates": {"coordinates": [0, 51.5]}}, (51.5, 0)),
+    ],
+)
+def test_an_x_post_has_its_own_point_or_the_middle_of_its_town_but_not_of_its_country(kind, geo, point):
+    place = {"id": "5", "place_type": kind, "country_code": "GB", "geo": {"bbox": [-2, 53, -1, 54]}}
+    data = {"id": "1", "text": "flu", "author_id": "5", "geo": {"place_id": "5"} | geo}
+    (post,) = parse(
+        {"data": data, "includes": {"places": [place], "users": [{"id": "5", "location": "York"}]}}
+    )
+    assert (post.location, post.country, post.lat, post.lon) == ("York", "GB", *point)
+
+
+def test_a_mastodon_profile_gives_the_field_that_names_a_place():
+    fields = [{"name": "Pronouns", "value": "she"}, {"name": "📍 Location:", "value": "<b>Oslo</b>"}]
+    assert parse(status("flu", account={"acct": "ann", "fields": fields}))[0].location == "Oslo"
