@@ -23,6 +23,7 @@ from monitor.learning.bags import Floats
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
     from monitor.encoder.encoder import Encoder
+    from monitor.encoder.token_vectors import TokenVectors
 
 log = structlog.get_logger()
 Item = TypeVar("Item")
@@ -54,9 +55,14 @@ class Serving(NamedTuple):
         return Result(self.task.name, self.task.classes[-1], 0.0, False, self.model.name, error=error)
 
 
-def judge_batch(texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
-    """For each text, a result for every task whose keyword it holds."""
-    batch = _Batch(texts)
+def judge_batch(
+    texts: Sequence[str], servings: Sequence[Serving], tokens: "TokenVectors | None" = None
+) -> list[list[Result]]:
+    """For each text, a result for every task whose keyword it holds.
+
+    What goes through the encoder of `tokens` is kept there, for the tagger of facts.
+    """
+    batch = _Batch(texts, tokens)
     by_students = batch.judge([_Job(serving, dict.fromkeys(range(len(texts)))) for serving in servings])
     by_teachers = batch.judge(list(map(_passed_on, servings, by_students)))
     found = [first | second for first, second in zip(by_students, by_teachers, strict=True)]
@@ -80,8 +86,9 @@ def _passed_on(serving: Serving, judged: Mapping[int, Verdict]) -> _Job:
 class _Batch:
     """Each reader reads a text once, and each encoder encodes a passage once, for all tasks."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], tokens: "TokenVectors | None") -> None:
         self._texts = texts
+        self._tokens = tokens
         self._read: dict[Reader, list[Read]] = {}
         self._matrices: dict[tuple[Encoder, int], Floats | Exception] = {}
 
@@ -108,7 +115,9 @@ class _Batch:
 
     def _encode(self, featurizer: "Featurizer", passages: Sequence[Passage]) -> None:
         keyed = {(featurizer.encoder, id(passage)): passage for passage in passages}
-        self._matrices.update(zip(keyed, _isolating(featurizer.vectors, list(keyed.values())), strict=True))
+        tokens = self._tokens
+        vectors = tokens.encode if tokens and tokens.encoder is featurizer.encoder else featurizer.vectors
+        self._matrices.update(zip(keyed, _isolating(vectors, list(keyed.values())), strict=True))
 
     def _results(self, job: _Job, posts: Mapping[int, Read]) -> dict[int, Verdict]:
         serving = job.serving

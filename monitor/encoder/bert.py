@@ -41,8 +41,13 @@ class Bert(nn.Module):
         layers = [Layer(config) for _ in range(config["num_hidden_layers"])]
         self.encoder = nn.ModuleDict({"layer": nn.ModuleList(layers)})
 
-    def forward(self, ids: Tensor, positions: Tensor, lengths: Sequence[int]) -> Tensor:
-        """A state for each token of texts laid end to end. Fastest with equal lengths side by side."""
+    def forward(
+        self, ids: Tensor, positions: Tensor, lengths: Sequence[int], layers: list[Tensor] | None = None
+    ) -> Tensor:
+        """A state for each token of texts laid end to end. Fastest with equal lengths side by side.
+
+        The output of each layer is added to `layers`.
+        """
         embeddings: Any = self.embeddings
         states = embeddings.word_embeddings(ids) + embeddings.position_embeddings(
             positions + self.first_position
@@ -51,6 +56,8 @@ class Bert(nn.Module):
         runs = [(len(list(run)), length) for length, run in groupby(lengths)]
         for layer in self.encoder["layer"].children():
             states = layer(states, runs)
+            if layers is not None:
+                layers.append(states)
         return states  # type: ignore[no-any-return]
 
 

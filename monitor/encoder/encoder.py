@@ -1,8 +1,8 @@
 """The batched encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from monitor.encoder.adapter import Adapter, digest, merge
 from monitor.encoder.devices import FORMATS, pick_precision
-from monitor.encoder.forward import pooled
+from monitor.encoder.forward import Tap, pooled, tapped
 from monitor.encoder.loading import Pretrained
 from monitor.encoder.tokens import Spanned, Tokens, batches, even_batches
 from monitor.settings.encoder import EncoderSettings
@@ -53,6 +53,22 @@ class Encoder:
 
     def encode(self, texts: Sequence[Spanned]) -> list[NDArray[np.float32]]:
         """For each text a matrix: its mean vector, then one row for each span."""
+        return [matrix for (matrix,) in self._encode(texts, None)]
+
+    def encode_with_tokens(self, texts: Sequence[Spanned], tap: Tap) -> list[tuple[NDArray[np.float32], ...]]:
+        """For each text that matrix, and one with the tap's vector for each of its tokens."""
+        return self._encode(texts, tap)
+
+    def check(self) -> None:
+        """Raises if it cannot encode even an empty text."""
+        (vectors,) = self._run([Tokens([self.tokenizer.first, self.tokenizer.last], [(0, 2)])])
+        if not vectors.isfinite().all():
+            raise ArithmeticError("the encoder's vectors are not numbers; set encoder.precision to fp32")
+
+    def gpu_memory(self) -> int:
+        return torch.cuda.memory_reserved(self.device) if self.device.type == "cuda" else 0
+
+    def _encode(self, texts: Sequence[Spanned], tap: Tap | None) -> list[tuple[NDArray[np.float32], ...]]:
         if not texts:
             return []
         tokens = self.tokenizer(texts)
@@ -60,29 +76,25 @@ class Encoder:
         plan = (
             even_batches(tokens, CPU_BUDGET, self._threads) if on_cpu else list(batches(tokens, GPU_BUDGET))
         )
-        work = ([tokens[index] for index in batch] for batch in plan)
+        work, run = ([tokens[index] for index in batch] for batch in plan), partial(self._run, tap=tap)
         # Nothing is copied back until all is queued, so a GPU works while the next batch is built.
-        parts = _pool(self._threads).map(self._run, work) if on_cpu else map(self._run, work)
-        rows = torch.cat(list(parts)).cpu().numpy()
+        outputs = _joined(_pool(self._threads).map(run, work) if on_cpu else map(run, work))
         order = [index for batch in plan for index in batch]
-        matrices = np.split(rows, np.cumsum([len(tokens[index].ranges) for index in order])[:-1])
-        return [matrices[place] for place in np.argsort(order)]
-
-    def check(self) -> None:
-        """Raises if it cannot encode even an empty text."""
-        if not self._run([Tokens([self.tokenizer.first, self.tokenizer.last], [(0, 2)])]).isfinite().all():
-            raise ArithmeticError("the encoder's vectors are not numbers; set encoder.precision to fp32")
-
-    def gpu_memory(self) -> int:
-        return torch.cuda.memory_reserved(self.device) if self.device.type == "cuda" else 0
+        ends = np.cumsum([(len(tokens[index].ranges), len(tokens[index].ids)) for index in order], axis=0)
+        split = [np.split(rows.cpu().numpy(), ends[:-1, kind]) for kind, rows in enumerate(outputs)]
+        return [tuple(matrices[place] for matrices in split) for place in np.argsort(order)]
 
     @torch.inference_mode()
-    def _run(self, batch: Sequence[Tokens]) -> torch.Tensor:
+    def _run(self, batch: Sequence[Tokens], tap: Tap | None = None) -> Sequence[torch.Tensor]:
         """A batch that does not fit in the GPU's memory is halved until it does."""
         try:
-            return pooled(self.network, batch)
+            return tapped(self.network, batch, tap) if tap else [pooled(self.network, batch)]
         except torch.OutOfMemoryError:
             if len(batch) == 1:
                 raise
         half = len(batch) // 2
-        return torch.cat([self._run(batch[:half]), self._run(batch[half:])])
+        return _joined([self._run(batch[:half], tap), self._run(batch[half:], tap)])
+
+
+def _joined(parts: Iterable[Sequence[torch.Tensor]]) -> list[torch.Tensor]:
+    return [torch.cat(same) for same in zip(*parts, strict=True)]

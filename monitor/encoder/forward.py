@@ -1,6 +1,6 @@
 """One batch through the network: token ids in, one mean vector for each token range out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -16,24 +16,48 @@ from monitor.encoder.tokens import Tokens
 
 # torch picks or compiles a kernel for each shape, and caches it, so batches are padded to multiples of this.
 SHAPE_STEP = 16
+# From the token states of every layer, lowest first, to one vector for each token.
+Tap = Callable[[Sequence[Tensor]], Tensor]
 
 
 def pooled(network: nn.Module, batch: Sequence[Tokens]) -> Tensor:
     """The ranges' vectors in order, left on the network's device. Gradients flow where they are enabled."""
-    device = next(network.parameters()).device
+    return _means(batch, *_states(network, batch))
+
+
+def tapped(network: nn.Module, batch: Sequence[Tokens], tap: Tap) -> tuple[Tensor, Tensor]:
+    """What `pooled` gives, and from the same pass the tap's vector for each of the texts' tokens."""
+    layers: list[Tensor] = []
+    states, origins = _states(network, batch, layers)
+    rows = _rows(origins, np.array([len(tokens.ids) for tokens in batch]))
+    return _means(batch, states, origins), tap(layers)[_send(rows, states.device)]
+
+
+def _states(
+    network: nn.Module, batch: Sequence[Tokens], layers: list[Tensor] | None = None
+) -> tuple[Tensor, NDArray[np.int64]]:
     if isinstance(network, Bert):
-        states, origins = packed(network, batch)
-    else:
-        states, origins = padded(network, batch, 1 if device.type == "cpu" else SHAPE_STEP)
+        return packed(network, batch, layers)
+    on_cpu = next(network.parameters()).device.type == "cpu"
+    return padded(network, batch, 1 if on_cpu else SHAPE_STEP, layers)
+
+
+def _means(batch: Sequence[Tokens], states: Tensor, origins: NDArray[np.int64]) -> Tensor:
     ranges = np.array([span for tokens in batch for span in tokens.ranges])
     starts = ranges[:, 0] + np.repeat(origins, [len(tokens.ranges) for tokens in batch])
     sizes = ranges[:, 1] - ranges[:, 0]
-    offsets = np.cumsum(sizes) - sizes
-    rows = np.arange(sizes.sum()) + np.repeat(starts - offsets, sizes)
-    return functional.embedding_bag(_send(rows, device), states.float(), _send(offsets, device))
+    rows, offsets = (_send(each, states.device) for each in (_rows(starts, sizes), np.cumsum(sizes) - sizes))
+    return functional.embedding_bag(rows, states.float(), offsets)
 
 
-def packed(network: Bert, batch: Sequence[Tokens]) -> tuple[Tensor, NDArray[np.int64]]:
+def _rows(starts: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Every row of these ranges, in order."""
+    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+
+
+def packed(
+    network: Bert, batch: Sequence[Tokens], layers: list[Tensor] | None = None
+) -> tuple[Tensor, NDArray[np.int64]]:
     """Token states of texts laid end to end, and each text's first row. For the CPU."""
     texts = [tokens.ids for tokens in batch]
     if spare := -sum(map(len, texts)) % SHAPE_STEP:
@@ -42,10 +66,12 @@ def packed(network: Bert, batch: Sequence[Tokens]) -> tuple[Tensor, NDArray[np.i
     origins = np.cumsum(lengths) - lengths
     ids = torch.tensor(list(chain.from_iterable(texts)))
     positions = torch.from_numpy(np.arange(len(ids)) - np.repeat(origins, lengths))
-    return network(ids, positions, lengths), origins[: len(batch)]
+    return network(ids, positions, lengths, layers), origins[: len(batch)]
 
 
-def padded(network: Any, batch: Sequence[Tokens], step: int) -> tuple[Tensor, NDArray[np.int64]]:
+def padded(
+    network: Any, batch: Sequence[Tokens], step: int, layers: list[Tensor] | None = None
+) -> tuple[Tensor, NDArray[np.int64]]:
     """Token states by the model's own forward pass, and each text's first row."""
     lengths = np.array([len(tokens.ids) for tokens in batch])
     height, width = (size + -size % step for size in (len(batch), int(lengths.max())))
@@ -55,7 +81,13 @@ def padded(network: Any, batch: Sequence[Tokens], step: int) -> tuple[Tensor, ND
     if network.config.model_type == "bert" and network.config._attn_implementation == "sdpa":
         # transformers reads a flat mask back from the device, which stalls the queue. This one it passes on.
         mask = mask[:, None, None]
-    output = network(input_ids=_send(ids, network.device), attention_mask=_send(mask, network.device))
+    output = network(
+        input_ids=_send(ids, network.device),
+        attention_mask=_send(mask, network.device),
+        output_hidden_states=layers is not None,
+    )
+    if layers is not None:
+        layers += [states.flatten(0, 1) for states in output.hidden_states[1:]]
     return output.last_hidden_state.flatten(0, 1), np.arange(len(batch)) * width
 
 
