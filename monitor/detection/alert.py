@@ -3,11 +3,13 @@
 import json
 import re
 import uuid
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from monitor.concepts.lexicon import syndromes_of
 from monitor.detection.result import Result
+from monitor.posts.links import link_to
 from monitor.posts.post import Post
 
 Alert = dict[str, Any]
@@ -24,7 +26,7 @@ def alert_id(task: str, post_id: str, source: str | None) -> str:
 
 def make_alert(post: Post, result: Result) -> Alert:
     """The alert, detected now. It leaves out the author, the profile and the post's own coordinates."""
-    fields = post.to_dict()
+    fields = replace(post, url=link_to(post)).to_dict()
     return {
         "id": alert_id(result.task, post.id, post.source),
         "task": result.task,
