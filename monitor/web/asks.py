@@ -42,15 +42,6 @@ class Alerts(AnyTask):
     ids: Annotated[str, Field(max_length=4000)] | None = None
 
 
-class Trend(AnyTask):
-    """`task` narrows the list of terms; `term`, of the task `of`, is the one to draw."""
-
-    of: Words | None = None
-    term: Words | None = None
-    span: Literal["weeks", "days", "hours", "minutes"] = "days"
-    end: UnixTime | None = None
-
-
 class Text(Nothing):
     text: Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
 

@@ -19,6 +19,7 @@ from monitor.settings.section import explain
 from monitor.store.state import State
 from monitor.web import asks, guard
 from monitor.web.teaching import Teaching
+from monitor.web.trends import Charts, TrendAsk
 from monitor.web.watching import Watching
 
 log = structlog.get_logger()
@@ -38,6 +39,7 @@ def make_page(state: State, learner: Learner) -> web.Application:
         log.warning(guard.NO_TOKEN)
     html = (STATIC / "index.html").read_text("utf-8")
     watching, teaching = Watching(state, learner.detector, learner.stores), Teaching(state, learner)
+    charts = Charts(state, settings.signals)
 
     async def index(request: web.Request) -> web.Response:
         return web.Response(text=html, content_type="text/html")
@@ -50,8 +52,8 @@ def make_page(state: State, learner: Learner) -> web.Application:
             web.static("/static", STATIC),
             web.get("/api/tasks", _endpoint(asks.Nothing, watching.tasks)),
             web.get("/api/alerts", _endpoint(asks.Alerts, watching.alerts)),
-            web.get("/api/signals", _endpoint(asks.AnyTask, watching.signals)),
-            web.get("/api/trends", _endpoint(asks.Trend, watching.trends)),
+            web.get("/api/signals", _endpoint(asks.AnyTask, charts.signals)),
+            web.get("/api/trends", _endpoint(TrendAsk, charts.trends)),
             web.post("/api/try", _endpoint(asks.Text, watching.judge)),
             web.post("/api/review", _endpoint(asks.Review, teaching.review)),
             web.post("/api/labels", _endpoint(asks.Answer, teaching.label)),

@@ -1,4 +1,4 @@
-"""What the page shows: tasks, alerts, trends and signals, and the verdicts on a text. All of it blocks."""
+"""What the page shows: tasks, alerts, and the verdicts on a text. All of it blocks."""
 
 import math
 from dataclasses import replace
@@ -7,7 +7,6 @@ from typing import Any
 from monitor.detection.titles import title_of
 from monitor.detector import Detector
 from monitor.retraining.stores import Stores
-from monitor.signals.history import MINUTES
 from monitor.signals.terms import Terms
 from monitor.signals.trends import Trends
 from monitor.store.alerts import Filter, Stored, StoredAlerts
@@ -19,7 +18,6 @@ Json = dict[str, Any]
 # static/feed.js takes a shorter page for the last.
 PAGE = 50
 MAX_BEHIND_A_POINT = 1000
-TERM_DAYS = 21
 
 
 class Watching:
@@ -30,14 +28,6 @@ class Watching:
         self._alerts = StoredAlerts(state)
         self._trends = Trends(state, settings.signals)
         self._terms = Terms(detector.tasks)
-        burst = max(bin for bin in range(1, settings.signals.burst_minutes + 1) if MINUTES % bin == 0)
-        # Each span's length in days, and its bins' in minutes.
-        self._spans = {
-            "weeks": (56, MINUTES),
-            "days": (TERM_DAYS, MINUTES),
-            "hours": (2, 60),
-            "minutes": (60 * burst / MINUTES, burst),
-        }
 
     def tasks(self, ask: asks.Nothing) -> list[Json]:
         privacy = self._settings.privacy
@@ -58,20 +48,6 @@ class Watching:
     def alerts(self, ask: asks.Alerts) -> list[Json]:
         """Newest first, without authors' hashes. Each counts under its `terms`; `term` is the first."""
         return [self._shown(each) for each in self._find(ask)]
-
-    def signals(self, ask: asks.AnyTask) -> list[Json]:
-        return _without_examples(self._trends.signals(ask.task, limit=20))
-
-    def trends(self, ask: asks.Trend) -> Json:
-        """The terms, and the trend of the one asked for, or else of the first."""
-        terms = self._trends.terms(ask.task, TERM_DAYS)
-        task, term = ask.of or ask.task, ask.term
-        if not (task and term):
-            if not terms:
-                return {"terms": [], "trend": None}
-            task, term = terms[0]["task"], terms[0]["term"]
-        trend = self._trends.trend(task, term, *self._spans[ask.span], ask.end)
-        return {"terms": terms, "trend": trend | {"signals": _without_examples(trend["signals"])}}
 
     def judge(self, ask: asks.Text) -> list[Json]:
         """A result for each task whose keyword the text holds. Nothing is stored or counted."""
@@ -112,7 +88,3 @@ class Watching:
                 found += self._alerts.latest(replace(only, term=None, ids=counted), PAGE, ask.before)
         by_cursor = {each.cursor: each for each in found}
         return [by_cursor[cursor] for cursor in sorted(by_cursor, reverse=True)[:PAGE]]
-
-
-def _without_examples(signals: list[Json]) -> list[Json]:
-    return [{key: value for key, value in signal.items() if key != "examples"} for signal in signals]
