@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 LARGEST, ZERO = 127, 128
+# Without VNNI a processor adds pairs of products in 16 bits, which only weights of 7 bits cannot overflow.
+LARGEST_WEIGHT = LARGEST if torch.cpu._is_vnni_supported() else LARGEST // 2
 
 
 def quantise(network: nn.Module, run: Callable[[], object]) -> None:
@@ -47,12 +49,12 @@ class Int8Linear(nn.Linear):
 
 class _Matrix:
     def __init__(self, weights: Tensor) -> None:
-        steps = _steps(weights)
+        steps = _steps(weights, LARGEST_WEIGHT)
         packed = torch.ops.onednn.qlinear_prepack((weights / steps).round().to(torch.int8), None)
         self._weights = packed, steps.flatten(), torch.zeros(len(steps), dtype=torch.long)
 
     def times(self, rows: Tensor) -> Tensor:
-        steps = _steps(rows)
+        steps = _steps(rows, LARGEST)
         whole = (rows * (1 / steps)).add_(ZERO + 0.5).to(torch.uint8)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             whole, 1.0, ZERO, *self._weights, None, 1.0, 0, torch.float32, "none", [], ""
@@ -71,6 +73,6 @@ class _Product(torch.autograd.Function):
         return ctx.layer.backwards.times(gradients[0]), None
 
 
-def _steps(rows: Tensor) -> Tensor:
-    """For each row, the step by which it fits in 8 bits."""
-    return torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-20) / LARGEST
+def _steps(rows: Tensor, largest: int) -> Tensor:
+    """For each row, the step by which it fits between `-largest` and `largest`."""
+    return torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-20) / largest
