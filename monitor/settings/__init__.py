@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     fast: bool = False
     thresholds: dict[str, Annotated[float, Field(gt=0, le=1)]] = {}
     target_precision: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+    target_recall: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
     encoder: EncoderSettings = EncoderSettings()
     daemon: DaemonSettings = DaemonSettings()
     kafka: KafkaSettings = KafkaSettings()

@@ -29,6 +29,14 @@ _NOTICES = """CREATE TABLE notices (
 CREATE INDEX notices_by_age ON notices (at)"""
 _OUTBOX = """CREATE TABLE outbox (name TEXT PRIMARY KEY, at REAL NOT NULL, record BLOB);
 CREATE INDEX outbox_unsent ON outbox (at) WHERE record IS NOT NULL"""
+# An outside teacher's labels, with no text; and how many posts it was sent on each day.
+_OUTSIDE = """CREATE TABLE outside_labels (
+    task TEXT, digest TEXT, teacher TEXT NOT NULL, label TEXT,
+    post_key TEXT NOT NULL, author TEXT, source TEXT, at REAL NOT NULL, PRIMARY KEY (task, digest)
+);
+CREATE INDEX outside_labels_post ON outside_labels (post_key);
+CREATE INDEX outside_labels_author ON outside_labels (author);
+CREATE TABLE outside_budget (task TEXT, day TEXT, posts INTEGER NOT NULL, PRIMARY KEY (task, day))"""
 _POOL = """CREATE TABLE pool (
     task TEXT NOT NULL, post_key TEXT NOT NULL, author TEXT, source TEXT,
     id TEXT NOT NULL, text TEXT NOT NULL, wording TEXT NOT NULL, fingerprint BLOB, at REAL NOT NULL
@@ -81,6 +89,7 @@ MIGRATIONS: dict[str, list[str]] = {
     "letter_subjects": [_LETTER_SUBJECTS],
     "notices": [_NOTICES],
     "outbox": [_OUTBOX],
+    "outside": [_OUTSIDE],
     "pool": [_POOL],
     "positions": [_POSITIONS],
     # The first release passed over labels and models that it could not use, so they are read once more.
