@@ -15,6 +15,7 @@ MODELS = "models"
 NOTICES = "notices"
 RETRACTIONS = "retractions"
 SIGNALS = "signals"
+TRIAGE = "triage"
 
 # A model of 16 MB, with room for its key and headers.
 MAX_RECORD_BYTES = 17 * 2**20
@@ -30,7 +31,7 @@ def alert_topic(task: str) -> str:
 
 def all_topics(tasks: Iterable[str]) -> list[str]:
     """All that a worker uses, but for the author key."""
-    fixed = (POSTS, CANDIDATES, COUNTS, DEAD_LETTERS, LABELS, MODELS, NOTICES, RETRACTIONS, SIGNALS)
+    fixed = (POSTS, CANDIDATES, COUNTS, DEAD_LETTERS, LABELS, MODELS, NOTICES, RETRACTIONS, SIGNALS, TRIAGE)
     return [*fixed, *map(alert_topic, tasks)]
 
 

@@ -10,6 +10,25 @@ CREATE INDEX alerts_by_post ON alerts (post_key);
 CREATE INDEX alerts_by_author ON alerts (author);
 CREATE INDEX alerts_by_age ON alerts (at);
 CREATE INDEX alerts_by_task ON alerts (task)"""
+# A listing with no story is of an alert that an earlier release stored, and is yet to be filled in.
+# In `triage`, a decision with no status has been undone.
+_LISTINGS = """CREATE TABLE listings (
+    cursor INTEGER PRIMARY KEY REFERENCES alerts ON DELETE CASCADE, b0, b1, b2, b3, b4, b5, b6, b7,
+    posted_at REAL, serious INTEGER, tolls INTEGER, status TEXT NOT NULL DEFAULT 'new', task TEXT, story TEXT
+);
+INSERT INTO listings (cursor) SELECT cursor FROM alerts;
+CREATE INDEX listings_by_story ON listings (story, posted_at, status, tolls);
+CREATE INDEX listings_by_status ON listings (status, serious, task);
+CREATE INDEX listings_urgent ON listings (cursor) WHERE serious AND status IN ('new', 'escalated');
+CREATE TABLE phrases (cursor INTEGER PRIMARY KEY REFERENCES alerts ON DELETE CASCADE, p0, p1, p2, p3);
+CREATE INDEX phrases_0 ON phrases (p0);
+CREATE INDEX phrases_1 ON phrases (p1);
+CREATE INDEX phrases_2 ON phrases (p2);
+CREATE INDEX phrases_3 ON phrases (p3);
+CREATE TABLE triage (
+    subject TEXT, id TEXT, task TEXT NOT NULL, status TEXT, note TEXT NOT NULL, name TEXT NOT NULL,
+    at REAL NOT NULL, PRIMARY KEY (subject, id)
+)"""
 _LABELS = """CREATE TABLE labels (
     key TEXT NOT NULL, task TEXT NOT NULL, post_key TEXT NOT NULL, author TEXT, source TEXT,
     digest TEXT NOT NULL, message BLOB NOT NULL, PRIMARY KEY (key, task, digest)
@@ -80,7 +99,7 @@ CREATE INDEX signals_unsent ON signals (at) WHERE NOT sent"""
 
 # The steps of each group of tables, in order. A step is SQL statements, split at `;`.
 MIGRATIONS: dict[str, list[str]] = {
-    "alerts": [_ALERTS],
+    "alerts": [_ALERTS, _LISTINGS],
     "cursors": ["CREATE TABLE cursors (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)"],
     "dead_letters": [
         "CREATE TABLE dead_letters (id TEXT PRIMARY KEY, at REAL NOT NULL, letter BLOB NOT NULL)"
