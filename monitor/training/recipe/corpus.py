@@ -54,21 +54,21 @@ def written(task: Task) -> list[Marked]:
             row["about"] == "self" if "about" in row else None,
             row.get("serious"),
         )
-        for row in _rows(DATA / "examples" / f"{task.name}.jsonl")
+        for row in read_rows(DATA / "examples" / f"{task.name}.jsonl")
     ]
 
 
 def illness(folder: Path) -> list[Marked]:
-    rows = _rows(folder / "illness.jsonl")
+    rows = read_rows(folder / "illness.jsonl")
     return [Marked(row["text"], POSITIVE if row["label"] else NEGATIVE) for row in rows]
 
 
 def crisislex(folder: Path) -> list[Marked]:
     """English rows whose class is clear. The set's "affected individuals" include the merely displaced."""
     examples = []
-    for row in _rows(folder / "crisislex_t26.jsonl"):
+    for row in read_rows(folder / "crisislex_t26.jsonl"):
         text, kind = row["text"], row["orig_label"]
-        if len(_ENGLISH.findall(text)) <= len(_FOREIGN.findall(text)):
+        if not is_english(text):
             continue
         if kind == "Affected individuals":
             if _HARM.search(text):
@@ -83,7 +83,7 @@ def crisislex(folder: Path) -> list[Marked]:
 def psytar(folder: Path) -> list[Marked]:
     """Sentences of drug reviews. Most leave the drug to the review's heading, so its name is put in."""
     examples = []
-    for index, row in enumerate(_rows(folder / "reactions_psytar.jsonl")):
+    for index, row in enumerate(read_rows(folder / "reactions_psytar.jsonl")):
         text, drug = row["text"].strip(), row["topic"].removesuffix("xr")
         harmed = row["label"] or row["withdrawal"]
         if not harmed and _EFFECTS.search(text):
@@ -97,11 +97,15 @@ def psytar(folder: Path) -> list[Marked]:
 
 def background(folder: Path) -> list[str]:
     """Ordinary posts, with no labels. The second half is kept for measuring."""
-    texts = [row["text"] for row in _rows(folder / "background.jsonl")]
+    texts = [row["text"] for row in read_rows(folder / "background.jsonl")]
     return texts[: len(texts) // 2]
 
 
-def _rows(path: Path) -> Iterator[Any]:
+def is_english(text: str) -> bool:
+    return len(_ENGLISH.findall(text)) > len(_FOREIGN.findall(text))
+
+
+def read_rows(path: Path) -> Iterator[Any]:
     if not path.is_file():
         raise UserError(f"{path} is missing. docs/starters.md says how to make it.")
     return map(json.loads, path.read_bytes().splitlines())
