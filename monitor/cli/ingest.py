@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, Source, State, TextColumn, set_up
+from monitor.cli.options import Broker, Config, Source, State, reads_posts, set_up
 from monitor.errors import UserError
+from monitor.posts.columns import Columns
 
 
+@reads_posts
 def ingest(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Posts; - is standard input.")] = None,
     source: Source = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
     broker: Broker = None,
@@ -22,11 +22,10 @@ def ingest(
     """Send the posts of a file or a live source to Kafka."""
     from monitor.daemon import ingest
     from monitor.daemon.process import run_and_exit
-    from monitor.posts.files import Columns, read_messages
+    from monitor.posts.files import read_messages
 
     settings = set_up(config, state=state, broker=broker)
     if file and not source:
-        columns = Columns(text=text_column, id=id_column, encoding=encoding)
         run_and_exit(ingest.ingest(settings, read_messages(file, columns)))
     if source and not file:
         run_and_exit(ingest.ingest(settings, source))

@@ -1,9 +1,14 @@
 """Options that several commands share, and the settings that they make."""
 
+from collections.abc import Callable
+from functools import partial, wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from monitor.posts.columns import Columns
 
 if TYPE_CHECKING:
     from monitor.settings import Settings
@@ -43,3 +48,25 @@ def set_up(config: Path | None, **flags: object) -> "Settings":
     settings = load_settings(config, **flags)
     configure_logs(settings.log)
     return settings
+
+
+def _reading(options: dict[str, object], command: Callable[..., None]) -> Callable[..., None]:
+    """The command with `options` in place of its parameter `columns`, which it is given made of them."""
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        columns = Columns(**{name: given.pop(f"{name}_of_file") for name in options})
+        command(columns=columns, **given)
+
+    own = [each for each in signature(command).parameters.values() if each.name != "columns"]
+    added = [
+        Parameter(f"{name}_of_file", Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in options.items()
+    ]
+    with_options.__dict__["__signature__"] = signature(command).replace(parameters=own + added)
+    return with_options
+
+
+_OF_POSTS: dict[str, object] = {"text": TextColumn, "id": IdColumn, "encoding": Encoding}
+reads_posts = partial(_reading, _OF_POSTS)
+reads_labels = partial(_reading, _OF_POSTS | {"label": LabelColumn})

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, Fast, IdColumn, Source, State, TextColumn, set_up
+from monitor.cli.options import Broker, Config, Fast, Source, State, reads_posts, set_up
 from monitor.errors import UserError
+from monitor.posts.columns import Columns
 
 if TYPE_CHECKING:
     from monitor.detector import Detector
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 STANDARD = Path("-")
 
 
+@reads_posts
 def run(
     posts: Annotated[
         Path | None, typer.Option("--input", metavar="FILE", help="Posts to read; - is standard input.")
@@ -38,9 +40,7 @@ def run(
     port: Annotated[int | None, typer.Option(metavar="N", help="HTTP port; 0 picks a free one.")] = None,
     stay: Annotated[bool, typer.Option("--stay", help="Go on serving after the input has ended.")] = False,
     fast: Fast = False,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
     broker: Broker = None,
@@ -53,7 +53,7 @@ def run(
     from monitor.delivery.output import Output
     from monitor.delivery.signal_files import SignalFiles
     from monitor.detection.task import choose_tasks
-    from monitor.posts.files import Columns, read_messages
+    from monitor.posts.files import read_messages
 
     settings = set_up(config, state=state, broker=broker, host=host, port=port, fast=fast or None)
     settings = choose_tasks(settings, tasks or ())
@@ -74,7 +74,6 @@ def run(
             remedy = "For alerts as CSV, run with --broker and use `monitor subscribe --output FILE.csv`."
             structlog.get_logger().warning(f"{path} is written as JSON Lines, whatever its name. {remedy}")
 
-    columns = Columns(text=text_column, id=id_column, encoding=encoding)
     replaying = bool(posts and posts.is_file() and not settings.broker)
     if settings.signals.stream == "auto" and (source or replaying):
         known = settings.signals.model_copy(update={"stream": "live" if source else "replay"})
