@@ -7,10 +7,12 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Config, Encoding, TextColumn, set_up
+from monitor.cli.options import Config, reads_posts, set_up
 from monitor.errors import UserError
+from monitor.posts.columns import Columns
 
 
+@reads_posts
 def adapt(
     file: Annotated[Path, typer.Argument(help="Posts. They need no labels.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the adapted encoder.")],
@@ -23,8 +25,7 @@ def adapt(
     learning_rate: Annotated[float, typer.Option(min=1e-7, max=1e-2)] = 5e-5,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only the first N posts.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
-    text_column: TextColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
 ) -> None:
     """Pre-train the encoder on your posts by masked-language modelling. Run it again to resume."""
@@ -37,7 +38,6 @@ def adapt(
     from monitor.encoder import adaptation
     from monitor.encoder.devices import pick_device
     from monitor.encoder.loading import configured
-    from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.posts.post import Post, Unreadable
 
@@ -45,7 +45,7 @@ def adapt(
     drugs = KeywordFinder({"drugs": load_lexicon("drugs")})
     texts: list[str] = []
     unreadable = 0
-    for message in islice(read_messages(file, Columns(text=text_column, encoding=encoding)), limit):
+    for message in islice(read_messages(file, columns), limit):
         unreadable += isinstance(message, Unreadable)
         if isinstance(message, Post):
             mentions = [*find_people(message.text), *drugs.find(message.text)] if replace else []

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from monitor.cli.options import Config, Encoding, LabelColumn, State, TextColumn, set_up
+from monitor.cli.options import Config, State, reads_labels, set_up
 from monitor.errors import UserError
+from monitor.posts.columns import Columns
 
 CURVE = "0,25,50,100,400,all"
 # For each method of a task, what is measured unless asked. Class embeddings must need no encoder.
@@ -19,6 +20,7 @@ USUAL = {
 }
 
 
+@reads_labels
 def evaluate(
     file: Annotated[Path, typer.Argument(help="Posts with a label, and perhaps a topic, fold or split.")],
     task: Annotated[
@@ -59,22 +61,18 @@ def evaluate(
         Path | None,
         typer.Option(metavar="DIR", help="Vectors and finished trials. By default in the state folder."),
     ] = None,
-    text_column: TextColumn = None,
-    label_column: LabelColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
 ) -> None:
     """Measure accuracy on labelled posts by cross-validation with few labels. Run it again to resume."""
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
-    from monitor.posts.columns import Columns
     from monitor.posts.labels import read_labels
     from monitor.training.examples import own_examples, shipped_examples
 
     settings = set_up(config, state=state)
     definition = find_task(task, settings.tasks)
-    columns = Columns(text_column, None, label_column, encoding)
     rows = read_labels(file, definition.classes, columns)
     other = read_labels(out_of_domain, definition.classes, columns) if out_of_domain else []
     if split is None and all(row.fold is None for row in rows) and any(row.split for row in rows):
