@@ -24,7 +24,6 @@ class Reader:
         sets = {task.sets[concept]: words for task in tasks for concept, words in task.keywords.items()}
         self._wanted = set(sets)
         self._masks = masks
-        self._stand_ins = {HIDDEN + name: word for name, word in masks.items()}
         self._finder = KeywordFinder(sets | {name: load_lexicon(name) for name in masks if name in BUILT_IN})
 
     def keywords(self, text: str) -> list[Mention]:
@@ -36,17 +35,22 @@ class Reader:
         """The passages that hold a task's keyword: none for most posts, and one for most of the rest."""
         if not (keywords := self.keywords(text)):
             return []
-        mentions = [*keywords, *find_people(text)]
-        mentions += [
-            replace(mention, concept=HIDDEN + mention.concept)
-            for mention in mentions
-            if mention.concept in self._masks and not _tells_more(text, mention)
-        ]
         return [
             passage
-            for passage in passages(text, mentions, self._stand_ins)
+            for passage in all_passages(text, keywords, self._masks)
             if any(mention.concept in self._wanted for mention in passage.mentions)
         ]
+
+
+def all_passages(text: str, found: Sequence[Mention], masks: Mapping[str, str]) -> list[Passage]:
+    """The whole text as an encoder with these masks reads it, with its people beside the mentions found."""
+    mentions = [*found, *find_people(text)]
+    mentions += [
+        replace(mention, concept=HIDDEN + mention.concept)
+        for mention in mentions
+        if mention.concept in masks and not _tells_more(text, mention)
+    ]
+    return passages(text, mentions, {HIDDEN + name: word for name, word in masks.items()})
 
 
 def _tells_more(text: str, mention: Mention) -> bool:
