@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn, set_up
+from monitor.cli.options import Broker, Config, State, reads_labels, set_up
+from monitor.posts.columns import Columns
 
 
+@reads_labels
 def train(
     task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
     labels: Annotated[Path, typer.Option(metavar="FILE", help="Posts with `text` and `label`.")],
@@ -18,10 +20,7 @@ def train(
     starter: Annotated[bool, typer.Option(help="Build on the task's starter model.")] = True,
     fine_tune: Annotated[bool, typer.Option(help="Fine-tune the encoder on the labels first.")] = False,
     rounds: Annotated[int, typer.Option(min=0, help="Rounds of ungated co-training on --unlabeled.")] = 0,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    label_column: LabelColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
     broker: Broker = None,
@@ -37,7 +36,6 @@ def train(
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
     from monitor.kafka.topics import MODELS
-    from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.posts.labels import read_labels
     from monitor.posts.post import Post
@@ -49,7 +47,6 @@ def train(
 
     settings = set_up(config, state=state, broker=broker)
     definition = find_task(task, settings.tasks)
-    columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
     labeled = read_labels(labels, definition.classes, columns)
     messages = read_messages(unlabeled, replace(columns, label=None)) if unlabeled else ()
     reader = Reader([definition], {})
