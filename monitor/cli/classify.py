@@ -7,15 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
-from monitor.cli.options import Config, Encoding, Fast, IdColumn, State, TextColumn, set_up
+from monitor.cli.options import Config, Fast, State, reads_posts, set_up
 from monitor.errors import UserError
-
-if TYPE_CHECKING:
-    from monitor.posts.columns import Columns
+from monitor.posts.columns import Columns
 
 BATCH = 1024
 
@@ -26,6 +24,7 @@ class Row(NamedTuple):
     error: str | None = None
 
 
+@reads_posts
 def classify(
     file: Annotated[Path, typer.Argument(help="Posts; - is standard input.")],
     task: Annotated[
@@ -33,9 +32,7 @@ def classify(
         typer.Option(help="A task's name or YAML file: one line for every post. Without it, all tasks."),
     ] = None,
     fast: Fast = False,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
 ) -> None:
@@ -43,11 +40,10 @@ def classify(
     import structlog
 
     from monitor.detector import Detector
-    from monitor.posts.columns import Columns
     from monitor.progress import Ticker
 
     settings = set_up(config, state=state, fast=fast or None)
-    rows = _rows(file, Columns(text=text_column, id=id_column, encoding=encoding))
+    rows = _rows(file, columns)
     batch = list(islice(rows, BATCH))
     detector = Detector.from_settings(settings, [task] if task else [])
     ticker, done = Ticker(), 0
@@ -79,7 +75,7 @@ def _print(lines: Iterable[object]) -> None:
         raise UserError(f"Cannot write the results: {error.strerror}. Send them elsewhere.") from error
 
 
-def _rows(file: Path, columns: "Columns") -> Iterator[Row]:
+def _rows(file: Path, columns: Columns) -> Iterator[Row]:
     """An unreadable row keeps its place, so that the output lines up with the input."""
     import structlog
 
