@@ -24,6 +24,9 @@ def label(
         Path | None, typer.Option("--import", metavar="FILE", help="Add this file's labels.")
     ] = None,
     remove: Annotated[Path | None, typer.Option(metavar="FILE", help="Remove this file's labels.")] = None,
+    doubted: Annotated[
+        bool, typer.Option("--doubted", help="Look again at the labels that the model strongly doubts.")
+    ] = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     label_column: LabelColumn = None,
@@ -33,7 +36,7 @@ def label(
     broker: Broker = None,
 ) -> None:
     """Label posts by keyboard, those that teach most first; or import, export or remove labels."""
-    from monitor.cli.review import review
+    from monitor.cli.review import doubted_labels, most_teaching, review
     from monitor.detection.task import find_task
     from monitor.kafka.topics import LABELS, MODELS
     from monitor.posts.columns import Columns
@@ -50,6 +53,8 @@ def label(
         raise UserError("The keys come from standard input, so the posts cannot. Name a file.")
     if str(export) == "-":
         raise UserError("--export cannot write to standard output. Name a .jsonl, .csv or .tsv file.")
+    if posts and doubted:
+        raise UserError("--doubted goes through the stored labels, and takes no file. Use --import first.")
     done = {}
 
     def lessons(path: Path) -> list[Lesson]:
@@ -57,11 +62,14 @@ def label(
             definition, read_labels(path, definition.classes, columns, require_two_classes=False)
         )
 
-    if posts or not (export or add or remove):
+    if posts or doubted or not (export or add or remove):
         with open_learner(settings, task) as learner:
             messages = read_messages(posts, replace(columns, label=None)) if posts else None
             among = None if messages is None else learner.sample(definition.name, messages)
-            done["labelled"] = review(learner, definition, among, count)
+            asked = (
+                doubted_labels(learner, definition) if doubted else most_teaching(learner, definition, among)
+            )
+            done["labelled"] = review(learner.stores.labels, definition, asked, count)
     with open_stores(settings, [definition], LABELS, MODELS) as stores:
         if remove:
             done["removed"] = stores.withdraw(lessons(remove))

@@ -1,7 +1,9 @@
 """The keyboard review of `monitor label`. It talks on standard error."""
 
+import secrets
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 import typer
 from rich.console import Console
@@ -13,9 +15,10 @@ from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
+from monitor.retraining.doubts import Doubts
+from monitor.retraining.labels import Labels
 from monitor.retraining.learner import Learner
-from monitor.retraining.lessons import Lesson
-from monitor.retraining.review import Offer
+from monitor.retraining.lessons import Lesson, Origin
 
 # The model is fitted anew, and chooses again, after this many posts.
 BATCH = 10
@@ -23,8 +26,43 @@ SKIP, UNDO, QUIT = "s", "u", "q"
 CLASS_KEYS = "1234567890abcdefghijklmnop"
 
 
-def review(learner: Learner, task: Task, posts: Sequence[Post] | None, most: int | None) -> int:
-    """Saves each label as it is given, and returns how many. Raises UserError if there is no post."""
+class Question(NamedTuple):
+    """`was` is the post's label, if it has one that the model doubts."""
+
+    post: Post
+    origin: Origin
+    was: str | None = None
+
+
+# Given the ids of the posts shown so far, the next few.
+Questions = Callable[[Collection[str]], list[Question]]
+
+
+def most_teaching(learner: Learner, task: Task, posts: Sequence[Post] | None) -> Questions:
+    """Of these posts, or else of the pool. Raises UserError at the first call if there is none."""
+
+    def ask(shown: Collection[str]) -> list[Question]:
+        offers = learner.next_posts(task.name, BATCH, shown, posts)
+        if not (offers or shown):
+            where = "The pool" if posts is None else "The file"
+            raise UserError(
+                f"{where} has no unlabelled post with a keyword of {task.name} that may be stored. "
+                "Name a file of posts, or let `monitor run` fill the pool."
+            )
+        return [Question(offer.post, offer.origin) for offer in offers]
+
+    return ask
+
+
+def doubted_labels(learner: Learner, task: Task) -> Questions:
+    doubted = Doubts(learner.detector).among(task.name, learner.stores.labels.of(task.name)).lessons
+    print(f"The model strongly doubts {len(doubted)} of the labels.", file=sys.stderr)
+    questions = [Question(each.label.post, each.origin, each.label.label) for each in doubted]
+    return lambda shown: [] if shown else questions
+
+
+def review(labels: Labels, task: Task, questions: Questions, most: int | None) -> int:
+    """Saves each label as it is given, and returns how many."""
     console, reader = Console(stderr=True, highlight=False), Reader([task], {})
     two = len(task.classes) == 2
     named = dict(zip("yn" if two else CLASS_KEYS, task.classes, strict=False))
@@ -32,40 +70,38 @@ def review(learner: Learner, task: Task, posts: Sequence[Post] | None, most: int
     legend = "  ".join(
         f"[{key}] {name}" for key, name in (named | {SKIP: "skip", UNDO: "undo", QUIT: "quit"}).items()
     )
-    given: list[tuple[Offer, Lesson]] = []
-    shown: set[str] = set()
-    if not (queue := learner.next_posts(task.name, BATCH, shown, posts)):
-        where = "The pool" if posts is None else "The file"
-        raise UserError(
-            f"{where} has no unlabelled post with a keyword of {task.name} that may be stored. "
-            "Name a file of posts, or let `monitor run` fill the pool."
-        )
+    steps: list[tuple[Question, Lesson | None]] = []
+    given, shown = 0, set[str]()
+    queue = questions(shown)
     console.print(Text(printable(task.description), "bold"))
-    while len(given) != most and (queue := queue or learner.next_posts(task.name, BATCH, shown, posts)):
-        offer = queue.pop()
-        shown.add(offer.post.id)
-        text = Text(printable(offer.post.text))
-        for mention in reader.keywords(offer.post.text):
+    while given != most and (queue := queue or questions(shown)):
+        post, origin, was = question = queue.pop()
+        shown.add(post.id)
+        text = Text(printable(post.text))
+        for mention in reader.keywords(post.text):
             text.stylize("bold yellow", mention.start, mention.end)
-        console.print(Text(f"\n{len(given) + 1}.", "dim"), text)
-        console.print(Text(printable(legend), "dim"))
+        console.print(Text(f"\n{given + 1}.", "dim"), text)
+        console.print(Text(printable(f"Labelled {was}.  {legend}" if was else legend), "dim"))
         if (key := _key({*keys, SKIP, UNDO, QUIT})) == QUIT:
             break
         if key in keys:
-            lesson = Lesson(task.name, Label(offer.post, keys[key]), offer.origin)
-            if learner.stores.labels.submit([lesson]):
-                given.append((offer, lesson))
+            lesson = Lesson(task.name, Label(post, keys[key]), origin, bool(was), secrets.token_hex(8))
+            steps.append((question, lesson if labels.submit([lesson]) else None))
             console.print(Text(printable(keys[key]), "green"))
-        elif key == UNDO:
-            queue.append(offer)
-            if given:
-                last, lesson = given.pop()
-                learner.stores.withdraw([lesson])
+        elif key == SKIP:
+            steps.append((question, None))
+        else:
+            queue.append(question)
+            if steps:
+                last, answer = steps.pop()
                 queue.append(last)
+                if answer:
+                    labels.undo(answer)
+        given = sum(answer is not None for _, answer in steps)
     console.print(
         Text(f"\nSaved. A running daemon learns from them soon; so does `monitor retrain {task.name}`.")
     )
-    return len(given)
+    return given
 
 
 def _key(known: set[str]) -> str:

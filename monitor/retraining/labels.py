@@ -51,7 +51,7 @@ class Labels:
         rows = self._state.query("SELECT digest, message FROM labels WHERE task = ? ORDER BY rowid", [task])
         stored = (msgspec.json.decode(message, type=_Stored) for message in dict(rows).values())
         return [
-            Lesson(task, Label(each.post, each.label, each.person), each.origin)
+            Lesson(task, Label(each.post, each.label, each.person), each.origin, each.checked)
             for each in stored
             if each.label in self._tasks[task].classes
         ]
@@ -81,17 +81,25 @@ class Labels:
         """Removes every label of their texts, and returns how many of the texts had one."""
         sql = "SELECT key FROM labels WHERE task = ? AND digest = ?"
         found = [self._state.query(sql, [lesson.task, lesson.digest]) for lesson in lessons]
-        keys = [key for rows in found for (key,) in rows]
-        publish(self._settings, [Record(LABELS, key, None) for key in keys])
-        with self._state.transaction() as db:
-            self._store(db, [(key, None) for key in keys])
+        self._delete([key for rows in found for (key,) in rows])
         return sum(map(bool, found))
+
+    def undo(self, lesson: Lesson) -> bool:
+        """Removes the label of this step alone. False if it was not here."""
+        known = self._state.query("SELECT 1 FROM labels WHERE key = ?", [lesson.key])
+        self._delete([lesson.key])
+        return bool(known)
 
     async def receive(self, records: Sequence[Record]) -> list[tuple[Record, UserError]]:
         """Takes records of the topic, any number of times. Returns those that it cannot use, and why."""
         changes, refused = await asyncio.to_thread(self._read, records)
         await self._state.write(lambda db: self._store(db, changes))
         return refused
+
+    def _delete(self, keys: Sequence[str]) -> None:
+        publish(self._settings, [Record(LABELS, key, None) for key in keys])
+        with self._state.transaction() as db:
+            self._store(db, [(key, None) for key in keys])
 
     def _read(self, records: Sequence[Record]) -> tuple[list[Change], list[tuple[Record, UserError]]]:
         changes: list[Change] = []
@@ -146,3 +154,4 @@ class _Stored(msgspec.Struct):
     origin: Origin
     post: Post
     person: tuple[int, int] | None = None
+    checked: bool = False

@@ -20,11 +20,17 @@ Origin = Literal["file", "random", "uncertain", "disputed", "correction"]
 
 @dataclass(frozen=True)
 class Lesson:
-    """A person's label for a task. `origin` says how its post came to be labelled."""
+    """A person's label for a task. `origin` says how its post came to be labelled.
+
+    A label with a `step` is stored beside the post's earlier ones, so that undoing it brings them back.
+    One that is `checked` was given on a second look, and is doubted no more.
+    """
 
     task: str
     label: Label
     origin: Origin = "file"
+    checked: bool = False
+    step: str = ""
 
     @property
     def digest(self) -> str:
@@ -34,7 +40,7 @@ class Lesson:
     @property
     def key(self) -> str:
         """Files reuse ids, so the text counts too. It is a hash, as an id can name its author."""
-        return f"{self.task}/{digest_of(self.label.post.id + self.digest)}"
+        return f"{self.task}/{digest_of(self.label.post.id + self.digest + self.step)}"
 
     @property
     def fair(self) -> bool:
@@ -47,8 +53,9 @@ class Lesson:
 
     def to_json(self) -> bytes:
         message = {"task": self.task, "label": self.label.label, "origin": self.origin}
-        person = {"person": self.label.person} if self.label.person else {}
-        return msgspec.json.encode(message | person | {"post": self.label.post.to_dict()})
+        marks = {"person": self.label.person, "checked": self.checked}
+        given = {name: value for name, value in marks.items() if value}
+        return msgspec.json.encode(message | given | {"post": self.label.post.to_dict()})
 
 
 def read_lesson(message: bytes, tasks: Mapping[str, Task]) -> Lesson:
@@ -69,7 +76,7 @@ def read_lesson(message: bytes, tasks: Mapping[str, Task]) -> Lesson:
         )
         marks = {"label": fields["label"], "person": fields.get("person")}
         label = _label(post, marks, _spellings(tasks[name].classes), False)
-        return Lesson(name, label, cast(Origin, origin))
+        return Lesson(name, label, cast(Origin, origin), fields.get("checked") is True)
     except (BadMessage, ValueError, TypeError) as error:
         detail = error.detail if isinstance(error, BadMessage) else error
         raise UserError(f"Not a usable label: {detail}.") from error
