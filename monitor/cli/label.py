@@ -7,10 +7,12 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, LabelColumn, State, TextColumn, set_up
+from monitor.cli.options import Broker, Config, State, reads_labels, set_up
 from monitor.errors import UserError
+from monitor.posts.columns import Columns
 
 
+@reads_labels
 def label(
     task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
     posts: Annotated[
@@ -27,10 +29,7 @@ def label(
     doubted: Annotated[
         bool, typer.Option("--doubted", help="Look again at the labels that the model strongly doubts.")
     ] = False,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    label_column: LabelColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
     broker: Broker = None,
@@ -39,7 +38,6 @@ def label(
     from monitor.cli.review import doubted_labels, most_teaching, review
     from monitor.detection.task import find_task
     from monitor.kafka.topics import LABELS, MODELS
-    from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.posts.labels import read_labels, write_labels
     from monitor.retraining.learner import open_learner
@@ -48,7 +46,6 @@ def label(
 
     settings = set_up(config, state=state, broker=broker)
     definition = find_task(task, settings.tasks)
-    columns = Columns(text=text_column, id=id_column, label=label_column, encoding=encoding)
     if str(posts) == "-":
         raise UserError("The keys come from standard input, so the posts cannot. Name a file.")
     if str(export) == "-":
