@@ -6,30 +6,28 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Encoding, IdColumn, State, TextColumn, set_up
+from monitor.cli.options import Broker, Config, State, reads_posts, set_up
+from monitor.posts.columns import Columns
 
 
+@reads_posts
 def retrain(
     task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
     unlabeled: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Posts to use before those of the pool.")
     ] = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
+    columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
     broker: Broker = None,
 ) -> None:
     """Run one gated round, as the daemon does on its timer. Prints the gate's decision as JSON."""
     from monitor.detection.task import find_task
-    from monitor.posts.columns import Columns
     from monitor.posts.files import read_messages
     from monitor.retraining.learner import open_learner
 
     settings = set_up(config, state=state, broker=broker)
     name = find_task(task, settings.tasks).name
-    columns = Columns(text=text_column, id=id_column, encoding=encoding)
     with open_learner(settings, task) as learner:
         more = learner.sample(name, read_messages(unlabeled, columns)) if unlabeled else []
         print(json.dumps(learner.retrain(name, more)))
