@@ -1,0 +1,1 @@
+"""Builds the files in monitor/data/places. `make places` fetches the sources and runs it."""
