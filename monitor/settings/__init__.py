@@ -16,6 +16,7 @@ from monitor.settings.daemon import DaemonSettings, LogSettings
 from monitor.settings.delivery import DeliverySettings
 from monitor.settings.encoder import EncoderSettings
 from monitor.settings.kafka import KafkaSettings
+from monitor.settings.places import PlaceSettings
 from monitor.settings.privacy import PrivacySettings
 from monitor.settings.retraining import RetrainingSettings
 from monitor.settings.section import explain, read_yaml
@@ -50,6 +51,7 @@ class Settings(BaseSettings):
     daemon: DaemonSettings = DaemonSettings()
     kafka: KafkaSettings = KafkaSettings()
     log: LogSettings = LogSettings()
+    places: PlaceSettings = PlaceSettings()
     signals: SignalSettings = SignalSettings()
     sources: SourceSettings = SourceSettings()
     delivery: DeliverySettings = DeliverySettings()
