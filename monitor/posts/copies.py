@@ -1,4 +1,4 @@
-"""Near-copies: posts that share most of their words, whatever their handles, links and numbers."""
+"""Near-copies: posts that share most of their words, whatever their handles, links, numbers and hashtags."""
 
 import hashlib
 import re
@@ -9,11 +9,35 @@ SIZE = 64
 # Two fingerprints agree in about the share of places that their texts' words do (MinHash).
 _AGREEING = 42
 # Many people write "I have the flu" by themselves. A short text with a link is rather a headline.
-_MIN_WORDS, _MIN_WORDS_WITH_LINK = 8, 5
+MIN_WORDS, _MIN_WORDS_WITH_LINK = 8, 5
 
 _LINK = re.compile(r"https?://\S+|www\.\S+")
 _HANDLE = re.compile(r"(?:\brt:? )?@[\w.@-]+")
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
+_HASHTAGS = re.compile(
+    r"(?P<joined>\b(?:in|of|at|near|from|with|the|an?|has|have|had|got) )?"
+    r"(?P<first>#\w+)(?P<more>(?:[^\w#]{0,3}#\w+)*)(?P<followed>(?=[^\w#]{1,3}\w))?"
+)
+
+
+def words_of(text: str) -> list[str]:
+    """The words that a copy keeps. A hashtag is one only where it is part of the sentence.
+
+    >>> words_of("RT @ann: #Quake kills 14 in #Nepal #news #pray https://example.org")
+    ['quake', 'kills', 'in', 'nepal']
+    """
+    plain = _HANDLE.sub(" ", _LINK.sub(" ", text.casefold().replace("’", "'")))
+    return _WORD.findall(_HASHTAGS.sub(_in_the_sentence, plain) if "#" in plain else plain)
+
+
+def fewest_words(text: str) -> int:
+    """How many different words it takes to tell a copy of this text from a coincidence."""
+    return _MIN_WORDS_WITH_LINK if _LINK.search(text.casefold()) else MIN_WORDS
+
+
+def _in_the_sentence(tags: re.Match[str]) -> str:
+    kept = tags["joined"] or (tags["followed"] is not None and not tags["more"])
+    return f"{tags['joined'] or ''}{tags['first']} " if kept else " "
 
 
 def fingerprint(text: str, key: bytes = b"") -> bytes | None:
@@ -21,9 +45,8 @@ def fingerprint(text: str, key: bytes = b"") -> bytes | None:
 
     Fingerprints compare only under one `key`. A secret one keeps them from being matched to guesses.
     """
-    plain, links = _LINK.subn(" ", text.casefold().replace("’", "'"))
-    words = set(_WORD.findall(_HANDLE.sub(" ", plain)))
-    if len(words) < (_MIN_WORDS_WITH_LINK if links else _MIN_WORDS):
+    words = set(words_of(text))
+    if len(words) < fewest_words(text):
         return None
     hashes = b"".join(hashlib.shake_128(key + word.encode()).digest(4 * SIZE) for word in words)
     return bytes(np.frombuffer(hashes, "<u4").reshape(-1, SIZE).min(axis=0).astype(np.uint8))

@@ -20,6 +20,7 @@ from monitor.privacy import erasure, outbox
 from monitor.privacy.letters import keep_letters
 from monitor.privacy.removals import Removal
 from monitor.settings import Settings
+from monitor.store import triage
 from monitor.store.state import State
 
 log = structlog.get_logger()
@@ -32,7 +33,7 @@ NUDGE_SECONDS = 3600
 
 
 class Eraser:
-    """Alerts and dead letters enter the state through it too, as their deletion may have come first."""
+    """Alerts, triage and dead letters enter the state through it too, as they may be due to go already."""
 
     def __init__(self, settings: Settings, state: State, bus: Bus) -> None:
         self._settings = settings
@@ -63,6 +64,12 @@ class Eraser:
 
         if await self._state.write(admit):
             self._erased = True
+
+    async def admit_decisions(self, records: Sequence[Record]) -> None:
+        """Records of `triage`, from any worker."""
+        oldest = time.time() - self._settings.privacy.retention_seconds
+        with usable(records, lambda record: triage.Decision.read(record.value or b"")) as decisions:
+            await self._state.write(lambda db: triage.record(db, (d for d in decisions if d.at >= oldest)))
 
     async def admit_letters(self, records: Sequence[Record]) -> None:
         await self._state.write(lambda db: keep_letters(db, records))

@@ -1,1 +1,1 @@
-"""The state folder's SQLite database: its tables and their migrations, and the alerts that it keeps."""
+"""The state folder's SQLite database: its tables, and its alerts with their stories and triage."""

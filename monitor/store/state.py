@@ -85,6 +85,7 @@ class State:
                 db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
                 db.execute("PRAGMA synchronous = NORMAL")
                 db.execute("PRAGMA secure_delete = ON")
+                db.execute("PRAGMA foreign_keys = ON")
                 self._thread.db = db
             yield self._thread.db
         except sqlite3.DatabaseError as error:

@@ -15,9 +15,9 @@ from pydantic import BaseModel, ValidationError
 from monitor.errors import StorageError, UserError
 from monitor.failures import report
 from monitor.retraining.learner import Learner
-from monitor.settings.section import explain
 from monitor.store.state import State
 from monitor.web import asks, guard
+from monitor.web.deciding import Deciding
 from monitor.web.teaching import Teaching
 from monitor.web.trends import Charts, TrendAsk
 from monitor.web.watching import Watching
@@ -39,6 +39,7 @@ def make_page(state: State, learner: Learner) -> web.Application:
         log.warning(guard.NO_TOKEN)
     html = (STATIC / "index.html").read_text("utf-8")
     watching, teaching = Watching(state, learner.detector, learner.stores), Teaching(state, learner)
+    deciding = Deciding(state, settings)
     charts = Charts(state, settings.signals)
 
     async def index(request: web.Request) -> web.Response:
@@ -52,6 +53,10 @@ def make_page(state: State, learner: Learner) -> web.Application:
             web.static("/static", STATIC),
             web.get("/api/tasks", _endpoint(asks.Nothing, watching.tasks)),
             web.get("/api/alerts", _endpoint(asks.Alerts, watching.alerts)),
+            web.get("/api/stories", _endpoint(asks.Stories, watching.stories)),
+            web.get("/api/counts", _endpoint(asks.Nothing, watching.counts)),
+            web.post("/api/triage", _endpoint(asks.Decide, deciding.decide)),
+            web.delete("/api/triage", _endpoint(asks.Undo, deciding.undo)),
             web.get("/api/signals", _endpoint(asks.AnyTask, charts.signals)),
             web.get("/api/trends", _endpoint(TrendAsk, charts.trends)),
             web.post("/api/try", _endpoint(asks.Text, watching.judge)),
@@ -77,7 +82,7 @@ def _endpoint(shape: type[Ask], answer: Callable[[Ask], object]) -> Handler:
                 shape.model_validate_json(given) if isinstance(given, bytes) else shape.model_validate(given)
             )
         except ValidationError as error:
-            return web.Response(status=400, text=f"Wrong request: {explain(error).lstrip(': ')[:500]}.")
+            return web.Response(status=400, text=asks.in_a_sentence(error))
         try:
             return web.Response(body=msgspec.json.encode(answer(ask)), content_type="application/json")
         except UserError as error:

@@ -1,32 +1,30 @@
-"""What the page shows: tasks, alerts, and the verdicts on a text. All of it blocks."""
+"""What the page shows: tasks, alerts, stories, and the verdicts on a text. All of it blocks."""
 
-import math
-from dataclasses import replace
 from typing import Any
 
 from monitor.detection.titles import title_of
 from monitor.detector import Detector
 from monitor.retraining.stores import Stores
 from monitor.signals.terms import Terms
-from monitor.signals.trends import Trends
-from monitor.store.alerts import Filter, Stored, StoredAlerts
+from monitor.store.alerts import Stored, StoredAlerts
 from monitor.store.state import State
+from monitor.store.stories import StoredStories, Story
+from monitor.store.triage import subject
 from monitor.web import asks
 
 Json = dict[str, Any]
 
 # static/feed.js takes a shorter page for the last.
 PAGE = 50
-MAX_BEHIND_A_POINT = 1000
 
 
 class Watching:
     def __init__(self, state: State, detector: Detector, stores: Stores) -> None:
-        self._settings = settings = stores.settings
+        self._settings = stores.settings
         self._detector = detector
         self._labels = stores.labels
-        self._alerts = StoredAlerts(state)
-        self._trends = Trends(state, settings.signals)
+        self._alerts = StoredAlerts(state, detector.tasks.values())
+        self._stories = StoredStories(self._alerts)
         self._terms = Terms(detector.tasks)
 
     def tasks(self, ask: asks.Nothing) -> list[Json]:
@@ -47,7 +45,15 @@ class Watching:
 
     def alerts(self, ask: asks.Alerts) -> list[Json]:
         """Newest first, without authors' hashes. Each counts under its `terms`; `term` is the first."""
-        return [self._shown(each) for each in self._find(ask)]
+        return list(map(self._shown, self._alerts.latest(ask.filter(), PAGE, ask.before)))
+
+    def stories(self, ask: asks.Stories) -> list[Json]:
+        found = self._stories.latest(ask.filter(), PAGE, ask.before, serious_first=ask.order == "serious")
+        return list(map(self._told, found))
+
+    def counts(self, ask: asks.Nothing) -> list[Json]:
+        """The stored alerts, by task, status and seriousness."""
+        return [each._asdict() for each in self._alerts.counts()]
 
     def judge(self, ask: asks.Text) -> list[Json]:
         """A result for each task whose keyword the text holds. Nothing is stored or counted."""
@@ -59,6 +65,18 @@ class Watching:
             for result in results
         ]
 
+    def _told(self, story: Story) -> Json:
+        """The alert that stands for it, with what its copies add."""
+        return self._shown(story.shown) | {
+            "subject": story.id,
+            "rank": story.rank,
+            "count": story.count,
+            "statuses": story.statuses,
+            "first": story.first.alert,
+            "latest": story.latest.alert,
+            "tolls": story.tolls,
+        }
+
     def _shown(self, stored: Stored) -> Json:
         alert = stored.alert
         task, text = self._detector.tasks.get(alert["task"]), alert["post"]["text"]
@@ -68,23 +86,10 @@ class Watching:
         return {
             "cursor": stored.cursor,
             "alert": alert,
+            "subject": subject(alert["task"], alert["id"]),
+            "status": stored.triage.status,
+            "history": stored.history,
             "term": terms[0] if terms else None,
             "terms": terms,
             "wrong": bool(task and self._labels.class_of(task.name, text) == task.classes[-1]),
         }
-
-    def _find(self, ask: asks.Alerts) -> list[Stored]:
-        if ask.ids is not None:
-            return self._alerts.by_ids(ask.ids.split(","))
-        if ask.task and ask.term and ask.start is not None and ask.end is not None:
-            counted = self._trends.alert_ids(ask.task, ask.term, ask.start, ask.end, MAX_BEHIND_A_POINT)
-            return self._alerts.latest(Filter(ids=counted), PAGE, ask.before)
-        only = Filter(ask.task, ask.term, ask.text, ask.start, ask.end)
-        found = self._alerts.latest(only, PAGE, ask.before)
-        if ask.term:
-            # "Two killed in the quake" counts under earthquake, though its evidence is the harm.
-            for task in self._detector.tasks:
-                counted = self._trends.alert_ids(task, ask.term.lower(), 0, math.inf, MAX_BEHIND_A_POINT)
-                found += self._alerts.latest(replace(only, term=None, ids=counted), PAGE, ask.before)
-        by_cursor = {each.cursor: each for each in found}
-        return [by_cursor[cursor] for cursor in sorted(by_cursor, reverse=True)[:PAGE]]
