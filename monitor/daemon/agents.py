@@ -57,6 +57,11 @@ def declare_agents(streams: Streams, worker: Worker, pipeline: Pipeline, lifetim
         async for delivery in deliveries:
             await delivery.hand_to(worker.keep)
 
+    @own.agent(follow(topics.TRIAGE))
+    async def triage(deliveries: Deliveries) -> None:
+        async for delivery in deliveries:
+            await delivery.hand_to(worker.eraser.admit_decisions)
+
     @own.agent(follow(before_posts=[topics.NOTICES, topics.RETRACTIONS]))
     async def erase(deliveries: Deliveries) -> None:
         async for delivery in deliveries:

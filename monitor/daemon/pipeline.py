@@ -52,10 +52,11 @@ class Pipeline:
                 screened = await worker.screen(judgement.posts, batch.only(Deletion))
                 records = [removal.record() for removal in screened.removals]
 
-                # 3. Make the alerts, and drop those that were raised before.
+                # 3. Make the alerts, drop those that were raised before, and give the rest their stories.
                 made = [(make_alert(post, result), post) for post, result in screened.reports]
                 fresh = await worker.repeats.drop_from(made)
                 metrics.REPEATS.inc(len(made) - len(fresh))
+                await worker.grouper.group([alert for alert, _ in fresh])
 
                 # 4. Count the posts, and offer some to the pool. A failure here costs no alert.
                 with outlived("signals"):

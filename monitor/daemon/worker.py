@@ -22,6 +22,7 @@ from monitor.retraining.stores import Stores
 from monitor.settings import Settings
 from monitor.signals.counting import Counting
 from monitor.signals.search import SignalSearch
+from monitor.store.grouping import Grouper
 from monitor.store.repeats import Repeats
 from monitor.store.state import State
 
@@ -40,6 +41,7 @@ class Worker:
         self.alert_topics = [alert_topic(task) for task in tasks]
         self.state = state = State(settings.state, patient=not replaying)
         self.repeats = Repeats(state, replaying=replaying)
+        self.grouper = Grouper(state)
 
         self.authors = Authors(settings)
         self.eraser = Eraser(settings, state, bus)

@@ -13,7 +13,7 @@ from monitor.kafka.topics import LABELS, RETRACTIONS
 from monitor.privacy import outbox
 from monitor.privacy.removals import Removal, posted_at, remember, removal_of
 from monitor.settings import Settings
-from monitor.store import alerts, repeats
+from monitor.store import alerts, repeats, triage
 from monitor.store.state import State
 
 # Every table that holds posts has these columns.
@@ -74,7 +74,8 @@ def expire(db: sqlite3.Connection, settings: Settings) -> int:
         "outbox WHERE at < ? AND record IS NULL": removals_before,
         "main.raised WHERE at < ?": time.time() - repeats.KEPT_SECONDS,
     }
-    return sum(db.execute(f"DELETE FROM {rows}", [before]).rowcount for rows, before in limits.items())
+    erased = sum(db.execute(f"DELETE FROM {rows}", [before]).rowcount for rows, before in limits.items())
+    return erased + triage.expire(db, text_before)
 
 
 def scrub(state: State) -> bool:
@@ -94,7 +95,7 @@ def _retract(db: sqlite3.Connection, alert: Alert, removal: Removal) -> bool:
             return False
         event += f"-{removal.at}"
         db.execute("DELETE FROM raised WHERE id = ?", [alert["id"]])  # A later edit may bring it back.
-    db.execute("DELETE FROM alerts WHERE id = ?", [alert["id"]])
+    alerts.erase(db, alert["id"])
     retraction = {
         "id": alert["id"],
         "task": alert["task"],
