@@ -1,0 +1,1 @@
+"""The recipe of the shipped tagger of facts: `python -m monitor.training.tagging DATA_DIR`."""

@@ -1,0 +1,73 @@
+"""On probabilities that are made up from marks, so with no tagger."""
+
+import numpy as np
+import pytest
+
+from monitor.concepts.keywords import KeywordFinder
+from monitor.concepts.lexicon import load_lexicon
+from monitor.facts.clues import words_of
+from monitor.facts.spans import TAGS, Tagged
+from monitor.facts.terms import reaction_keywords
+from monitor.facts.words import find_words
+from monitor.training.tagging.marks import parse
+
+FINDER = KeywordFinder(
+    {name: load_lexicon(name) for name in ("drugs", "symptoms")} | {"reactions": reaction_keywords()}
+)
+
+
+def facts(line, *fields):
+    text, marks = parse(line)
+    keywords = FINDER.find(text)
+    words = find_words(text, keywords)
+    chances = np.zeros((len(words), len(TAGS)), np.float32)
+    for start, end, tag in marks:
+        span = words_of(words, start, end)
+        chances[span, TAGS.index(tag)] = chances[span.start, TAGS.index("first")] = 1
+    found = Tagged(text, words, keywords, chances).facts()
+    assert all(fact.text == text[fact.start : fact.end] for fact in found)
+    return [tuple(getattr(fact, field) for field in fields) for fact in found]
+
+
+def test_places_that_touch_stay_apart_and_lose_their_signs_and_handles():
+    line = "#[Athens|place] #[Greece|place] [New York,|place] [@Paris|place] #[Lima|place]Quake"
+    assert facts(line, "text") == [("Athens",), ("Greece",), ("New York",), ("Lima",)]
+
+
+def test_a_toll_is_a_whole_count_of_at_least_one():
+    line = "[7.8|dead] quake: [twenty-five|dead] dead, [1,200|injured] hurt, [0|missing] missing, 40 homes"
+    assert facts(line, "text", "count", "of") == [("twenty-five", 25, "dead"), ("1,200", 1200, "injured")]
+
+
+def test_a_symptom_has_a_term_of_the_list_and_its_syndromes():
+    line = "no fever, [throwing|symptom] up, [throat really hurts|symptom], [odd|symptom] [symptoms|symptom]"
+    assert facts(line, "text", "term", "syndromes") == [
+        ("throwing up", "vomiting", ("gastrointestinal",)),
+        ("throat really hurts", "sore throat", ("respiratory", "flu-like")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "pairs"),
+    [
+        ("advil is fine but [aleve|blamed] gave me a [rash|reaction]", [("rash", "naproxen")]),
+        ("[aleve|blamed] and then advil, and a [rash|reaction]", [("rash", "naproxen")]),
+        (
+            "[advil|blamed] gave me [hives|reaction] and [aleve|blamed] a [rash|reaction]",
+            [("hives", "ibuprofen"), ("rash", "naproxen")],
+        ),
+        (
+            "[hives|reaction] from [advil|blamed] and a [rash|reaction] from [aleve|blamed]",
+            [("hives", "ibuprofen"), ("rash", "naproxen")],
+        ),
+        ("aleve: [nausea and vomiting|reaction]", [("nausea", "naproxen"), ("vomiting", "naproxen")]),
+        (
+            "aleve: [pins and needles|reaction], can't [sleep|reaction]",
+            [("tingling", "naproxen"), ("insomnia", "naproxen")],
+        ),
+        ("aleve is one of my [meds|blamed] that make me a [houseplant|reaction]", [(None, "naproxen")]),
+        ("my [meds|blamed] make me [dizzy|reaction]", [("dizziness", None)]),
+    ],
+)
+def test_a_reaction_has_its_term_and_the_drug_that_is_blamed_for_it(line, pairs):
+    assert facts(line, "term", "drug") == pairs
