@@ -29,15 +29,37 @@ def printable(text: str) -> str:
 
 
 def render_alert(alert: Item) -> Text:
-    """The task, the score and the post, with the keyword in yellow and the person in cyan."""
+    """The task, the score and the post, with the keyword in yellow, the person in cyan and facts in blue."""
     post = Text(printable(alert["post"]["text"]))
+    for fact in alert.get("facts", ()):
+        post.stylize("bold blue", fact["start"], fact["end"])
     for evidence in alert["evidence"]:
         colour = "cyan" if evidence["concept"] == "person" else "yellow"
         post.stylize(f"bold underline {colour}", evidence["start"], evidence["end"])
     why = " + ".join(each.get("term") or each["text"] or "the author" for each in alert["evidence"])
     why += ", serious" if alert.get("serious") else ""
+    why = "; ".join([why, *describe_facts(alert)])
     task = (f"{printable(alert['task']):<7}", "bold magenta")
     return Text.assemble(task, (f" {alert['score']:.2f}  ", "green"), post, (f"  ({printable(why)})", "dim"))
+
+
+def describe_facts(alert: Item) -> list[str]:
+    """What the facts and the place add to the evidence: "12 dead", "rash from naproxen", "Lima, PE"."""
+    facts = alert.get("facts", ())
+    told = {each.get("term") for each in alert["evidence"]}
+    blamed = {fact["start"] for fact in facts if fact["kind"] == "reaction"}
+    phrases = []
+    for fact in facts:
+        name = fact.get("term", fact["text"])
+        if fact["kind"] == "toll":
+            phrases.append(f"{fact['count']:,} {fact['of']}")
+        elif fact["kind"] == "reaction":
+            phrases.append(f"{name} from {fact['drug']}" if "drug" in fact else name)
+        elif fact["kind"] == "symptom" and name not in told and fact["start"] not in blamed:
+            phrases.append(name)
+    if place := alert.get("place"):
+        phrases.append(f"{place['name']}, {place.get('region', place['country'])}")
+    return list(dict.fromkeys(phrases))
 
 
 class Output:
