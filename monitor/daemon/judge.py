@@ -1,13 +1,13 @@
 """The detector as the pipeline uses it: by language, off the event loop, in parts, and with second tries."""
 
 import asyncio
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 from monitor import metrics
+from monitor.detection.parts import in_parts
+from monitor.detection.placing import Placer
 from monitor.detection.result import Judged, Result
 from monitor.detector import Detector
 from monitor.failures import outlived
@@ -15,12 +15,14 @@ from monitor.posts.languages import language_of
 from monitor.posts.post import Post
 
 _ENCODER_RETRY_SECONDS = (0.2, 1, 3)
-_PART_CHARACTERS = 100_000
 
 
 @dataclass
 class Judgement:
-    """`posts` has every post in a covered language, and every edit. The numbers are of posts."""
+    """`posts` has every post in a covered language, and every edit. The numbers are of posts.
+
+    The posts have lost their coordinates and their authors' profiles, so that no later step can keep those.
+    """
 
     posts: list[Judged] = field(default_factory=list)
     encoded: int = 0
@@ -28,8 +30,9 @@ class Judgement:
 
 
 class Judge:
-    def __init__(self, detector: Detector, on_progress: Callable[[], None]) -> None:
+    def __init__(self, detector: Detector, placer: Placer, on_progress: Callable[[], None]) -> None:
         self._detector = detector
+        self._placer = placer
         self._on_progress = on_progress
         self._encoder = ThreadPoolExecutor(1, "encoder")
 
@@ -48,7 +51,10 @@ class Judge:
                 for result in results:
                     if not result.error:
                         metrics.SCORE.labels(result.task).observe(result.score)
-            judgement.posts.append(Judged(post, results))
+                with outlived("places"):
+                    results = self._placer.by_post(post, results)
+                results = self._placer.watched(results)
+            judgement.posts.append(Judged(post.unplaced(), results))
         metrics.POSTS_SKIPPED.labels("language").inc(judgement.other_language)
         metrics.POSTS_SKIPPED.labels("no_keyword").inc(len(covered) - judgement.encoded)
         metrics.POSTS_ENCODED.inc(judgement.encoded)
@@ -65,10 +71,8 @@ class Judge:
     async def _detect(self, texts: list[str]) -> list[list[Result]]:
         """In parts, so that a batch of very long posts shows progress and is not taken for a stall."""
         results: list[list[Result]] = []
-        ends = list(accumulate(map(len, texts), initial=0))
-        while (start := len(results)) < len(texts):
-            stop = max(start + 1, bisect_right(ends, ends[start] + _PART_CHARACTERS) - 1)
-            results += await self._detect_part(texts[start:stop])
+        for part in in_parts(texts):
+            results += await self._detect_part(part)
             self._on_progress()
         return results
 

@@ -13,6 +13,7 @@ from monitor.daemon.watchdog import Watchdog
 from monitor.daemon.worker import Worker
 from monitor.delivery.output import Output
 from monitor.detection.alert import Alert, make_alert
+from monitor.detection.placing import Placer
 from monitor.detection.result import Judged
 from monitor.failures import outlived, report
 from monitor.kafka.dead_letters import ALL_REASONS
@@ -31,7 +32,8 @@ class Pipeline:
         self._worker = worker
         self._watchdog = watchdog
         self._output = output
-        self._judge = Judge(worker.detector, on_progress=partial(watchdog.renew, "batch", POSTS))
+        placer = Placer(worker.settings.places, worker.detector.tasks)
+        self._judge = Judge(worker.detector, placer, on_progress=partial(watchdog.renew, "batch", POSTS))
         self.totals: Counter[str] = Counter(posts=0, alerts=0, dead_letters=0)
         # A series that starts at zero shows its first increase.
         for task in worker.detector.tasks:
@@ -43,7 +45,7 @@ class Pipeline:
         """If this raises, the batch is not acknowledged, and the process has to end so that it is reread."""
         worker = self._worker
         with self._watchdog.watching("batch"):
-            # 1. Judge the posts.
+            # 1. Judge and place the posts. No later step sees their coordinates or profiles.
             with metrics.STAGE_SECONDS.labels("detect").time():
                 judgement = await self._judge(batch.only(Post))
 
