@@ -15,6 +15,7 @@ from monitor.errors import UserError
 from monitor.settings.daemon import DaemonSettings, LogSettings
 from monitor.settings.delivery import DeliverySettings
 from monitor.settings.encoder import EncoderSettings
+from monitor.settings.facts import FactSettings
 from monitor.settings.kafka import KafkaSettings
 from monitor.settings.places import PlaceSettings
 from monitor.settings.privacy import PrivacySettings
@@ -51,6 +52,7 @@ class Settings(BaseSettings):
     daemon: DaemonSettings = DaemonSettings()
     kafka: KafkaSettings = KafkaSettings()
     log: LogSettings = LogSettings()
+    facts: FactSettings = FactSettings()
     places: PlaceSettings = PlaceSettings()
     signals: SignalSettings = SignalSettings()
     sources: SourceSettings = SourceSettings()
