@@ -24,7 +24,7 @@ x-monitor: &monitor
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
-  mem_limit: 3g
+  mem_limit: 5g  # Half of it is for a round of retraining.
   stop_grace_period: 30s
 
 services:

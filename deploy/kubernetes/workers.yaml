@@ -46,8 +46,8 @@ spec:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
           resources:
-            requests: {cpu: "2", memory: 2Gi}
-            limits: {memory: 3Gi}
+            requests: {cpu: "2", memory: 4Gi}
+            limits: {memory: 5Gi}  # Half of it is for a round of retraining.
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
