@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from monitor.posts.columns import Columns
+from monitor.posts.columns import Columns, DateOrder
 
 if TYPE_CHECKING:
     from monitor.settings import Settings
@@ -20,20 +20,6 @@ State = Annotated[Path | None, typer.Option("--state", metavar="DIR", help="Fold
 Broker = Annotated[str | None, typer.Option("--broker", metavar="URL", help="Kafka, as kafka://HOST:PORT.")]
 Fast = Annotated[
     bool, typer.Option("--fast", help="Judge with the small model alone: faster, less accurate.")
-]
-TextColumn = Annotated[
-    str | None, typer.Option("--text-column", metavar="NAME", help="Column of the text, if named unusually.")
-]
-IdColumn = Annotated[
-    str | None, typer.Option("--id-column", metavar="NAME", help="Column of the id, if named unusually.")
-]
-LabelColumn = Annotated[
-    str | None,
-    typer.Option("--label-column", metavar="NAME", help="Column of the label, if named unusually."),
-]
-Encoding = Annotated[
-    str | None,
-    typer.Option("--encoding", metavar="NAME", help="The file's encoding, if not UTF-8: cp1252, utf-16."),
 ]
 Source = Annotated[
     str | None, typer.Option("--source", metavar="NAME", help="A live source: bluesky, mastodon or x.")
@@ -67,6 +53,47 @@ def _reading(options: dict[str, object], command: Callable[..., None]) -> Callab
     return with_options
 
 
-_OF_POSTS: dict[str, object] = {"text": TextColumn, "id": IdColumn, "encoding": Encoding}
+def _option(flag: str, metavar: str, text: str, kind: object = str) -> object:
+    option = typer.Option(flag, metavar=metavar, help=text, case_sensitive=False, rich_help_panel=_PANEL)
+    return Annotated[kind | None, option]  # type: ignore[operator]
+
+
+def _column_options(**roles: str) -> dict[str, object]:
+    return {role: _option(f"--{role}-column", "NAME", text) for role, text in roles.items()}
+
+
+_PANEL = "The file. A column's NAME may be a dotted path, such as record.text, or '' for none"
+_OF_POSTS = _column_options(
+    text="The post's words.",
+    title="Its title, judged with them.",
+    id="Its id.",
+    date="Its date.",
+    time="Its time of day, if apart.",
+    zone="Its time zone, if apart.",
+    author="Its author.",
+    lang="Its language.",
+    source="Its network.",
+    url="Its link.",
+    lat="Its latitude.",
+    lon="Its longitude.",
+    geotag="The name of its place.",
+    region="Its region.",
+    country="Its country.",
+    location="The place in its author's profile.",
+    repost="True for a repost.",
+    original="The id of the post that it reposts.",
+    edit="True for an edit.",
+) | {
+    "date_order": _option("--date-order", "dmy|mdy|ymd", "Day, month or year first, in 01/02/26.", DateOrder),
+    "date_zone": _option("--date-zone", "ZONE", "The zone of dates that name none, if not UTC."),
+    "encoding": _option("--encoding", "NAME", "The file's encoding, if not UTF-8: cp1252, utf-16."),
+}
+_OF_LABELS = _column_options(
+    label="Its label.",
+    person="The affected person.",
+    topic="Its topic.",
+    fold="Its fold.",
+    split="Its split.",
+) | {"label_map": _option("--label-map", "VALUE=CLASS", "What a label means; repeatable.", list[str])}
 reads_posts = partial(_reading, _OF_POSTS)
-reads_labels = partial(_reading, _OF_POSTS | {"label": LabelColumn})
+reads_labels = partial(_reading, _OF_POSTS | _OF_LABELS)

@@ -1,9 +1,19 @@
 """Bluesky's Jetstream, in both wire formats."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from monitor.posts.dates import read_date
-from monitor.posts.fields import Fields, checked_id, checked_text, if_it_has_text, optional
+from monitor.posts.fields import (
+    MAX_TEXT_LENGTH,
+    Fields,
+    checked_id,
+    checked_text,
+    if_it_has_text,
+    part,
+    whole_characters,
+)
+from monitor.posts.languages import tag_among
 from monitor.posts.post import Deletion, Message, Post
 
 SOURCE = "bluesky"
@@ -32,8 +42,11 @@ def read_event(frame: Fields, position: str) -> list[Message]:
     # The author's device sets createdAt. An old one is an import and stays; a future one is wrong.
     if created_at is None or (seen_at and created_at - seen_at > CLOCK_TOLERANCE):
         created_at = seen_at
-    text, edit = checked_text(record["text"]), commit["operation"] == "update"
-    return if_it_has_text(Post(post_id, text, created_at, author, _language(record), SOURCE, edit=edit))
+    text = checked_text(record["text"])
+    if "embed" in record:
+        text = with_embeds(text, record["embed"])
+    language, edit = tag_among(record.get("langs")), commit["operation"] == "update"
+    return if_it_has_text(Post(post_id, text, created_at, author, language, SOURCE, edit=edit))
 
 
 def witnessed(frame: Fields) -> datetime | None:
@@ -48,9 +61,21 @@ def sequence_number(frame: Fields) -> int | None:
     return number if type(number) is int and number > 0 else None
 
 
-def _language(record: Fields) -> str | None:
-    """English if it is among the post's languages, as the built-in tasks read English; else the first."""
-    listed = record.get("langs")
-    tags = list(filter(None, map(optional, listed))) if isinstance(listed, list) else []
-    english = [tag for tag in tags if tag.lower().partition("-")[0] == "en"]
-    return next(iter(english or tags), None)
+def with_embeds(text: str, embed: object) -> str:
+    """The text, then the alt text of its pictures or video, then its link card as a quotation.
+
+    A card has a page's title and summary, which are not the author's words. A quoted post is read on its own.
+    """
+    media = part(embed, "media") or embed
+    pictures = listed if isinstance(listed := part(media, "images"), list) else [media]
+    card = _words(part(media, "external", name) for name in ("title", "description"))
+    if len(card) == 2 and card[0] in card[1]:
+        del card[0]
+    added = [alt for alt in _words(part(picture, "alt") for picture in pictures) if alt not in text]
+    added += [f"> {line}" for line in card if line not in text]
+    return "\n\n".join(filter(None, [text, *added]))[:MAX_TEXT_LENGTH]
+
+
+def _words(values: Iterable[object]) -> list[str]:
+    lines = (" ".join(whole_characters(value).split()) for value in values if isinstance(value, str))
+    return list(dict.fromkeys(filter(None, lines)))

@@ -1,86 +1,74 @@
 """A user's file, as a stream of posts."""
 
-import re
-from collections import OrderedDict
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import structlog
+
 from monitor.errors import UserError
-from monitor.posts import twitter
-from monitor.posts.columns import Columns
-from monitor.posts.fields import BadMessage, Fields, warn
-from monitor.posts.formats import name_of, read_records
-from monitor.posts.languages import language_of
-from monitor.posts.messages import interpret, unreadable
-from monitor.posts.plain import derived_id, plain_post
-from monitor.posts.post import Message, Unreadable
+from monitor.posts.columns import Columns, Row, missing_column
+from monitor.posts.exports.rows import Export
+from monitor.posts.fields import Fields
+from monitor.posts.formats import is_stored, name_of, read_records
+from monitor.posts.messages import interpret
+from monitor.posts.post import Message, Post, Unreadable
 from monitor.posts.record import Record
+from monitor.posts.reposts import without_echoes
+from monitor.posts.roles import OF_LABELS, ROLES
 
 __all__ = ["Columns", "read_entries", "read_messages"]
 
-REMEMBERED_IDS = 10_000
-# A file that holds nothing but these is the wrong file, or needs an option.
-_WRONG_FILE = ("no_text", "bad_encoding", "bad_json")
-_ZEROED = re.compile(r"\d{15}0{3,}")
-_WITH_POINT = re.compile(r"\d+\.0")
+log = structlog.get_logger()
 
 
 def read_messages(path: Path, columns: Columns = Columns()) -> Iterator[Message]:
-    """The file's messages in order, each as soon as it has arrived; "-" is standard input.
+    """The file's messages, each as soon as it has arrived, without echoes; "-" is standard input.
 
     A bad line or row is one Unreadable, and the rest is read. Raises UserError, perhaps after some messages,
     if the file as a whole is unusable.
     """
-    return (message for message, _, _ in read_entries(path, columns))
+    messages = (message for message, _, _ in read_entries(path, columns))
+    return without_echoes(messages, wait=is_stored(path))
 
 
 def read_entries(path: Path, columns: Columns) -> Iterator[tuple[Message, Fields, str]]:
-    """As `read_messages`, each with the fields of its record and its position."""
-    first_problem = None
-    usable = False
-    zeroed: OrderedDict[str, int] = OrderedDict()
+    """Every message in order, echoes too, with the fields of its record and its position."""
+    export = Export(columns, partial(_dates_in, path, columns))
+    named = [role for role, name in columns.chosen if name and role not in OF_LABELS]
+    first_problem, usable, logged = None, False, 0
     # Records are counted, not lines, so that a title or empty rows change no derived id.
     for place, record in enumerate(read_records(path, columns)):
         if isinstance(record, Unreadable):
-            messages: list[Message] = [record]
-        elif record.is_row:
-            messages = _read_row(record, place, columns, zeroed)
-        else:
-            messages = interpret(record.fields, record.position, record.raw, place, columns)
-        usable = usable or not messages
+            first_problem = first_problem or record
+            yield record, {}, record.position
+            continue
+        messages = interpret(record, partial(export.read, record, place), networks=not named)
+        if len(export.taken) > logged:
+            logged = len(export.taken)
+            taken = {role: " or ".join(export.taken[role]) for role in ROLES if role in export.taken}
+            log.info(
+                "reading columns", file=name_of(path), **{f"{role}_column": taken[role] for role in taken}
+            )
         for message in messages:
-            if isinstance(message, Unreadable) and message.reason in _WRONG_FILE:
+            if isinstance(message, Unreadable):
                 first_problem = first_problem or message
-            else:
+            elif not usable:
                 usable = True
-            yield message, {} if isinstance(record, Unreadable) else record.fields, record.position
+                if not logged and isinstance(message, Post):
+                    log.info("reading a network's messages", file=name_of(path), source=message.source)
+            yield message, record.fields, record.position
     if first_problem and not usable:
         raise UserError(
             f"No post in {name_of(path)} can be read. At {first_problem.position}: {first_problem.detail}."
         )
+    if logged and (absent := [role for role in named if role not in export.taken]):
+        raise UserError(f"In {name_of(path)} {missing_column(absent[0], columns)}.")
 
 
-def _read_row(record: Record, place: int, columns: Columns, zeroed: OrderedDict[str, int]) -> list[Message]:
-    """A row's post, with what a spreadsheet did to its id made harmless. `zeroed` maps such ids to texts."""
-    try:
-        post = plain_post(record.fields, record.position, place, columns)
-        if _WITH_POINT.fullmatch(post.id):
-            post = replace(post, id=post.id.removesuffix(".0"))
-        if post.lang and not language_of(post.lang):
-            post = replace(post, lang=None)
-        if _ZEROED.fullmatch(post.id):
-            warn(
-                "An id ends in zeros after its 15th digit, so a spreadsheet may have rounded it. Posts that "
-                "share such an id are kept apart. To keep the real ids, import that column as text.",
-                record.position,
-            )
-            if zeroed.setdefault(post.id, hash(post.text)) != hash(post.text):
-                post = replace(post, id=derived_id(post.text, place))
-            if len(zeroed) > REMEMBERED_IDS:
-                zeroed.popitem(last=False)
-        return (
-            twitter.read_twarc_row(record.fields, post) if twitter.TWARC_CSV_MARK in record.fields else [post]
-        )
-    except BadMessage as error:
-        return [unreadable(error, record.position, record.raw)]
+def _dates_in(path: Path, columns: Columns) -> Iterator[object]:
+    with suppress(UserError):  # The first reading reports it, after the posts that come before it.
+        for record in read_records(path, columns) if is_stored(path) else ():
+            if isinstance(record, Record):
+                yield from Row(record.fields, columns).all("date")

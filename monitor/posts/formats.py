@@ -45,6 +45,11 @@ def name_of(path: Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
+def is_stored(path: Path) -> bool:
+    """Whether it can be read twice, and no one waits for each post. A pipe cannot."""
+    return str(path) != "-" and path.is_file()
+
+
 def read_records(path: Path, columns: Columns) -> Records:
     """The records in order, each as soon as it has arrived. Raises UserError if the file is unusable."""
     try:

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from monitor.posts.columns import Columns, find_columns
-from monitor.posts.fields import BadMessage
+from monitor.posts.columns import Columns
+from monitor.posts.fields import BadMessage, Fields
 from monitor.posts.messages import decode, unreadable
 from monitor.posts.post import Unreadable
 from monitor.posts.record import (
@@ -17,10 +17,9 @@ from monitor.posts.record import (
     raw_bytes,
     whole_lines,
 )
+from monitor.posts.wrappers import opening, unwrapped
 
-LIST_NAMES = ("posts", "tweets", "statuses", "items", "records", "results", "rows", "labels", "examples")
 _ASSIGNMENT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
-_WRAPPER = re.compile(rf'\s*\{{\s*"(?:{"|".join(LIST_NAMES)})"\s*:\s*(?=\[\s*\{{)')
 _LIST_START = re.compile(r'\s*\[\s*(?:[{"\]]|$)')
 _FILLER = re.compile(r"[\s,;]*")
 
@@ -40,7 +39,7 @@ def is_document(head: list[str]) -> bool:
     if sum(map(is_object, lines)) > continued:
         return False
     start = "\n".join(lines)
-    if _ASSIGNMENT.match(start) or _WRAPPER.match(start) or _LIST_START.match(start):
+    if _ASSIGNMENT.match(start) or opening(start, Columns()) or _LIST_START.match(start):
         return True
     indented = len(lines) > 1 and lines[1].startswith((" ", "\t"))
     return lines[0].strip() == "{" or (start.lstrip().startswith("{") and indented)
@@ -53,7 +52,9 @@ def read_lines(pieces: Iterable[str], columns: Columns) -> Iterator[Record | Unr
             yield from read_object(line.rstrip("\r\n"), f"line {number}", columns)
 
 
-def read_object(text: str, position: str, columns: Columns) -> Iterator[Record | Unreadable]:
+def read_object(
+    text: str, position: str, columns: Columns, around: Fields | None = None
+) -> Iterator[Record | Unreadable]:
     """The object's record, or one for each item if it only wraps a list of posts."""
     raw = raw_bytes(text)
     try:
@@ -65,25 +66,7 @@ def read_object(text: str, position: str, columns: Columns) -> Iterator[Record |
             error = BadMessage(error.reason, f"it {WRONG_ENCODING}")
         yield unreadable(error, position, raw)
         return
-    items = None if "text" in fields else _wrapped(fields, columns)
-    if items is None:
-        yield Record(fields, position, raw)
-        return
-    for number, item in enumerate(items, 1):
-        yield Record(item, f"{position}, item {number}", json.dumps(item).encode())
-
-
-def _wrapped(fields: dict[str, object], columns: Columns) -> list[dict[str, object]] | None:
-    if "text" in find_columns(tuple(fields), columns):
-        return None
-    for name in (*LIST_NAMES, "data"):
-        items = fields.get(name)
-        if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
-            # X's pages are lists under "data" too, and must stay whole, beside their "includes".
-            found = find_columns(tuple(items[0]), columns)
-            if name != "data" or "label" in found or not {"id", "text"} <= items[0].keys():
-                return items
-    return None
+    yield from unwrapped(Record(fields | around if around else fields, position, raw), columns)
 
 
 def read_document(pieces: Iterator[str], columns: Columns) -> Iterator[Record | Unreadable]:
@@ -95,23 +78,24 @@ def read_document(pieces: Iterator[str], columns: Columns) -> Iterator[Record | 
     scanner.peek()
     scanner.skip(_ASSIGNMENT)
     number = 0
-    in_list = wrapped = False
+    in_list = False
+    around = scanner.enter_wrapper(columns)
     while character := scanner.peek():
-        if not in_list:
-            wrapped = scanner.skip(_WRAPPER)
-        if not in_list and (wrapped or character == "["):
+        if not in_list and character == "[":
             in_list = True
             scanner.advance(1)
         elif in_list and character == "]":
             in_list = False
             scanner.advance(1)
-            if wrapped:
+            if around is not None:
                 scanner.finish_object()
+                around = scanner.enter_wrapper(columns)
         else:
             number += 1
             position = f"item {number} (line {scanner.line})"
             text = scanner.value()
-            yield from read_object(f'{{"text": {text}}}' if character == '"' else text, position, columns)
+            text = f'{{"text": {text}}}' if character == '"' else text
+            yield from read_object(text, position, columns, around)
     if in_list:
         raise BadFile(f"the JSON list is cut short at line {scanner.line}. Copy or export the file again")
 
@@ -158,6 +142,13 @@ class _Scanner:
                 text = self._text[self._at : end]
                 self.advance(len(text))
                 return text
+
+    def enter_wrapper(self, columns: Columns) -> Fields | None:
+        """Moves to the list that the next object wraps, however long it is, and returns what is around it."""
+        if self.peek() != "{" or not (found := opening(self._text[self._at :], columns)):
+            return None
+        self.advance(found[0])
+        return found[1]
 
     def finish_object(self) -> None:
         """Pass over the keys that follow a wrapped list."""

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,16 +11,18 @@ import msgspec
 import structlog
 
 from monitor.errors import UserError
+from monitor.posts.answers import Meanings, Undecided, class_in, class_named, has_answer, meanings, spelling
 from monitor.posts.cells import guard_cell, unguard_cell
-from monitor.posts.columns import USUAL_NAMES, Columns, find_columns, missing_column
+from monitor.posts.columns import Columns, Row, missing_column
 from monitor.posts.fields import Fields, optional
 from monitor.posts.files import read_entries
 from monitor.posts.formats import name_of
 from monitor.posts.plain import DERIVED, derived_id
 from monitor.posts.post import Post, Unreadable
+from monitor.posts.roles import OF_LABELS
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
-YES, NO = ("1", "yes", "y", "true", "positive", "pos"), ("0", "no", "n", "false", "negative", "neg")
+WRITTEN = ("id", "text", "created_at", "author", "lang", "source", "url", "repost", "edit", *OF_LABELS)
 SHOWN = 10
 
 
@@ -44,31 +46,36 @@ def read_labels(
     Rows without a text or a label are left out with a warning. Raises UserError, naming the rows, for one
     that cannot be read, an unknown label, conflicting labels for one id, no label at all, or a single class.
     """
-    spellings, name = _spellings(classes), name_of(path)
+    spellings, name = meanings(classes, columns.label_map or ()), name_of(path)
     guarded = path.name.lower().removesuffix(".gz").endswith(tuple(SEPARATORS))
     rows: list[tuple[str, Label]] = []
     problems: dict[str, list[str]] = defaultdict(list)
-    blank, has_column = [], False
+    left_out: dict[str, list[str]] = defaultdict(list)
+    has_column = False
     for message, fields, position in read_entries(path, columns):
-        values = {role: fields[key] for role, key in find_columns(tuple(fields), columns).items()}
-        has_column = has_column or "label" in values
+        row = Row(fields, columns)
+        has_column = has_column or has_answer(row)
         if isinstance(message, Unreadable) and message.reason != "empty":
             problems[message.detail].append(position)
-        elif not isinstance(message, Post) or values.get("label") in (None, ""):
-            blank.append(position)
-        else:
-            try:
-                rows.append((position, _label(message, values, spellings, guarded)))
-            except ValueError as error:
-                problems[str(error)].append(position)
-    if blank and not has_column:
+            continue
+        try:
+            if not isinstance(message, Post):
+                raise Undecided
+            rows.append(
+                (position, make_label(message, class_in(row, classes, spellings), row.values, guarded))
+            )
+        except Undecided as why:
+            left_out[str(why)].append(position)
+        except ValueError as error:
+            problems[str(error)].append(position)
+    if left_out and not has_column:
         raise UserError(f"{name} has no labels: {missing_column('label', columns)}.")
     rows = _one_for_each_post(rows, problems)
     if problems:
         found = [f"{_some(positions)}: {problem}" for problem, positions in problems.items()]
         raise UserError(f"Cannot use the labels in {name}.\n  " + _some(found, "\n  "))
-    if blank:
-        structlog.get_logger().warning("Rows without a text or a label are left out.", rows=_some(blank))
+    for reason, positions in left_out.items():
+        structlog.get_logger().warning(f"Rows {reason} are left out.", rows=_some(positions))
     if not rows:
         raise UserError(f"{name} holds no labelled post. Each row needs a text and a label.")
     if require_two_classes and len({label.label for _, label in rows}) == 1:
@@ -94,7 +101,7 @@ def write_labels(path: Path, labels: Iterable[Label]) -> None:
             path.write_bytes(msgspec.json.Encoder().encode_lines(rows))
             return
         used = {"id", "text", "label"}.union(*rows)
-        names = ["id", *(name for name in USUAL_NAMES if name in used and name != "id")]
+        names = [name for name in WRITTEN if name in used]
         # Without the byte-order mark Excel misreads UTF-8.
         with path.open("w", encoding="utf-8-sig", newline="") as file:
             writer = csv.DictWriter(file, names, delimiter=SEPARATORS[suffix], quoting=csv.QUOTE_ALL)
@@ -116,32 +123,15 @@ def _row(label: Label) -> Fields:
     return label.post.to_dict() | {name: value for name, value in own.items() if value is not None}
 
 
-def _spellings(classes: Sequence[str]) -> dict[str, str]:
-    if len(classes) == 2:
-        short = dict.fromkeys(YES, classes[0]) | dict.fromkeys(NO, classes[1])
-    else:
-        short = {str(number): name for number, name in enumerate(classes, 1)}
-    return short | {_spelling(name): name for name in classes}
-
-
-def _spelling(value: object) -> str:
-    text = re.sub(r"[.,]0*$", "", str(value).strip().casefold())
-    return re.sub(r"(?<=\w)[\s-]+", "_", text)
-
-
-def _label(post: Post, values: Fields, spellings: Mapping[str, str], guarded: bool) -> Label:
-    """Raises ValueError with what is wrong."""
+def make_label(post: Post, label: str, values: Fields, guarded: bool = False) -> Label:
+    """`values` may hold a person, topic, fold and split. Raises ValueError with what is wrong."""
     if guarded:
         values = {
             role: unguard_cell(value) if isinstance(value, str) else value for role, value in values.items()
         }
         author = post.author and unguard_cell(post.author)
         post = replace(post, id=unguard_cell(post.id), text=unguard_cell(post.text), author=author)
-    if (label := spellings.get(_spelling(values["label"]))) is None:
-        classes = list(dict.fromkeys(spellings.values()))
-        short = "1/0, yes/no, true/false" if len(classes) == 2 else f"1 to {len(classes)}"
-        raise ValueError(f"unknown label {str(values['label'])[:30]!r}; use {short} or {', '.join(classes)}")
-    fold = None if values.get("fold") in (None, "") else _spelling(values["fold"])
+    fold = None if values.get("fold") in (None, "") else spelling(values["fold"])
     if fold is not None and not re.fullmatch(r"-?\d{1,9}", fold):
         raise ValueError("the fold is not a whole number")
     person, topic, split = _person(values.get("person"), post.text), values.get("topic"), values.get("split")
@@ -214,3 +204,11 @@ def _one_for_each_post(
 def _some(items: Sequence[str], separator: str = ", ") -> str:
     more = [f"and {len(items) - SHOWN:,} more"] if len(items) > SHOWN else []
     return separator.join([*items[:SHOWN], *more])
+
+
+_spellings = meanings
+
+
+def _label(post: Post, values: Fields, known: Meanings, guarded: bool) -> Label:
+    classes = [name for name in dict.fromkeys(known.values()) if name]
+    return make_label(post, class_named(values["label"], classes, known), values, guarded)

@@ -7,6 +7,7 @@ from monitor.posts.post import Post
 
 _WEB = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f<>\"]+", re.IGNORECASE)
 _TWEET = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:[^/?#]+/)+?status(?:es)?/(\d+)", re.IGNORECASE)
+_REDDIT_PROFILE = re.compile(r"(?<=reddit\.com/)(?:user/|u/|r/u_)[^/]+/(?=comments/)")
 _BLUESKY_ID = re.compile(r"at://(did:[\w.:%-]+)/app\.bsky\.feed\.post/([\w.:~-]+)", re.ASCII)
 
 
@@ -20,10 +21,10 @@ def link_to(post: Post) -> str | None:
 
 
 def web_address(value: object) -> str | None:
-    """A link that is safe to offer for a click, so http or https only. A tweet's loses its handle."""
+    """A link that is safe to click, so http or https only. It loses a handle that it can spare."""
     if not (address := optional(value)) or not _WEB.fullmatch(address := address.strip()):
         return None
-    return _tweet_link(tweet) if (tweet := tweet_in(address)) else address
+    return _tweet_link(tweet) if (tweet := tweet_in(address)) else _REDDIT_PROFILE.sub("", address)
 
 
 def tweet_in(address: str) -> str | None:

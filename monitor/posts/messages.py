@@ -8,10 +8,12 @@ from typing import Any
 import msgspec
 
 from monitor.posts import bluesky, mastodon, twitter
-from monitor.posts.columns import Columns, find_columns
+from monitor.posts.columns import Columns, Row
+from monitor.posts.exports.rows import Export
 from monitor.posts.fields import MAX_TEXT_LENGTH, BadMessage, Fields
 from monitor.posts.plain import canonical_post, plain_deletion, plain_post
 from monitor.posts.post import Message, Unreadable
+from monitor.posts.record import Record
 
 __all__ = ["MAX_MESSAGE_BYTES", "MAX_TEXT_LENGTH", "decode", "interpret", "parse_message", "unreadable"]
 
@@ -39,9 +41,12 @@ def parse_message(raw: bytes | None, position: str = "") -> list[Message]:
     if raw.isspace():
         return []
     try:
-        return interpret(decode(raw), position, raw, position)
+        record = Record(decode(raw), position, raw)
     except BadMessage as error:
         return [unreadable(error, position, raw)]
+    if "text" in record.fields:
+        return interpret(record, lambda: [plain_post(record.fields, position, position, None)])
+    return interpret(record, partial(Export(Columns()).read, record, position))
 
 
 def decode(raw: bytes) -> Fields:
@@ -66,16 +71,16 @@ def decode(raw: bytes) -> Fields:
     return fields
 
 
-def interpret(
-    fields: Fields, position: str, raw: bytes, place: object, columns: Columns | None = None
-) -> list[Message]:
-    """What a decoded message holds. `place` goes into a derived id. Never raises."""
+def interpret(record: Record, by_columns: Reader, *, networks: bool = True) -> list[Message]:
+    """What a record holds. `by_columns` reads one that is no network's message. Never raises."""
+    fields, position, raw, is_row = record
     try:
-        named = columns and (columns.text or columns.id)
-        plain = named or ("text" in fields and _NOT_PLAIN.isdisjoint(fields))
-        readers = None if plain else _network_readers(fields, position)
+        plain = is_row or ("text" in fields and _NOT_PLAIN.isdisjoint(fields))
+        readers = (
+            _network_readers(fields, position) if not plain and (networks or "deletion" in fields) else None
+        )
         if readers is None:
-            return [plain_post(fields, position, place, columns)]
+            return by_columns()
     except _FLAWS as error:
         return [unreadable(error, position, raw)]
     messages: list[Message] = []
@@ -108,7 +113,7 @@ def _network_readers(fields: Fields, position: str) -> list[Reader] | None:
 
     if "did" in fields and "kind" in fields:
         return [partial(bluesky.read_event, fields, position)]
-    if not twitter.V1_MARKS.isdisjoint(fields):
+    if not twitter.V1_MARKS.isdisjoint(fields) and not twitter.V1_TEXTS.isdisjoint(fields):
         return [partial(twitter.read_v1, fields, position)]
     if not twitter.V2_MARKS.isdisjoint(fields) or fields.keys() >= {"conversation_id", "author_id", "id"}:
         return [partial(twitter.read_v2, fields, position, {})]
@@ -120,14 +125,14 @@ def _network_readers(fields: Fields, position: str) -> list[Reader] | None:
         return [partial(bluesky.read_event, fields, position)]
     if has("event", str) and ("payload" in fields or "stream" in fields or len(fields) == 1):
         return [partial(mastodon.read_event, fields, position)]
-    if has("data", dict | list):
+    if twitter.is_v2_envelope(fields):
         return twitter.v2_parts(fields, position)
-    if has("tweet"):
+    if has("tweet") and not twitter.V1_TEXTS.isdisjoint(fields["tweet"]):
         return [partial(twitter.read_v1, fields["tweet"], position)]
     if has("delete"):
         return [partial(twitter.read_v1_delete, fields["delete"])]
     if has("deletion"):
         return [lambda: [plain_deletion(fields["deletion"])]]
-    if not twitter.NOTICES.isdisjoint(fields) and "text" not in find_columns(tuple(fields), None):
+    if not twitter.NOTICES.isdisjoint(fields) and "text" not in Row(fields, None).layout.names:
         return [] if "id" not in fields else None
     return None

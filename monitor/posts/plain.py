@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated
 
 import msgspec
 
-from monitor.posts.columns import Columns, find_columns, missing_column
+from monitor.posts.columns import Columns, Row, missing_column
 from monitor.posts.dates import BadDate, parse_date, read_date
 from monitor.posts.fields import (
     MAX_FIELD_LENGTH,
@@ -49,7 +51,9 @@ class _Canonical(msgspec.Struct, forbid_unknown_fields=True, gc=False):
 _decode_canonical = msgspec.json.Decoder(_Canonical).decode
 
 
-def canonical_post(raw: bytes, position: str) -> Post | None:
+def canonical_post(
+    raw: bytes, position: str, dated: Callable[[str, str], datetime | None] = read_date
+) -> Post | None:
     """The fast way to what `plain_post` gives, for a message as `Post.to_json` writes it; else None."""
     try:
         post = _decode_canonical(raw)
@@ -57,40 +61,55 @@ def canonical_post(raw: bytes, position: str) -> Post | None:
         return None
     if post.text.isspace() or "+" in post.id:
         return None
-    created_at = read_date(post.created_at, position) if post.created_at else None
+    created_at = dated(post.created_at, position) if post.created_at else None
     marks = post.author, post.lang, post.source, post.repost, post.edit, web_address(post.url)
-    where = post.location, *coordinates(post.lat, post.lon), post.country, post.region, post.geotag
+    lat, lon = coordinates(post.lat, post.lon)
+    where = post.location, lat, lon, post.country, post.region, post.geotag
     return Post(post.id, post.text, created_at, *marks, *where)
 
 
 def plain_post(fields: Fields, position: str, place: object, columns: Columns | None) -> Post:
     """The post, its text exactly as given. `place` goes into a derived id. Raises BadMessage."""
-    name = find_columns(tuple(fields), columns).get
-    if (text_name := name("text")) is None:
-        raise BadMessage("no_text", missing_column("text", columns))
-    text = fields[text_name]
-    text = checked_text(fields.get("text") if not text and not (columns and columns.text) else text)
+    row = Row(fields, columns)
+    require_columns(row, columns)
+    return post_of(row.values, read_date(row.values.get("date"), position), position, place)
+
+
+def require_columns(row: Row, columns: Columns | None) -> None:
+    """Raises BadMessage if the record has no column for the text, or lacks one that was named for the id."""
+    for role in ("text", "id") if columns and columns.id else ("text",):
+        if role not in row.layout.names:
+            raise BadMessage("no_text", missing_column(role, columns))
+
+
+def post_of(values: Fields, created_at: datetime | None, position: str, place: object) -> Post:
+    """The post that has these values in its roles. Raises BadMessage."""
+    get = values.get
+    text = checked_text(get("text"))
     if not text or text.isspace():
         raise BadMessage("empty", "the text is empty")
-    if columns and columns.id and not name("id"):
-        raise BadMessage("no_text", missing_column("id", columns))
-    get = fields.get
+    lat, lon = coordinates(get("lat"), get("lon"))
     return Post(
-        _id(get(name("id", "id")), text, position, place),
+        exact_id(get("id"), position) or derived_id(text, place),
         text,
-        read_date(get(name("created_at", "created_at")), position),
-        optional(get(name("author", "author"))),
-        optional(get(name("lang", "lang"))),
-        optional(get(name("source", "source"))),
-        get(name("repost", "repost")) in (True, "true", "True", "TRUE"),
-        get(name("edit", "edit")) in (True, "true", "True", "TRUE"),
-        web_address(get(name("url", "url"))),
-        optional(get(name("location", "location"))),
-        *coordinates(get(name("lat", "lat")), get(name("lon", "lon"))),
-        optional(get(name("country", "country"))),
-        optional(get(name("region", "region"))),
-        optional(get(name("geotag", "geotag"))),
+        created_at,
+        optional(get("author")),
+        optional(get("lang")),
+        optional(get("source")),
+        is_true(get("repost")),
+        is_true(get("edit")),
+        web_address(get("url")),
+        optional(get("location")),
+        lat,
+        lon,
+        optional(get("country")),
+        optional(get("region")),
+        optional(get("geotag")),
     )
+
+
+def is_true(value: object) -> bool:
+    return value is not None and str(value).lower() in ("true", "t", "yes", "y", "1", "1.0")
 
 
 def plain_deletion(fields: Fields) -> Deletion:
@@ -112,9 +131,10 @@ def derived_id(text: str, place: object) -> str:
     return DERIVED + hashlib.blake2b(f"{place}\n{text}".encode(), digest_size=10).hexdigest()
 
 
-def _id(value: object, text: str, position: str, place: object) -> str:
-    if value is None or value == "":
-        return derived_id(text, place)
+def exact_id(value: object, position: str) -> str | None:
+    """None if there is none, or if a spreadsheet has taken its digits. Raises BadMessage."""
+    if value is None:
+        return None
     if isinstance(value, float):
         value = (
             int(value)
@@ -130,5 +150,5 @@ def _id(value: object, text: str, position: str, place: object) -> str:
             "To keep the real ids, import that column into the spreadsheet as text.",
             position,
         )
-        return derived_id(text, place)
+        return None
     return post_id

@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from monitor.posts.columns import Columns, bare, find_columns, missing_column
+from monitor.posts.columns import Columns, find_columns, missing_column
 from monitor.posts.fields import BadMessage
 from monitor.posts.messages import unreadable
+from monitor.posts.nesting import bare
 from monitor.posts.post import Unreadable
 from monitor.posts.record import PIECE_LENGTH, BadFile, Record, decoded, raw_bytes, whole_lines
+from monitor.posts.roles import OF_LABELS
 
 SEPARATORS = ",;\t|"
 MAX_ROW_LINES = 2_000
@@ -70,8 +72,9 @@ def records_of(
     """Records from rows (position, cells, source text), without empty rows, rules and repeated headers."""
     names = tuple(name.strip() for name in header.names)
     found = find_columns(names, columns)
-    if columns.id and "id" not in found:
-        raise BadFile(missing_column("id", columns))
+    for role, name in columns.chosen:
+        if name and role not in found and role not in OF_LABELS:
+            raise BadFile(missing_column(role, columns))
     for role in ("text", "id", "label"):
         if role in found and names.count(found[role]) > 1:
             raise BadFile(f"two columns are named {found[role]!r}. Rename one")
@@ -88,7 +91,8 @@ def records_of(
         else:
             values = ("" if value in _NO_VALUE else value for value in map(str.strip, cells))
             fields = dict.fromkeys(names, "") | dict(zip(names, values, strict=False))
-            fields[text_name] = cells[text_index]
+            if fields[text_name] or "title" not in found:
+                fields[text_name] = cells[text_index]
             yield Record(fields, position, raw_bytes(source), is_row=True)
 
 

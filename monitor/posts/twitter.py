@@ -20,17 +20,18 @@ from monitor.posts.fields import (
 )
 from monitor.posts.languages import NO_LANGUAGE
 from monitor.posts.post import Deletion, Message, Post
+from monitor.posts.reposts import RETWEET, as_echo
 
 # Version 1.1 lives on only in archives and research sets, so privacy rules can tell it from X's own API.
 SOURCE, V1_SOURCE = "x", "twitter"
 V1_MARKS = frozenset({"id_str", "retweeted_status", "extended_tweet"})
+V1_TEXTS = frozenset({"text", "full_text", "retweeted_status", "extended_tweet"})
 # X's specification spells each of these with "tweet" and with "post".
 V2_MARKS = frozenset(
     name.format(word)
     for name in ("edit_history_{}_ids", "referenced_{}s", "note_{}")
     for word in ("tweet", "post")
 )
-TWARC_CSV_MARK = "referenced_tweets.retweeted.id"
 NOTICES = frozenset(
     {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "tweet_edit"}
     | {"errors", "connection_issue", "meta"}
@@ -47,13 +48,32 @@ def read_v1(tweet: Fields, position: str) -> list[Message]:
     """A v1.1 tweet, from the API or an archive."""
     original = tweet.get("retweeted_status")
     post = replace(_v1_post(original or tweet, position), source=V1_SOURCE)
-    return if_it_has_text(as_repost(post) if original else post)
+    if original:
+        post = as_repost(post)
+    elif RETWEET.match(post.text):
+        post = as_echo(post)
+    return if_it_has_text(post)
 
 
 def read_v1_delete(delete: Fields) -> list[Message]:
     status = delete["status"]
     author = status.get("user_id_str") or status.get("user_id")
     return [replace(_deletion(status.get("id_str") or status["id"], author), source=V1_SOURCE)]
+
+
+def is_v2_envelope(fields: Fields) -> bool:
+    """Other tools keep their posts under "data" too, in other shapes or beside fields of their own."""
+    data = fields.get("data")
+    if not fields.keys().isdisjoint(("id", "annotations", "paging", "source_platform")):
+        return False
+    if isinstance(data, list):
+        return all(isinstance(item, dict) and _is_v2(item) for item in data[:1])
+    return isinstance(data, dict) and _is_v2(data)
+
+
+def _is_v2(item: Fields) -> bool:
+    event = len(item) == 1 and isinstance(next(iter(item.values())), dict)
+    return event or item.keys() >= {"id", "text"}
 
 
 def v2_parts(envelope: Fields, position: str) -> list[Callable[[], list[Message]]]:
@@ -81,7 +101,7 @@ def read_v2(tweet: Fields, position: str, included: dict[str, Fields]) -> list[M
     original = included.get(f"tweet {reference['id']}", reference)
     if "text" not in original:
         # Without the expansion all we have is the repost's copy, perhaps cut, and not its author.
-        text = re.sub(r"^RT @\w+: ", "", tweet["text"])
+        text = RETWEET.sub("", tweet["text"])
         original = {
             "lang": tweet.get("lang"),
             "created_at": tweet.get("created_at"),
@@ -89,22 +109,6 @@ def read_v2(tweet: Fields, position: str, included: dict[str, Fields]) -> list[M
             "text": text,
         }
     return if_it_has_text(as_repost(_v2_post(original, position, included)))
-
-
-def read_twarc_row(row: Fields, post: Post) -> list[Message]:
-    """Mend the plain reading of a twarc-csv row, which spells out line breaks and names originals."""
-    post = replace(
-        post,
-        text=_text(post.text.replace("\\n", "\n")),
-        author=optional(row.get("author_id")),
-        lang=_language(row),
-        source=SOURCE,
-    )
-    if history := re.findall(r"\d+", row.get("edit_history_tweet_ids") or ""):
-        post = replace(post, id=_first_version(post.id, history[0]), edit=history[0] != post.id)
-    if original := optional(row[TWARC_CSV_MARK]):
-        post = as_repost(replace(post, id=original, author=optional(row.get("retweeted_user_id"))))
-    return [post]
 
 
 def _v1_post(tweet: Fields, position: str) -> Post:
@@ -152,9 +156,11 @@ def _post(
     tweet: Fields, own_id: object, first_id: object, text: object, author: object, position: str
 ) -> Post:
     own = checked_id(own_id)
-    first = _first_version(own, checked_id(first_id or own))
+    first = first_version(own, checked_id(first_id or own))
     created_at = read_date(tweet.get("created_at"), position)
-    return Post(first, _text(text), created_at, optional(author), _language(tweet), SOURCE, edit=first != own)
+    return Post(
+        first, unescaped(text), created_at, optional(author), _language(tweet), SOURCE, edit=first != own
+    )
 
 
 def _compliance(event: Fields) -> list[Message]:
@@ -165,7 +171,7 @@ def _compliance(event: Fields) -> list[Message]:
     if hidden := event.get("user_suspend") or event.get("user_protect"):
         return [Deletion(None, checked_id(hidden["user"]["id"]), SOURCE, read_date(hidden.get("event_at")))]
     if edit := event.get("tweet_edit"):
-        _first_version(checked_id(edit["tweet"]["id"]), checked_id(edit["initial_tweet_id"]))
+        first_version(checked_id(edit["tweet"]["id"]), checked_id(edit["initial_tweet_id"]))
     elif not any("event_at" in body for body in event.values()):
         raise KeyError("text")
     return []
@@ -176,7 +182,8 @@ def _deletion(tweet_id: object, author: object) -> Deletion:
     return Deletion(_first_versions.get(own, own), optional(author), SOURCE)
 
 
-def _first_version(own: str, first: str) -> str:
+def first_version(own: str, first: str) -> str:
+    """`first`, which is remembered for a deletion that names only `own`."""
     if own != first:
         _first_versions[own] = first
         if len(_first_versions) > REMEMBERED_EDITS:
@@ -184,8 +191,8 @@ def _first_version(own: str, first: str) -> str:
     return first
 
 
-def _text(text: object) -> str:
-    """X escapes these three and no more; `html.unescape` would also turn a link's "&copy=1" into "©=1"."""
+def unescaped(text: object) -> str:
+    """X and Reddit escape just these three. `html.unescape` would turn a link's "&copy=1" into "©=1"."""
     return _ENTITY.sub(lambda entity: _ENTITIES[entity[0]], checked_text(text))
 
 

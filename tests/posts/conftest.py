@@ -6,9 +6,15 @@ from monitor.posts import fields
 
 @pytest.fixture
 def warnings():
-    """What is logged during the test, with no warning held back for having been given lately."""
+    """The test's warnings, with none held back for having been given lately."""
+
+    def only_warnings(logger, level, event):
+        if level == "info":
+            raise structlog.DropEvent
+        return event
+
     fields._warned.clear()
-    with structlog.testing.capture_logs() as logs:
+    with structlog.testing.capture_logs([only_warnings]) as logs:
         yield logs
 
 

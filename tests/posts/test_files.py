@@ -170,9 +170,9 @@ def test_every_sheet_with_posts_is_read_with_its_carriage_returns(saved):
     assert outline(path) == ["a\r\nb", "_x000D_", "1918"]
 
 
-def test_a_mark_for_no_value_is_no_id_and_only_a_tag_is_a_language(saved):
+def test_a_mark_for_no_value_is_no_id_and_a_language_may_go_by_its_name(saved):
     posts = read(saved("a.csv", "id,text,Language\nNA,NA,English\nNA,b,NA\n3,c,pt-BR"))
-    assert [(post.text, post.lang) for post in posts] == [("NA", None), ("b", None), ("c", "pt-BR")]
+    assert [(post.text, post.lang) for post in posts] == [("NA", "en"), ("b", None), ("c", "pt-BR")]
     assert posts[0].id != posts[1].id
 
 

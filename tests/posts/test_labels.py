@@ -1,5 +1,6 @@
 import csv
 import gzip
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -100,3 +101,56 @@ def test_a_formula_stays_text_in_an_export_and_comes_back_even_from_a_packed_one
     write_labels(path := tmp_path / "a.csv", labels)
     assert f"'{start}SUM(A1)" in path.read_text("utf-8")
     assert read_labels(saved("a.csv.gz", gzip.compress(path.read_bytes())), TWO) == labels
+
+
+def choice(name, **annotation):
+    return {
+        "result": [{"value": {"start": 0, "labels": ["DRUG"]}}, {"value": {"choices": [name]}}]
+    } | annotation
+
+
+YES, NO = TWO
+ANSWERS = {
+    "a rejection is the other class": ({"label": "NONE", "answer": "reject"}, YES),
+    "an acceptance is the class shown": ({"label": "NONE", "answer": "accept"}, NO),
+    "an ignored post has none": ({"label": YES, "answer": "ignore"}, None),
+    "a choice outranks the label": ({"label": YES, "accept": [NO], "answer": "accept"}, NO),
+    "a rejected choice says nothing": ({"accept": [NO], "answer": "reject"}, None),
+    "a list of one": ({"label": [NO]}, NO),
+    "a list as a cell": ({"label": "['none']"}, NO),
+    "an empty list": ({"label": []}, None),
+    "a tie": ({"label": [NO, YES]}, None),
+    "annotations outrank the label": ({"label": YES, "annotations": [choice(NO)]}, NO),
+    "a cancelled annotation": ({"annotations": [choice(YES, was_cancelled=True), choice(NO)]}, NO),
+    "a majority": ({"label.responses": [YES, NO, NO], "label.suggestion": YES}, NO),
+    "nested responses": ({"responses": {"label": [{"value": NO, "user_id": "1"}]}}, NO),
+}
+
+
+@pytest.mark.parametrize("case", ANSWERS)
+def test_the_answers_of_labelling_tools(saved, warnings, case):
+    fields, expected = ANSWERS[case]
+    items = [{"id": 1, "data": {"text": "a"}} | fields, {"text": "b", "label": YES}]
+    found = names(saved("a.json", json.dumps(items)), require_two_classes=False)
+    assert (found, len(warnings)) == (([expected, YES], 0) if expected else ([YES], 1))
+
+
+def test_a_rejection_among_three_classes_is_left_out_and_a_column_of_answers_is_not_inverted(saved):
+    path = saved("a.csv", "text,label,answer\na,intake,reject\nb,none,accept\nc,intake,accept\nd,none,ignore")
+    assert names(path, THREE) == ["none", "intake"]
+    assert names(path, columns=Columns(label="answer")) == [NO, YES, YES]
+
+
+def test_an_option_says_what_values_mean_and_the_error_names_it(saved):
+    path = saved("a.tsv", "tweet\tlabel\na\tADE\nb\tno ADE\nc\tunsure\nd\t1")
+    with pytest.raises(UserError, match="--label-map"):
+        names(path)
+    assert names(path, columns=Columns(label_map=["ade=yes,No ADE=none", "unsure=", "1=0"])) == [YES, NO, NO]
+    with pytest.raises(UserError, match="'ADE=harm'"):
+        names(path, columns=Columns(label_map=["ADE=harm"]))
+
+
+def test_a_label_may_lie_inside_lists_and_keeps_no_place(saved):
+    item = {"text": "a", "lat": 5, "lon": 5, "location": "York", "jobs": [{"answers": [{"name": NO}]}]}
+    path, columns = saved("a.json", json.dumps(item | {"id": 1})), Columns(label="jobs.answers.name")
+    assert read_labels(path, TWO, columns, require_two_classes=False) == [Label(Post("1", "a"), NO)]

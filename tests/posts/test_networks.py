@@ -201,3 +201,22 @@ def test_an_x_post_has_its_own_point_or_the_middle_of_its_town_but_not_of_its_co
 def test_a_mastodon_profile_gives_the_field_that_names_a_place():
     fields = [{"name": "Pronouns", "value": "she"}, {"name": "📍 Location:", "value": "<b>Oslo</b>"}]
     assert parse(status("flu", account={"acct": "ann", "fields": fields}))[0].location == "Oslo"
+
+
+CARD = {"external": {"title": "Quake\nkills 3", "description": "Rescue goes on", "uri": "https://a.example"}}
+
+
+@pytest.mark.parametrize(
+    ("text", "embed", "expected"),
+    [
+        ("Awful", CARD, "Awful\n\n> Quake kills 3\n\n> Rescue goes on"),
+        ("Quake kills 3", {"media": CARD, "record": {}}, "Quake kills 3\n\n> Rescue goes on"),
+        ("", {"images": [{"alt": "My rash"}, {"alt": ""}, {"alt": "My rash"}]}, "My rash"),
+        ("Look", {"video": {}, "alt": "Our street, flooded"}, "Look\n\nOur street, flooded"),
+        ("Look", {"images": 5, "external": {"title": []}}, "Look"),
+    ],
+)
+def test_a_bluesky_post_is_read_with_its_alt_text_and_its_link_card(jetstream, text, embed, expected):
+    (live,) = parse(jetstream("commit", commit("create", text=text, embed=embed)))
+    (found,) = parse({"uri": URI, "record": {"text": text, "embed": embed}})
+    assert live.text == found.text == expected

@@ -1,0 +1,1 @@
+"""Posts from what collectors export, by rules that hold across tools."""

@@ -1,0 +1,47 @@
+"""Nested JSON as a table's row, whose columns are dotted paths."""
+
+import re
+from typing import Any
+
+MAX_DEPTH = 10
+MAX_CELLS = 5_000
+MAX_PATH_LENGTH = 200
+
+
+def bare(name: str) -> str:
+    """A name without what people vary: letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+def flatten(fields: dict[str, Any]) -> dict[str, Any]:
+    """`{"user": {"id": 5}}` as `{"user.id": 5}`, the shallow paths first. Lists stay whole."""
+    if dict not in map(type, fields.values()):
+        return fields
+    cells: dict[str, Any] = {}
+    level = [("", fields)]
+    for _ in range(MAX_DEPTH):
+        below = []
+        for path, nested in level:
+            for name, value in nested.items():
+                if type(value) is not dict:
+                    cells[path + name] = value
+                elif len(path) + len(name) < MAX_PATH_LENGTH:
+                    below.append((f"{path}{name}.", value))
+        level = below if len(cells) < MAX_CELLS else []
+    return cells
+
+
+def follow(fields: dict[str, Any], path: str) -> list[Any]:
+    """All that a dotted path leads to. A number picks from a list, and a name goes into each of its items."""
+    found: list[Any] = [fields]
+    for step in map(bare, path.split(".")):
+        reached = []
+        for value in found:
+            if isinstance(value, list) and step.isdecimal():
+                reached += value[int(step) : int(step) + 1]
+                continue
+            for item in value if isinstance(value, list) else [value]:
+                if isinstance(item, dict):
+                    reached += [inner for name, inner in item.items() if bare(name) == step]
+        found = reached
+    return found
