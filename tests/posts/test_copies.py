@@ -22,6 +22,7 @@ def is_copy(text, of, key=b""):
         f"RT @someone: {POST} https://example.org/a1b2",
         f"@ann.example.social @bob {POST} 4711",
         f"{POST} lol so true",
+        f"#one #two #three #four #five {POST} #six, #seven #eight #nine #ten #eleven",
         POST.replace("Monday", "Friday").replace("family", "team"),
     ],
 )
