@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.detection.task import Task
+from monitor.facts.places.areas import areas_named
 from monitor.store.keys import STEM, signature, tag, words_in
 from monitor.store.triage import Status
 
@@ -86,8 +87,8 @@ class Translator:
             yield _tagged("term", [only.term, *self._meanings(only.term)])
         if only.reaction:
             yield _tagged("reaction", [only.reaction, *self._meanings(only.reaction)])
-        if only.place:
-            yield _tagged("place", [only.place])
+        for place in filter(words_in, (only.place or "").split(",")):  # Such as "Paris, Texas".
+            yield _tagged("place", [place, *areas_named(place)])
         if text := only.text:
             rest = text
             for mention in self._finder.find(text):

@@ -4,6 +4,7 @@ from typing import Any
 
 from monitor.detection.titles import title_of
 from monitor.detector import Detector
+from monitor.facts.places import Place, full_name
 from monitor.retraining.stores import Stores
 from monitor.signals.terms import Terms
 from monitor.store.alerts import Stored, StoredAlerts
@@ -62,6 +63,7 @@ class Watching:
         return [
             result.to_json()
             | {"views": result.views, "threshold": detector.threshold(detector.models[result.task])}
+            | {"where": result.place and full_name(result.place)}
             for result in results
         ]
 
@@ -87,6 +89,7 @@ class Watching:
             "cursor": stored.cursor,
             "alert": alert,
             "subject": subject(alert["task"], alert["id"]),
+            "where": full_name(Place.from_json(alert["place"])) if "place" in alert else None,
             "status": stored.triage.status,
             "history": stored.history,
             "term": terms[0] if terms else None,

@@ -13,13 +13,25 @@ export const link = (view, parameters = {}) => `#${view}?${query(parameters)}`.r
 /** Notes a change within a view, without a step in the browser's history. */
 export function remember(changes) {
   const { view, ...parameters } = { ...here(), ...changes };
-  history.replaceState(null, "", link(view || "alerts", parameters));
+  history.replaceState(history.state, "", link(view || "today", parameters));
   carryTask();
+}
+
+const memories = new Map();
+
+/** An object that belongs to this step of the browser's history, and is there again after Back. */
+export function memory() {
+  if (!history.state) history.replaceState(Math.random(), "");
+  const kept = memories.get(history.state) ?? {};
+  memories.delete(history.state);
+  memories.set(history.state, kept);
+  if (memories.size > 20) memories.delete(memories.keys().next().value);
+  return kept;
 }
 
 /** The chosen task follows the user from view to view. */
 export function carryTask() {
-  for (const tab of document.querySelectorAll("nav a")) {
+  for (const tab of document.querySelectorAll(".top nav a")) {
     tab.href = link(tab.hash.slice(1).split("?")[0], { task: here().task });
   }
 }
@@ -31,7 +43,7 @@ export const chosenTask = (tasks) => tasks.find((task) => task.name === here().t
 export function taskPicker(tasks, chosen, { all = false, keep = [] } = {}) {
   const choose = (task) => {
     const kept = Object.fromEntries(keep.map((name) => [name, here()[name]]));
-    location.hash = link(here().view || "alerts", { task, ...kept });
+    location.hash = link(here().view || "today", { task, ...kept });
   };
   const option = ({ name, title, description }) => {
     const attributes = { type: "radio", name: "task", "data-key": `task ${name}`, checked: name === chosen };

@@ -15,16 +15,16 @@ class Failure extends Error {
   }
 }
 
-async function request(path, options = {}) {
+async function request(path, options = {}, read = (response) => response.json()) {
   const headers = { ...options.headers, ...(token.get() && { Authorization: `Bearer ${token.get()}` }) };
   let response, text;
   try {
-    response = await fetch(`api/${path}`, { ...options, headers, signal: AbortSignal.timeout(60_000) });
+    response = await fetch(`api/${path}`, { signal: AbortSignal.timeout(60_000), ...options, headers });
+    if (response.ok) return await read(response);
     text = await response.text();
   } catch {
     throw new Failure(0, "The worker does not answer.");
   }
-  if (response.ok) return JSON.parse(text);
   if (response.status === 401) dispatchEvent(new Event("unauthorized"));
   const ours = response.headers.get("Content-Type")?.startsWith("text/plain");
   throw new Failure(response.status, ours ? text : `The server answered ${response.status}.`);
@@ -37,6 +37,14 @@ export const get = (path, parameters = {}) => request(`${path}?${query(parameter
 
 export const send = (path, body, method = "POST") =>
   request(path, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
+/** Saves a route's answer as a file. A plain link would not bear the token. */
+export async function download(path, parameters, name) {
+  const file = await request(`${path}?${query(parameters)}`, { signal: null }, (response) => response.blob());
+  const href = URL.createObjectURL(file);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
 
 /**
  * Runs the job now, and again `pause` ms after it ends, until `signal` aborts. A hidden tab rests, and a

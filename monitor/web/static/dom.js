@@ -68,18 +68,37 @@ export const hints = (...pairs) =>
 
 let toastTimer;
 
-/** Says what has just happened, to screen readers too. */
-export function toast(message) {
-  const node = fill(document.querySelector("#toast"), message);
+/** Says what has just happened, to screen readers too. It stays longer if it offers buttons. */
+export function toast(message, ...offers) {
+  const node = fill(document.querySelector("#toast"), el("span", message), offers);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(node), 6000);
+  toastTimer = setTimeout(() => fill(node), offers.length ? 12_000 : 6000);
 }
+
+/** A modal form. Resolves to its values by name, or to null if it is cancelled. */
+export function ask(title, ...controls) {
+  const form = el("form", { method: "dialog" }, el("h2", { id: "asking" }, title), controls,
+    el("div.actions", button("Cancel", () => dialog.close()), el("button.primary", { value: "save" }, "Save")));
+  const dialog = el("dialog.card", { "aria-labelledby": "asking" }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue ? Object.fromEntries(new FormData(form)) : null);
+    });
+  });
+}
+
+/** `options` maps values to their names. */
+export const select = (options, chosen, attributes) =>
+  el("select", attributes, Object.entries(options).map(([value, name]) => el("option", { value, selected: value === chosen }, name)));
 
 /** Single keys act until `signal` aborts, but not while the user types or holds a modifier. */
 export function shortcuts(actions, signal) {
   const listener = (event) => {
     const action = actions[event.key.toLowerCase()];
-    const typing = event.target.closest("input:not([type=radio]), textarea, select, dialog");
+    const typing = event.target.closest("input:not([type=radio], [type=checkbox]), textarea, select, dialog");
     const choosing = event.target.type === "radio" && event.key.startsWith("Arrow");
     if (!action || typing || choosing || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();

@@ -1,137 +1,139 @@
-// A list of alerts that follows a filter. It holds still while someone reads it, and drops retracted alerts.
+// A list of stories that follows a filter. It holds still while someone works in it.
 
-import { get, poll, send } from "./api.js";
+import { memory } from "./address.js";
+import { get, poll } from "./api.js";
+import { controls } from "./controls.js";
 import { button, el, fill, loading, shortcuts, toast } from "./dom.js";
-import { count, moment, score, words } from "./format.js";
-import { link } from "./address.js";
-import { details, postText, viewScores } from "./post.js";
+import { count } from "./format.js";
+import { Row } from "./row.js";
 
 const PAGE = 50;
-// Counts the marks made here. An answer that was on its way meanwhile is out of date.
-let marks = 0;
+const touchOnly = matchMedia("(hover: none)");
 
-function card(stored) {
-  const { alert, terms } = stored;
-  const { post, task } = alert;
-  const time = post.created_at ?? alert.detected_at;
-  const verdict = button("", async () => {
-    try {
-      const wrong = !stored.wrong;
-      await send("labels", { alert: alert.id }, wrong ? "POST" : "DELETE");
-      marks++;
-      showVerdict(wrong);
-      toast(wrong ? "Marked wrong. The next round of retraining learns from it." : "The mark is withdrawn.");
-    } catch (error) {
-      toast(`Not saved. ${error.message}`);
-    }
-  }, { class: "quiet verdict" });
-  const node = el("li.alert", { tabindex: -1 },
-    el("div.alert-body",
-      el("p.meta",
-        el("span.chip", task),
-        terms.map((term) => el("a", { href: link("trends", { task, term }), title: "See its trend" }, el("bdi", term))),
-        alert.evidence.map((each) => each.term && !terms.includes(each.term) && el("bdi", each.term)),
-        el("span", words(alert.label)),
-        details(alert),
-        post.source && el("bdi.source", post.source),
-        el("time", { datetime: time }, moment(time)),
-      ),
-      postText(post.text, alert.evidence),
-    ),
-    el("div.total", el("strong", { title: "Score" }, score(alert.score)), el("span", { title: "Model" }, alert.model)),
-    viewScores(alert),
-    verdict,
-  );
-  function showVerdict(wrong) {
-    stored.wrong = wrong;
-    node.classList.toggle("wrong", wrong);
-    fill(verdict, wrong ? "Undo mark" : "Mark wrong");
-  }
-  showVerdict(stored.wrong);
-  return { stored, node, showVerdict };
+/** When something above it grows or goes, the page scrolls so that the row under the pointer stays there. */
+function steady(list, signal) {
+  let row, top;
+  const note = () => {
+    row = list.querySelector(":scope > :hover");
+    top = row?.getBoundingClientRect().top;
+  };
+  for (const name of ["pointermove", "scroll"]) addEventListener(name, note, { signal });
+  const observer = new ResizeObserver(() => row?.isConnected && scrollBy(0, row.getBoundingClientRect().top - top));
+  observer.observe(document.querySelector("main"));
+  signal.addEventListener("abort", () => observer.disconnect());
 }
 
-/** `nothing` is shown when no alert matches; `paused()` holds new alerts back. */
+/**
+ * `nothing` is shown when no alert matches, and `paused()` holds new ones back.
+ * A filter that names `stories` lists their alerts one by one.
+ */
 export function feed(filter, { nothing, paused = () => false }, signal) {
-  const list = el("ol.alerts.card");
+  const { order, ...unordered } = filter;
+  const [route, asked, position] = filter.stories ? ["alerts", unordered, "cursor"] : ["stories", filter, "rank"];
+  const list = el("ol.alerts", { "aria-label": "Alerts" });
   const blank = el("div", loading());
-  const news = button("", () => resume(), { class: "primary news", hidden: true });
+  const news = button("", resume, { class: "primary news", hidden: true });
   const more = button("Show older alerts", () => older().catch((error) => toast(error.message)), { class: "more", hidden: true });
-  let cards = new Map();
+  let rows = [];
   let latest = [];
-  let extended = false;
+  let last;
   let turn = 0;
+  let steps = 0;
+  const frame = el("div.card.list", { hidden: true }, controls(list, () => rows, news, signal), list);
 
-  const shown = () => Array.from(cards.values(), (each) => each.stored);
-  const reading = () => extended || list.contains(document.activeElement) || list.getBoundingClientRect().top < 0;
+  const isInUse = () =>
+    paused() || touchOnly.matches || frame.matches(":hover, :focus-within") || document.querySelector("dialog[open]") ||
+    (scrollY > 0 && list.getBoundingClientRect().top < 120) || rows.length > PAGE || rows.some((row) => row.selected || row.open);
 
-  /** Cards that stay are not moved, so that they keep their focus and selection. */
-  function show(alerts) {
-    const before = cards;
-    cards = new Map(alerts.map((stored) => {
-      const known = before.get(stored.alert.id);
-      if (known?.stored.cursor !== stored.cursor) return [stored.alert.id, card(stored)];
-      if (known.stored.wrong !== stored.wrong) known.showVerdict(stored.wrong);
-      return [stored.alert.id, known];
-    }));
-    for (const [id, each] of before) if (cards.get(id) !== each) each.node.remove();
-    Array.from(cards.values()).forEach(({ node }, index) => {
+  /** Rows that stay are not moved, so that they keep their focus. */
+  function show(next) {
+    for (const row of rows) if (!next.includes(row)) row.node.remove();
+    rows = next;
+    rows.forEach(({ node }, index) => {
       if (list.children[index] !== node) list.insertBefore(node, list.children[index] ?? null);
     });
-    if (cards.size) fill(blank);
+    frame.hidden = !rows.length;
+    if (rows.length) fill(blank);
     else if (blank.firstChild !== nothing) fill(blank, nothing);
   }
 
-  function follow() {
-    extended = false;
-    show(latest);
-    news.hidden = true;
-    more.hidden = latest.length < PAGE;
+  function endWith(page) {
+    last = page.at(-1)?.[position];
+    more.hidden = page.length < PAGE;
   }
 
-  function resume() {
-    follow();
-    list.parentNode.focus({ preventScroll: true });
-    if (list.getBoundingClientRect().top < 0) scrollBy(0, list.getBoundingClientRect().top - 160);
+  function follow() {
+    const known = new Map(rows.filter((row) => row.item).map((row) => [row.subject, row]));
+    for (const item of latest) known.get(item.subject)?.update(item);
+    show(latest.map((item) => known.get(item.subject) ?? new Row(item)));
+    endWith(latest);
+    news.hidden = true;
   }
+
+  async function resume() {
+    latest = await fresh(asked).catch(() => latest);
+    follow();
+    node.focus({ preventScroll: true });
+    if (node.getBoundingClientRect().top < 0) node.scrollIntoView();
+  }
+
+  const unshown = (page) => page.filter((item) => !rows.some((row) => row.item && row.subject === item.subject));
 
   async function older() {
-    const page = await get("alerts", { ...filter, before: shown().at(-1)?.cursor });
-    extended = true;
-    show([...shown(), ...page]);
-    more.hidden = page.length < PAGE;
-    cards.get(page[0]?.alert.id)?.node.focus();
+    const page = await get(route, { ...asked, before: last });
+    const added = unshown(page).map((item) => new Row(item));
+    show([...rows, ...added]);
+    endWith(page);
+    added[0]?.node.focus();
   }
 
-  async function ask(parameters) {
-    const before = marks;
-    const found = await get("alerts", parameters);
-    return marks === before ? found : ask(parameters);
+  /** An answer that was on its way during a step of triage is out of date. */
+  async function fresh(parameters) {
+    const before = steps;
+    const found = await get(route, parameters);
+    return steps === before ? found : fresh(parameters);
   }
 
-  /** Each turn asks after one page of the held alerts. */
-  async function recheck() {
-    const first = (turn++ % Math.ceil(cards.size / PAGE)) * PAGE;
-    const ids = Array.from(cards.keys()).slice(first, first + PAGE);
-    const alive = new Map((await ask({ ids: ids.join() })).map((each) => [each.alert.id, each]));
-    show(shown().map((each) => (ids.includes(each.alert.id) ? alive.get(each.alert.id) : each)).filter(Boolean));
+  /** Brings a page of the held rows up to date, whether or not they still match. Each keeps its own post. */
+  async function recheck(first = rows.findIndex((row) => row.node.getBoundingClientRect().bottom > 0)) {
+    const some = rows.slice(Math.max(0, Math.min(first, rows.length - PAGE))).slice(0, PAGE).filter((row) => row.item);
+    const ids = some.map((row) => row.item.alert.id);
+    if (!ids.length) return;
+    const found = await fresh({ ids: ids.join(), start: filter.start, end: filter.end });
+    const alive = new Map(found.map((item) => [item.alert.id, item]));
+    some.forEach((row, index) => {
+      if (row.item?.alert.id !== ids[index]) return;
+      if (alive.has(ids[index])) row.update(alive.get(ids[index]));
+      else row.retract();
+    });
   }
 
   async function refresh() {
-    latest = await ask(filter);
-    if (!cards.size || !(paused() || reading())) return follow();
-    const newest = shown()[0].cursor;
-    const fresh = latest.filter((each) => each.cursor > newest && !cards.has(each.alert.id)).length;
-    fill(news, fresh < PAGE ? `Show ${count(fresh, "new alert")}` : `Show ${PAGE}+ new alerts`).hidden = !fresh;
+    latest = await fresh(asked);
+    if (!rows.some((row) => row.item) || !isInUse()) return follow();
+    const waiting = unshown(latest).filter((item) => more.hidden || item[position] > last).length;
+    fill(news, waiting < PAGE ? `Show ${count(waiting, "new alert")}` : `Show ${PAGE}+ new alerts`).hidden = !waiting;
     await recheck();
+    if (rows.length > PAGE) await recheck((turn++ * PAGE) % rows.length);
   }
 
-  const focused = () => document.activeElement.closest(".alert");
-  shortcuts({
-    j: () => (focused() ? focused().nextElementSibling : list.firstElementChild)?.focus(),
-    k: () => focused()?.previousElementSibling?.focus(),
-    w: (event) => event.repeat || focused()?.querySelector(".verdict").click(),
-    n: resume,
-  }, signal);
-  return el("div.feed", { tabindex: -1 }, poll(refresh, 1000, signal), el("div.news-slot", news), list, blank, more);
+  // After Back, the list is as it was left.
+  const [kept, key] = [memory(), JSON.stringify(filter)];
+  if (kept.feed?.key === key && kept.feed.items.length) {
+    show(kept.feed.items.map((item) => new Row(item)));
+    last = kept.feed.last;
+    more.hidden = kept.feed.whole;
+  }
+  signal.addEventListener("abort", () => {
+    kept.feed = { key, last, whole: more.hidden, items: rows.map((row) => row.item).filter(Boolean) };
+  });
+
+  addEventListener("triaged", () => {
+    steps++;
+    recheck().catch(() => {}); // The next refresh says what is wrong.
+  }, { signal });
+  shortcuts({ n: resume }, signal);
+  steady(list, signal);
+  const node = el("div.feed", { tabindex: -1 }, poll(refresh, 1000, signal), frame, blank, more);
+  return node;
 }

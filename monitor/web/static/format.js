@@ -8,11 +8,16 @@ const CLOCK = dates({ hour: "2-digit", minute: "2-digit" });
 export const day = (time) => DAY.format(new Date(time));
 export const date = (time) => DATE.format(new Date(time)).replace(",", "");
 export const clock = (time) => CLOCK.format(new Date(time));
-export const moment = (time) => `${day(time)} ${new Date(time).getUTCFullYear()}, ${clock(time)} UTC`;
+
+/** Without the year, if it is this one. */
+export function moment(time) {
+  const year = new Date(time).getUTCFullYear();
+  return `${day(time)}${year === new Date().getUTCFullYear() ? "" : ` ${year}`}, ${clock(time)} UTC`;
+}
 
 export const score = (value, digits = 2) => value?.toFixed(digits) ?? "–";
 export const number = (value) => value.toLocaleString("en-GB", { maximumFractionDigits: 1 });
-export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
 export const words = (name) => name.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const either = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
@@ -23,3 +28,5 @@ export const learnTitles = (tasks) => {
 };
 /** A task's plain name, such as "Drug reactions". */
 export const taskName = (name) => titles.get(name) ?? capital(words(name));
+/** "adr-3" is "Model version 3". */
+export const modelName = (name) => `Model version ${name.split("-").at(-1)}`;

@@ -1,21 +1,25 @@
 // Starts the page: sign-in, the connection's state, and the view that the address names.
 
+import { carryTask, here, memory } from "./address.js";
 import { get, poll, token } from "./api.js";
 import { el, field, fill, loading, refocus } from "./dom.js";
 import { learnTitles } from "./format.js";
-import { carryTask, here } from "./address.js";
+import { askName, ownName } from "./triage.js";
 import { alerts } from "./views/alerts.js";
 import { models } from "./views/models.js";
 import { review } from "./views/review.js";
+import { today } from "./views/today.js";
 import { trends } from "./views/trends.js";
 import { tryText } from "./views/try.js";
 
 // A view takes the tasks and a signal that aborts when it is left, and returns its nodes.
-const VIEWS = new Map(Object.entries({ alerts, trends, review, models, try: tryText }));
+const VIEWS = new Map(Object.entries({ today, alerts, trends, review, models, try: tryText }));
 const main = document.querySelector("main");
 const signOut = document.querySelector("#sign-out");
 let visit = new AbortController();
 let tasks = null;
+// What is remembered of the view on show, for when it is left.
+let left = {};
 
 function leave() {
   visit.abort();
@@ -25,18 +29,31 @@ function leave() {
 
 function show(event) {
   if (!tasks) return;
-  const view = VIEWS.has(here().view) ? here().view : "alerts";
+  const view = VIEWS.has(here().view) ? here().view : "today";
   const key = view === main.dataset.view && document.activeElement.dataset.key;
   main.dataset.view = view;
+  if (event) left.scrolled = scrollY;
+  left = memory();
   fill(main, VIEWS.get(view)(tasks, leave()));
   carryTask();
-  for (const tab of document.querySelectorAll("nav a")) {
+  for (const tab of document.querySelectorAll(".top nav a")) {
     tab.ariaCurrent = tab.hash.startsWith(`#${view}`) ? "page" : null;
     if (tab.ariaCurrent) document.title = `${tab.textContent} · Monitor`;
   }
   if (!event) return;
-  scrollTo(0, 0);
+  returnTo(memory().scrolled ?? 0, visit.signal);
   refocus(key);
+}
+
+/** A view grows as its data comes, so the place may be out of reach at first. */
+function returnTo(top, signal) {
+  const observer = new ResizeObserver(() => {
+    scrollTo(0, top);
+    if (scrollY >= top - 1) observer.disconnect();
+  });
+  scrollTo(0, top);
+  observer.observe(main);
+  AbortSignal.any([signal, AbortSignal.timeout(3000)]).addEventListener("abort", () => observer.disconnect());
 }
 
 function start() {
@@ -91,6 +108,13 @@ async function checkConnection() {
   fill(banner, warning).hidden = !warning;
 }
 
+const name = document.querySelector("#name");
+const showName = () => fill(name, ownName() || "Your name");
+
+history.scrollRestoration = "manual";
+addEventListener("renamed", showName);
+name.addEventListener("click", askName);
+showName();
 addEventListener("hashchange", show);
 addEventListener("unauthorized", signIn);
 document.querySelector("#skip").addEventListener("click", () => refocus());

@@ -1,7 +1,8 @@
 // A post with its evidence marked, and the scores behind a verdict.
 
-import { el } from "./dom.js";
-import { score, words } from "./format.js";
+import { link } from "./address.js";
+import { el, empty } from "./dom.js";
+import { number, score, taskName, words } from "./format.js";
 
 // An override would show other words than the model read. Alone in its element it has no effect.
 const OVERRIDE = /([\u202d\u202e])/;
@@ -12,17 +13,19 @@ const plain = (text) =>
 const kindOf = (evidence) => (evidence.term ? "keyword" : "person");
 
 /** Offsets count code points. Where mentions overlap the first wins; an implied subject adds no text. */
-export function postText(text, evidence = []) {
+export function postText(text, evidence = [], facts = []) {
   const points = Array.from(text);
   const parts = [];
+  const apart = facts.filter((fact) => evidence.every((each) => each.end <= fact.start || fact.end <= each.start));
   let at = 0;
-  for (const each of evidence.toSorted((a, b) => a.start - b.start || a.end - b.end || !a.term - !b.term)) {
+  for (const each of [...evidence, ...apart].toSorted((a, b) => a.start - b.start || a.end - b.end || !a.term - !b.term)) {
     const start = Math.max(at, each.start);
     if (!each.implied && each.end <= start) continue;
     parts.push(plain(points.slice(at, start).join("")));
     at = Math.max(start, each.end);
-    const title = each.implied ? "The author, implied" : [words(each.concept), each.term].filter(Boolean).join(": ");
-    parts.push(el(`mark.${each.implied ? "implied" : kindOf(each)}`, { title }, plain(points.slice(start, at).join(""))));
+    const title = each.implied ? "The author, implied" : [words(each.concept ?? each.kind), each.term].filter(Boolean).join(": ");
+    const tag = each.kind ? "span.stated" : `mark.${each.implied ? "implied" : kindOf(each)}`;
+    parts.push(el(tag, { title }, plain(points.slice(start, at).join(""))));
   }
   return el("p.post", { dir: "auto" }, parts, plain(points.slice(at).join("")));
 }
@@ -50,16 +53,52 @@ export function viewScores({ views = {}, evidence }, { quoting = false } = {}) {
 
 /** Whom a report is about and whether it is serious, where the model says. */
 export const details = ({ about, serious }) => [
+  serious && el("span.badge.hot", { title: "Hospital, danger to life, disability or death" }, "Serious"),
   about && el("span", about === "self" ? "about the author" : "about someone else"),
-  serious && el("span.badge.hot", { title: "Hospital, danger to life, disability or death" }, "serious"),
 ];
 
+const FROM = { post: "The post's own location", text: "Named in the text", profile: "From the author's profile" };
+
+/** An alert's one best place, as a link to the other alerts from there. `name` is its name in full. */
+export const placeLink = (place, name) =>
+  place && el("a.where", { href: link("alerts", { place: place.region ?? place.country }), title: FROM[place.from] },
+    el("bdi", name ?? place.name), place.from === "profile" && " (profile)");
+
+/** Where the post is from, as a link to it if there is one. An address from a file may be of any scheme. */
+export function postLink({ url, source }) {
+  if (!/^https?:\/\//i.test(url)) return source && el("bdi.source", source);
+  const name = source ? ["Post on ", el("bdi", source)] : "The post";
+  return el("a.source.outward", { href: url, target: "_blank", rel: "noopener noreferrer" }, name);
+}
+
+function factParts(fact) {
+  const name = fact.term ?? fact.name ?? fact.text;
+  if (fact.kind === "toll") return ["Toll", `${number(fact.count)} ${fact.of}`];
+  if (fact.kind === "reaction") return ["Reaction", fact.drug ? `${name}, from ${fact.drug}` : name, { reaction: name }];
+  return fact.kind === "symptom" ? ["Symptom", name] : ["Place", name];
+}
+
+/** What a post states, each thing once. A reaction is a symptom too, and the alert's place is shown already. */
+export function factList({ facts = [], place }) {
+  const reactions = new Set(facts.filter((fact) => fact.kind === "reaction").map((fact) => fact.start));
+  const own = facts.filter((fact) => (fact.kind === "symptom" ? !reactions.has(fact.start) : !place || fact.name !== place.name));
+  const items = new Map(own.map(factParts).map(([kind, name, filter]) => [
+    kind + name,
+    el("li", el("span", kind), filter ? el("a", { href: link("alerts", filter) }, el("bdi", name)) : el("bdi", name)),
+  ]));
+  return items.size > 0 && el("ul.stated-list", { "aria-label": "Facts" }, [...items.values()]);
+}
+
 export const legend = () =>
-  el("p.marks", el("mark.person", "person"), el("mark.keyword", "keyword"), el("span", el("mark.implied"), "the author, implied"));
+  el("p.marks", el("mark.person", "person"), el("mark.keyword", "keyword"), el("span.stated", "fact"), el("span", el("mark.implied"), "the author, implied"));
+
+export const noAlerts = (tasks) => (tasks.every((task) => task.aggregate)
+  ? empty("Counts only", "There are no alerts in aggregate mode. ", el("a", { href: link("trends", { task: tasks[0].name }) }, "See the trends"), ".")
+  : empty("No alerts yet", "They appear here as posts are judged. Meanwhile, ", el("a", { href: link("try") }, "try a text"), " to see what would raise one."));
 
 /** Why a task shows no posts, or only some; nothing if it shows all. */
 export function aggregateNote(tasks) {
-  const names = (some) => some.map((task) => task.name).join(", ");
+  const names = (some) => some.map((task) => taskName(task.name)).join(", ");
   const whole = tasks.filter((task) => task.aggregate);
   const partly = tasks.filter((task) => !task.aggregate && task.aggregate_sources.length);
   return [

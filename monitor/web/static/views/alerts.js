@@ -1,72 +1,69 @@
-// Live alerts, filtered by task, term and text.
+// All stored alerts, folded into stories and narrowed by the filters in the address.
 
-import { button, el, empty, field, fill, heading, hints, shortcuts } from "../dom.js";
-import { feed } from "../feed.js";
 import { here, link, remember, taskPicker } from "../address.js";
-import { aggregateNote, legend } from "../post.js";
-import { signalStrip } from "../signals.js";
+import { download } from "../api.js";
+import { ask, button, el, empty, field, fill, heading, select, shortcuts, toast } from "../dom.js";
+import { feed } from "../feed.js";
+import { FILTERS, filterForm } from "../filters.js";
+import { aggregateNote, legend, noAlerts } from "../post.js";
 
-function nothing(tasks, { term, text }) {
-  if (tasks.every((task) => task.aggregate)) {
-    return empty("Counts only", "There are no alerts in aggregate mode. ", el("a", { href: link("trends", { task: tasks[0].name }) }, "See the trends"), ".");
-  }
-  if (term || text) {
-    return empty("No alert matches", "A term is a keyword's full name, such as “flu”; text may be any part of a post. ", el("a", { href: link("alerts") }, "Clear the filters"), ".");
-  }
-  return empty("No alerts yet", "They appear here as posts are judged. Meanwhile, ", el("a", { href: link("try") }, "try a text"), " to see what would raise one.");
+const FORMATS = { xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines" };
+
+function filterHere() {
+  const given = here();
+  return Object.fromEntries(["task", "stories", ...FILTERS].filter((name) => given[name]).map((name) => [name, given[name]]));
+}
+
+async function exportView() {
+  const answer = await ask("Export these alerts",
+    field("Format", select(FORMATS, "xlsx", { name: "format" })),
+    el("p.footnote", "The file has a row for every alert that the filters match, copies too."));
+  if (!answer) return;
+  const { order, ...filter } = filterHere();
+  toast("Preparing the file…");
+  await download("export", { ...filter, ...answer }, `alerts.${answer.format}`)
+    .then(() => toast("The file is ready."), (error) => toast(`Not exported. ${error.message}`));
 }
 
 export function alerts(tasks, signal) {
   const chosen = tasks.find((task) => task.name === here().task);
   const among = chosen ? [chosen] : tasks;
   const results = el("div.results", { tabindex: -1 });
-  let search, timer;
+  const clear = el("a", { href: link("alerts") }, "Clear the filters");
+  let search, shown;
   let paused = false;
 
-  const input = (name, placeholder) =>
-    el("input", { type: "search", value: here()[name], placeholder, maxlength: 200, autocomplete: "off", oninput, onkeydown });
-  const term = input("term", "Any");
-  const text = input("text", "Any words");
-  const terms = el("datalist", { id: "terms" });
-  term.setAttribute("list", "terms");
-  term.addEventListener("focus", () => {
-    const seen = new Set([...terms.children, ...results.querySelectorAll(".meta a")].map((node) => node.textContent));
-    fill(terms, Array.from(seen).sort().map((each) => el("option", each)));
-  });
   const pause = button("Pause", () => {
     paused = !paused;
     fill(pause, paused ? "Resume" : "Pause");
   });
 
-  function oninput() {
-    clearTimeout(timer);
-    timer = setTimeout(() => signal.aborted || apply(), 200);
-  }
-
-  /** Enter leaves the box, so that the list's keys work again. */
-  function onkeydown(event) {
-    if (event.key === "Enter" && !event.isComposing) results.focus({ preventScroll: true });
-  }
-
-  function apply() {
-    const filter = { task: chosen?.name, term: term.value.trim(), text: text.value.trim() };
-    remember(filter);
+  function change(values = {}) {
+    remember(values);
+    const filter = filterHere();
+    if (JSON.stringify(filter) === shown) return;
+    shown = JSON.stringify(filter);
     search?.abort();
     search = new AbortController();
-    const options = { nothing: nothing(among, filter), paused: () => paused };
-    fill(results, feed(filter, options, AbortSignal.any([signal, search.signal])));
+    const { task, order, ...narrowing } = filter;
+    clear.hidden = !Object.keys(narrowing).length && !(task && !chosen);
+    const nothing = clear.hidden ? noAlerts(among) : empty("No alert matches", "Try fewer filters, or another spelling.");
+    fill(results, feed(filter, { nothing, paused: () => paused }, AbortSignal.any([signal, search.signal])));
   }
 
-  apply();
-  shortcuts({ "/": () => text.focus() }, signal);
+  // Enter leaves the box, so that the list's keys work again.
+  const form = filterForm({ change, done: () => results.focus({ preventScroll: true }) }, signal);
+  change();
+  shortcuts({ "/": () => form.querySelector("input").focus() }, signal);
   const [wholly, partly] = aggregateNote(among);
   return [
-    heading("Alerts", chosen?.description || "Posts judged to be reports, newest first, with the evidence for each.",
-      taskPicker(tasks, chosen?.name ?? "", { all: true, keep: ["term", "text"] })),
-    signalStrip(chosen?.name, signal),
-    el("search.filters", field("Term", term), terms, field("Text", text), pause),
+    heading(here().stories ? "The copies of one story" : "Alerts",
+      chosen?.description || "Posts judged to be reports. Copies of one post are one row.",
+      el("div.actions", pause, button("Export", exportView))),
+    taskPicker(tasks, chosen?.name ?? "", { all: true, keep: FILTERS }),
+    form,
     wholly,
-    el("div.keys", legend(), hints([["J", "K"], "move"], [["W"], "mark wrong"], [["N"], "newest"], [["/"], "search"])),
+    el("div.keys", legend(), clear),
     results,
     partly,
   ];

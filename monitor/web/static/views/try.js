@@ -2,13 +2,13 @@
 
 import { send } from "../api.js";
 import { button, el, empty, field, fill, heading } from "../dom.js";
-import { either, score, words } from "../format.js";
-import { details, legend, meter, postText, viewScores } from "../post.js";
+import { either, modelName, score, words } from "../format.js";
+import { details, factList, legend, meter, placeLink, postText, viewScores } from "../post.js";
 
 const EXAMPLES = [
   "My mom was diagnosed with cancer last week",
   "Flu shots are free at the pharmacy on Saturday",
-  "Two neighbours were injured when the earthquake brought their wall down",
+  "Two neighbours were injured when the earthquake hit Napa last night",
   "Started sertraline on Monday and it makes me so dizzy",
 ];
 
@@ -20,7 +20,7 @@ function comparison({ score: value, threshold, positive }) {
 
 function verdict(text, task, result) {
   const head = (kind, outcome) =>
-    el("header", el("span.chip", task.name), el(`h2.${kind}`, outcome), el("span.muted", result?.model));
+    el("header", el("span.chip", task.title), el(`h2.${kind}`, outcome), result && el("span.muted", modelName(result.model)));
   if (!result) {
     const reason = `No keyword: the text names no ${either(task.keywords.map(words))} on this task's list, so it is not scored.`;
     return el("li.card.verdict-card.unscored", head("no", "No alert"), el("p.muted", reason));
@@ -30,8 +30,9 @@ function verdict(text, task, result) {
   return el("li.card.verdict-card",
     result.positive ? head("yes", `${raised}: ${words(result.label)}`) : head("no", "No alert"),
     el("p.muted", task.description),
-    postText(text, result.evidence),
-    result.about && el("p.meta", details(result)),
+    postText(text, result.evidence, result.facts),
+    el("p.meta", details(result), placeLink(result.place, result.where)),
+    factList(result),
     el("div.why",
       el("div",
         el("p", comparison(result)),
