@@ -112,14 +112,14 @@ class Land:
         )
 
 
-def heartland(land: Any) -> Any:
-    """The largest part, and every part that short hops reach from it. It leaves out Alaska and the Azores."""
+def heartland(land: Any, hop: float = 4) -> Any:
+    """The largest part, and all that hops of so many degrees reach from it: no Alaska, no Azores."""
     parts = shapely.get_parts(land)
     hulls = shapely.convex_hull(parts)
     tree, reached = shapely.STRtree(hulls), {int(np.argmax(shapely.area(parts)))}
     newest = set(reached)
     while newest:
-        newest = set(tree.query(hulls[list(newest)], "dwithin", 4)[1].tolist()) - reached
+        newest = set(tree.query(hulls[list(newest)], "dwithin", hop)[1].tolist()) - reached
         reached |= newest
     return shapely.multipolygons(parts[sorted(reached)])
 

@@ -48,7 +48,7 @@ def _country_map(country: Entry, regions: dict[str, Entry], land: Land) -> Outli
     views = [(_fit(home, (0, 0, *_COUNTRY)), whole, near or ({} if regions else {country.code: whole}))]
     for at, code in enumerate(away):
         box = (at * _INSET[0], _COUNTRY[1], (at + 1) * _INSET[0], _COUNTRY[1] + _INSET[1])
-        views.append((_fit(heartland(shapes[code]), box), shapely.Polygon(), {code: shapes[code]}))
+        views.append((_fit(heartland(shapes[code], 1.5), box), shapely.Polygon(), {code: shapes[code]}))
     size = (_COUNTRY[0], _COUNTRY[1] + (_INSET[1] if away else 0))
     return _draw(size, views, regions or {country.code: country})
 

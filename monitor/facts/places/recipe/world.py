@@ -58,7 +58,7 @@ class World:
         return self.countries | self.regions
 
     def drop_empty_regions(self) -> None:
-        """ISO also lists some territories, such as Guam, as regions. Their towns have the territory's code."""
+        """ISO also lists territories such as Guam as regions, but their towns have a country's code."""
         peopled = {town.code for town in self.towns}
         self.regions = {code: region for code, region in self.regions.items() if code in peopled}
         self.districts = [district for district in self.districts if district.code in peopled]
