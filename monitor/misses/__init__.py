@@ -1,0 +1,1 @@
+"""What the keywords miss: a sample of the other posts, the reports found in it, and the words to add."""

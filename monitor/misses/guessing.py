@@ -1,0 +1,136 @@
+"""Guessing which word of a post could be a keyword: the one that most resembles those on a task's list."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from monitor.concepts.keywords import Keyword, KeywordFinder
+from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.concepts.passages import Passage
+from monitor.concepts.spelling import NUMBER, fold
+from monitor.detection.task import Task, load_tasks
+from monitor.learning.bags import Floats
+from monitor.learning.regression import fit_fresh
+from monitor.learning.scoring import Linear
+from monitor.settings import BUILT_IN_TASKS
+from monitor.training.examples import shipped_examples
+
+if TYPE_CHECKING:
+    from monitor.encoder.encoder import Encoder
+
+# The log-odds from which a word counts as being of a list's kind.
+LIKE_ENOUGH = 1.0
+_KEYWORDS_TO_LEARN_FROM = 300
+_COMMON_WORDS = 600
+_WORDS_OF_A_POST = 40
+# Few, as a daemon's posts queue behind them.
+_ENCODED_AT_ONCE = 64
+
+_WORD = re.compile(r"https?://\S+|[@&]\w+|\b([^\W\d_]{3,30}(?:'s)?)\b")
+
+
+class Guess(NamedTuple):
+    word: str
+    concept: str
+
+
+class Guesser:
+    """Learns what a list's words have in common from their vectors, each word encoded on its own."""
+
+    def __init__(self, encoder: "Encoder") -> None:
+        self._encoder = encoder
+        self._likeness: dict[tuple[str, str], Linear] = {}
+
+    def guess(self, texts: Sequence[str], tasks: Sequence[Task]) -> dict[str, list[Guess | None]]:
+        """For each task and text, the best guess, if any is good. Blocks."""
+        found = [phrases(text) for text in texts]
+        vocabulary = list(dict.fromkeys(phrase for each in found for phrase in each))
+        vectors = self._vectors(vocabulary)
+        guesses = {}
+        for task in tasks:
+            like: dict[str, tuple[float, str]] = {}
+            for concept in task.keywords if vocabulary else ():
+                for phrase, odds in zip(vocabulary, self._like(task, concept)(vectors)[:, 0], strict=True):
+                    if odds >= like.get(phrase, (LIKE_ENOUGH,))[0]:
+                        like[phrase] = (odds, concept)
+            guesses[task.name] = [_best(each, like) for each in found]
+        return guesses
+
+    def _like(self, task: Task, concept: str) -> Linear:
+        """A built-in list serves as a contrast, unless it is of the same kind."""
+        if (task.name, concept) not in self._likeness:
+            names = _names(task.keywords[concept], _KEYWORDS_TO_LEARN_FROM)
+            unlike = [name for name in BUILT_IN if _share_listed(names, load_lexicon(name)) < 1 / 3]
+            contrasts = [word for name in unlike for word in _names(load_lexicon(name), 150)]
+            finder = KeywordFinder({concept: task.keywords[concept]})
+            others = np.vstack([self._ordinary, self._vectors(contrasts)])
+            others = others[[not finder.find(phrase) for phrase in (*_ordinary_phrases(), *contrasts)]]
+            labels = np.repeat([0, 1], [len(names), len(others)])
+            self._likeness[task.name, concept] = fit_fresh(
+                np.vstack([self._vectors(names), others]), labels, C=0.01
+            )
+        return self._likeness[task.name, concept]
+
+    @cached_property
+    def _ordinary(self) -> Floats:
+        return self._vectors(_ordinary_phrases())
+
+    def _vectors(self, words: Sequence[str]) -> Floats:
+        alone = [Passage(word, (), ((0, len(word)),)) for word in words]
+        parts = (alone[at : at + _ENCODED_AT_ONCE] for at in range(0, len(alone), _ENCODED_AT_ONCE))
+        rows = [matrix[1] for part in parts for matrix in self._encoder.encode(part)]
+        return np.array(rows).reshape(-1, self._encoder.width)
+
+
+def phrases(text: str) -> list[str]:
+    """The words that could name something, and then each two of them that stand side by side.
+
+    >>> phrases("@ann My dad had a Heart Attack https://t.co/x")
+    ['dad', 'heart', 'attack', 'heart attack']
+    """
+    folded = fold(text)
+    found = [each for each in _WORD.finditer(folded) if each[1] and each[1] not in ENGLISH_STOP_WORDS]
+    words = found[:_WORDS_OF_A_POST]
+    pairs = (f"{a[1]} {b[1]}" for a, b in pairwise(words) if folded[a.end() : b.start()] == " ")
+    return [*(word[1] for word in words), *pairs]
+
+
+def _names(keywords: Sequence[Keyword], most: int) -> list[str]:
+    """Each term, and its first other form, which for a medicine is its brand."""
+    names = {name for each in keywords for name in (each.term, *each.forms[:2]) if NUMBER not in name}
+    return random.Random(0).sample(sorted(names), min(most, len(names))) or [keywords[0].term]
+
+
+def _best(found: Sequence[str], like: Mapping[str, tuple[float, str]]) -> Guess | None:
+    """A common word such as "diagnosed" keeps a keyword company more often than it is one, so it comes last."""
+    common = _ordinary_phrases()[:_COMMON_WORDS]
+    ranked = (
+        (phrase not in common, " " not in phrase, like[phrase], phrase) for phrase in found if phrase in like
+    )
+    best = max(ranked, default=None)
+    return best and Guess(best[-1], like[best[-1]][1])
+
+
+def _share_listed(names: Sequence[str], keywords: Sequence[Keyword]) -> float:
+    listed = {form for keyword in keywords for form in (keyword.term, *keyword.forms)}
+    return sum(name.lower() in listed for name in names) / len(names)
+
+
+@cache
+def _ordinary_phrases() -> list[str]:
+    """What a keyword is to be told from: the common words, then rare ones, pairs and hashtags."""
+    texts = (example.text for task in load_tasks(BUILT_IN_TASKS) for example in shipped_examples(task)[::3])
+    finder = KeywordFinder({name: load_lexicon(name) for name in BUILT_IN})
+    counts = Counter(phrase for text in texts for phrase in phrases(text))
+    ranked = [phrase for phrase, _ in counts.most_common() if not finder.find(phrase)]
+    words, pairs = ([phrase for phrase in ranked if (" " in phrase) == two] for two in (False, True))
+    draw, common = random.Random(0), words[:_COMMON_WORDS]
+    hashtags = ["".join(draw.sample(common, draw.choice((2, 3)))) for _ in range(150)]
+    return [*common, *draw.sample(words[_COMMON_WORDS:], 500), *draw.sample(pairs, 500), *hashtags]
