@@ -55,7 +55,7 @@ def _read(part: str) -> Candidates:
     """An address in either order, or else as much of its end or its start as is known."""
     pieces = [piece for piece in part.split(",") if key(piece)][:4]
     ends = [pieces[at:] for at in range(1, len(pieces))]
-    for attempt in (pieces, pieces[::-1], pieces[:1] + pieces[-1:], pieces[:2], *ends, pieces[:1]):
+    for attempt in (pieces, pieces[::-1], pieces[:1] + pieces[1:][-1:], pieces[:2], *ends, pieces[:1]):
         name = " ".join(attempt)
         if not _NOWHERE.fullmatch(key(name)) and (found := padded(words_of(name))) and found[0].place:
             return found
