@@ -15,6 +15,7 @@ from monitor.cli.evaluate import evaluate
 from monitor.cli.forget import forget
 from monitor.cli.ingest import ingest
 from monitor.cli.label import label
+from monitor.cli.misses import misses
 from monitor.cli.models import app as models
 from monitor.cli.retrain import retrain
 from monitor.cli.run import run
@@ -48,6 +49,7 @@ app.command()(classify)
 app.command()(train)
 app.command()(retrain)
 app.command()(label)
+app.command()(misses)
 app.add_typer(models, name="models")
 app.command()(evaluate)
 app.command()(subscribe)

@@ -8,6 +8,7 @@ from monitor.daemon.process import Lifetime
 from monitor.daemon.streams import Deliveries, Streams
 from monitor.daemon.worker import Worker
 from monitor.kafka import topics
+from monitor.misses.sampling import SURVEY_SECONDS
 from monitor.posts.batch import Batch
 
 
@@ -29,7 +30,7 @@ def declare_agents(streams: Streams, worker: Worker, pipeline: Pipeline, lifetim
     @own.agent(follow(*[topics.CANDIDATES] if settings.retraining.enabled else []))
     async def pool(deliveries: Deliveries) -> None:
         async for delivery in deliveries:
-            await delivery.hand_to(worker.stores.pool.receive)
+            await delivery.hand_to(worker.take_candidates)
 
     @own.agent(streams.clock(min(5, settings.retraining.interval_seconds)))  # -> models
     async def retrain(ticks: AsyncIterable[bool]) -> None:
@@ -70,6 +71,7 @@ def declare_agents(streams: Streams, worker: Worker, pipeline: Pipeline, lifetim
     every(0.5, "outbox")(worker.eraser.flush)  # -> retractions, labels
     every(1, "signals")(worker.raise_signals)  # -> counts, signals
     every(1, "models")(worker.swap_models)
+    every(SURVEY_SECONDS, "misses")(worker.sampling.survey)  # -> candidates
     every(min(10, settings.retraining.interval_seconds), "metrics")(worker.measure)
     every(min(600, settings.privacy.retention_seconds), "retention")(worker.expire)
     every(60, "retention")(worker.eraser.nudge_labels)  # -> labels

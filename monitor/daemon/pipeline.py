@@ -60,11 +60,12 @@ class Pipeline:
                 metrics.REPEATS.inc(len(made) - len(fresh))
                 await worker.grouper.group([alert for alert, _ in fresh])
 
-                # 4. Count the posts, and offer some to the pool. A failure here costs no alert.
+                # 4. Count the posts, offer some to the pool, and sample some. A failure here costs no alert.
                 with outlived("signals"):
                     records += worker.counting.count(screened.posts)
                 with outlived("candidates"):
                     records += worker.candidates.choose(screened.posts)
+                    worker.sampling.sample.add(screened.posts)
 
             # 5. Publish, and wait until all of it is safe.
             with metrics.STAGE_SECONDS.labels("publish").time():

@@ -10,6 +10,8 @@ from monitor.failures import outlived
 from monitor.kafka.dead_letters import count_letters
 from monitor.kafka.records import Bus, Record, Rejected
 from monitor.kafka.topics import DEAD_LETTERS, alert_topic
+from monitor.misses.sampling import Sampling
+from monitor.misses.stored import StoredSurveys
 from monitor.posts.post import Unreadable
 from monitor.privacy.authors import Authors
 from monitor.privacy.eraser import Eraser
@@ -56,6 +58,9 @@ class Worker:
         self.learner = Learner(self.stores, detector)
         self.schedule = Schedule(self.learner, bus)
 
+        self.sampling = Sampling(settings, detector, state, self.authors, bus)
+        self.surveys = StoredSurveys(settings, state)
+
     async def take_labels(self, records: Sequence[Record]) -> None:
         """What is of no use is set aside. A label that waits for its task keeps its text to its own topic."""
         refused = await self.stores.labels.receive(records)
@@ -73,6 +78,10 @@ class Worker:
                 [dead_letter(each, self.settings.privacy, self.authors) for each in letters]
             )
         count_letters(letters)
+
+    async def take_candidates(self, records: Sequence[Record]) -> None:
+        await self.stores.pool.receive(records)
+        await self.surveys.receive(records)
 
     async def take_models(self, records: Sequence[Record]) -> None:
         await asyncio.to_thread(self.stores.versions.receive, records)

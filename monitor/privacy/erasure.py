@@ -30,6 +30,7 @@ def apply(db: sqlite3.Connection, removals: Sequence[Removal]) -> Counter[str]:
             erased["alerts"] += _retract(db, msgspec.json.decode(stored), removal)
         outside = db.execute(f"DELETE FROM outside_labels WHERE {_MATCHES}", named)
         erased["outside_labels"] += outside.rowcount
+        erased["misses"] += db.execute(f"DELETE FROM misses WHERE {_MATCHES}", named).rowcount
         if removal.reason == "edited":  # Labels stay: a person judged the text that they hold.
             older = f"DELETE FROM pool WHERE {_MATCHES} AND at < ?3"
             erased["pool"] += db.execute(older, [*named, removal.at]).rowcount
@@ -68,6 +69,7 @@ def expire(db: sqlite3.Connection, settings: Settings) -> int:
         "alerts WHERE id IN (SELECT id FROM alerts WHERE at < ? LIMIT 5000)": text_before,
         "pool WHERE at < ?": text_before,
         "outside_labels WHERE at < ?": text_before,
+        "misses WHERE at < ?": text_before,
         "dead_letters WHERE at < ?": text_before,
         "letter_subjects WHERE at < ?": text_before,
         "notices WHERE rowid IN (SELECT rowid FROM notices WHERE at < ? LIMIT 5000)": removals_before,

@@ -17,6 +17,7 @@ from monitor.settings.delivery import DeliverySettings
 from monitor.settings.encoder import EncoderSettings
 from monitor.settings.facts import FactSettings
 from monitor.settings.kafka import KafkaSettings
+from monitor.settings.misses import MissSettings
 from monitor.settings.places import PlaceSettings
 from monitor.settings.privacy import PrivacySettings
 from monitor.settings.retraining import RetrainingSettings
@@ -59,6 +60,7 @@ class Settings(BaseSettings):
     delivery: DeliverySettings = DeliverySettings()
     privacy: PrivacySettings = PrivacySettings()
     retraining: RetrainingSettings = RetrainingSettings()
+    misses: MissSettings = MissSettings()
     web: WebSettings = WebSettings()
 
     @field_validator("tasks", mode="before")

@@ -43,6 +43,17 @@ _LETTER_SUBJECTS = """CREATE TABLE letter_subjects (
 );
 CREATE INDEX letters_by_post ON letter_subjects (post_key);
 CREATE INDEX letters_by_author ON letter_subjects (author)"""
+_MISSES = """CREATE TABLE surveys (
+    id TEXT PRIMARY KEY, task TEXT NOT NULL, at REAL NOT NULL,
+    posts INTEGER NOT NULL, sampled INTEGER NOT NULL, found REAL NOT NULL
+);
+CREATE INDEX surveys_age ON surveys (at);
+CREATE TABLE misses (
+    survey TEXT NOT NULL, task TEXT NOT NULL, at REAL NOT NULL, post_key TEXT, author TEXT, source TEXT,
+    miss BLOB NOT NULL
+);
+CREATE INDEX misses_post ON misses (post_key);
+CREATE INDEX misses_author ON misses (author)"""
 _NOTICES = """CREATE TABLE notices (
     subject TEXT, source TEXT, edited INTEGER, at REAL NOT NULL, notice BLOB NOT NULL,
     PRIMARY KEY (subject, source, edited)
@@ -79,6 +90,7 @@ MIGRATIONS: dict[str, list[str]] = {
     ],
     "labels": [_LABELS],
     "letter_subjects": [_LETTER_SUBJECTS],
+    "misses": [_MISSES],
     "notices": [_NOTICES],
     "outbox": [_OUTBOX],
     "outside": [_OUTSIDE],

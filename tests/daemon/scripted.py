@@ -18,6 +18,7 @@ from monitor.detection.task import load_task
 class ScriptedDetector:
     def __init__(self, settings=None):
         self.tasks = {"phm": load_task("phm")}
+        self.featurizer = None
         model = {"name": "phm-0", "task": "phm", "version": 0, "threshold": 0.5, "card": {}}
         self.models = {"phm": SimpleNamespace(**model, encoder=None, teacher=None)}
 
@@ -28,6 +29,9 @@ class ScriptedDetector:
         if "CUES" in os.environ and any(map(self.has_keyword, texts)):
             _obey(Path(os.environ["CUES"]))
         return [[_judge(text)] if self.has_keyword(text) else [] for text in texts]
+
+    def accept_keywords(self):
+        pass
 
     def gpu_memory(self):
         return 0
