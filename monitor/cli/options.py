@@ -62,7 +62,7 @@ def _column_options(**roles: str) -> dict[str, object]:
     return {role: _option(f"--{role}-column", "NAME", text) for role, text in roles.items()}
 
 
-_PANEL = "The file. A column's NAME may be a dotted path, such as record.text, or '' for none"
+_PANEL = "The file (NAME may be a path such as record.text, or '' for none)"
 _OF_POSTS = _column_options(
     text="The post's words.",
     title="Its title, judged with them.",

@@ -71,7 +71,7 @@ def run(
 
     for path in (output, signals):
         if path and path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
-            remedy = "For alerts as CSV, run with --broker and use `monitor subscribe --output FILE.csv`."
+            remedy = "For CSV, use `monitor export`, or with Kafka `monitor subscribe --output FILE.csv`."
             structlog.get_logger().warning(f"{path} is written as JSON Lines, whatever its name. {remedy}")
 
     replaying = bool(posts and posts.is_file() and not settings.broker)

@@ -1,16 +1,14 @@
 """Alerts as CSV that is safe to open in a spreadsheet."""
 
-import csv
-import io
+import codecs
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 from monitor.delivery.events import Event
-from monitor.delivery.output import printable
+from monitor.delivery.tables import csv_line
+from monitor.detection.alert import Alert
 from monitor.errors import UserError
-from monitor.posts.cells import guard_cell
 
 COLUMNS = (
     *("id", "task", "label", "score", "terms", "person", "text"),
@@ -31,27 +29,12 @@ class Spreadsheet:
             raise self._unwritable(error) from error
         if not os.fstat(self._file).st_size:
             # Without the mark, Excel reads a file in the system's code page.
-            self._write(COLUMNS, "utf-8" if standard else "utf-8-sig")
+            self._write((b"" if standard else codecs.BOM_UTF8) + csv_line(COLUMNS))
 
     def send(self, event: Event) -> None:
-        alert = event.body
-        post, evidence = alert["post"], alert["evidence"]
-        fields = alert | post
-        fields |= {
-            "id": alert["id"],
-            "post_id": post["id"],
-            "terms": "; ".join(each["term"] for each in evidence if each.get("term")),
-            "person": "; ".join(
-                each["text"] or "(author)" for each in evidence if each["concept"] == "person"
-            ),
-        }
-        self._write(_cell(fields.get(name)) for name in COLUMNS)
+        self._write(csv_line(row_of(event.body).values()))
 
-    def _write(self, cells: Iterable[str], encoding: str = "utf-8") -> None:
-        row = io.StringIO()
-        # Quoting every cell keeps it whole where the spreadsheet also splits at semicolons or tabs.
-        csv.writer(row, quoting=csv.QUOTE_ALL).writerow(cells)
-        data = row.getvalue().encode(encoding)
+    def _write(self, data: bytes) -> None:
         try:
             while data:
                 data = data[os.write(self._file, data) :]
@@ -66,7 +49,14 @@ class Spreadsheet:
         )
 
 
-def _cell(value: object) -> str:
-    """Line breaks stay. Other control characters go, as a CSV is often shown with `cat`."""
-    lines = ("" if value is None else str(value)).replace("\r\n", "\n").split("\n")
-    return guard_cell("\n".join(map(printable, lines)))
+def row_of(alert: Alert) -> dict[str, object]:
+    """The alert's cell for each of COLUMNS."""
+    post, evidence = alert["post"], alert["evidence"]
+    fields = alert | post
+    fields |= {
+        "id": alert["id"],
+        "post_id": post["id"],
+        "terms": "; ".join(each["term"] for each in evidence if each.get("term")),
+        "person": "; ".join(each["text"] or "(author)" for each in evidence if each["concept"] == "person"),
+    }
+    return {name: fields.get(name) for name in COLUMNS}

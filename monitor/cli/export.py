@@ -1,0 +1,132 @@
+"""`monitor export`."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, timedelta, tzinfo
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import typer
+
+from monitor.cli.options import Config, State, set_up
+from monitor.errors import UserError
+
+if TYPE_CHECKING:
+    from monitor.store.alerts import Stored
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    NEW = "new"
+    SEEN = "seen"
+    ESCALATED = "escalated"
+    DISMISSED = "dismissed"
+
+
+def export(
+    output: Annotated[Path, typer.Option(metavar="FILE", help="A .csv, .xlsx or .jsonl file to write.")],
+    task: Annotated[str | None, typer.Option("--task", metavar="TASK", help="Only this task.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Only posts from then on.")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only posts up to that day's end.")
+    ] = None,
+    term: Annotated[str | None, typer.Option(metavar="NAME", help="A keyword, brand or synonym.")] = None,
+    place: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A name, or a code such as US-CO.")
+    ] = None,
+    reaction: Annotated[str | None, typer.Option(metavar="NAME", help="A reaction to a drug.")] = None,
+    serious: Annotated[bool, typer.Option("--serious", help="Only serious reports.")] = False,
+    status: Annotated[
+        Status | None, typer.Option(case_sensitive=False, help="In triage; open is new or escalated.")
+    ] = None,
+    text: Annotated[str | None, typer.Option(metavar="WORDS", help="Only posts with all of these.")] = None,
+    story: Annotated[str | None, typer.Option(metavar="ID", help="Only this story.")] = None,
+    config: Config = None,
+    state: State = None,
+) -> None:
+    """Write the stored alerts to a spreadsheet or JSON Lines. It needs no broker, and the daemon may run."""
+    import structlog
+
+    from monitor.delivery.export import write_alerts
+    from monitor.delivery.tables import MEDIA_TYPES
+    from monitor.detection.task import load_tasks
+    from monitor.store.alerts import StoredAlerts, detected_at
+    from monitor.store.filters import Filter
+    from monitor.store.state import State
+    from monitor.store.triage import subject
+
+    settings = set_up(config, state=state)
+    form = output.suffix.lower().removeprefix(".").replace("ndjson", "jsonl")
+    if form not in MEDIA_TYPES:
+        raise UserError(f"The name of {output} does not say which format. End it in .csv, .xlsx or .jsonl.")
+    if not (settings.state / "state.sqlite").is_file():
+        raise UserError(f"{settings.state} holds no alerts. Give the --state that `monitor run` was given.")
+    start, end = _moment("--since", since, UTC), _moment("--until", until, UTC)
+    tasks = load_tasks(settings.tasks)
+    alerts = StoredAlerts(State(settings.state), tasks)
+    names = {each.name for each in tasks} | {count.task for count in alerts.counts()}
+    stories = [subject(name, story) for name in names] if story else None
+    only = Filter(
+        _task_name(task, names), term, text, start, end, None, place, reaction, serious, status, stories
+    )
+    written = expired = 0
+
+    def kept() -> Iterator["Stored"]:
+        """A daemon erases what is past the retention period, but only while it runs."""
+        nonlocal written, expired
+        oldest = time.time() - settings.privacy.retention_seconds
+        for each in alerts.each(only):
+            if detected_at(each.alert) < oldest:
+                expired += 1
+            else:
+                written += 1
+                yield each
+
+    with _replacing(output) as file:
+        write_alerts(file, form, kept())
+    log = structlog.get_logger()
+    if expired:
+        log.warning("Alerts raised more than privacy.retention_days ago are left out.", alerts=expired)
+    log.info("exported", alerts=written, file=str(output))
+
+
+def _task_name(given: str | None, names: set[str]) -> str | None:
+    from monitor.detection.task import BUILT_IN_TASKS, load_task
+
+    if given is None or given in names or given in BUILT_IN_TASKS:
+        return given
+    if Path(given).is_file():
+        return load_task(given).name
+    raise UserError(f"There is no task {given!r}. Give one of {', '.join(sorted(names))}, or a task's file.")
+
+
+def _moment(option: str, given: str | None, zone: tzinfo) -> float | None:
+    from monitor.posts.dates import BadDate, parse_date
+
+    if given is None:
+        return None
+    try:
+        moment = parse_date(given, zone=zone).astimezone(zone)
+    except BadDate as error:
+        raise UserError(f"{option} {given} {error}. Write it as 2026-01-31, or 2026-01-31T10:00.") from None
+    whole_day = option == "--until" and ":" not in given and not (moment.hour or moment.minute)
+    return (moment + timedelta(days=whole_day)).timestamp()
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole, so that a failure spares the last export."""
+    part = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with part.open("wb") as file:
+            yield file
+        part.replace(path)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}. Mend that, or choose another file."
+        ) from error
+    finally:
+        part.unlink(missing_ok=True)
