@@ -12,6 +12,7 @@ from monitor.cli.dead_letters import app as dead_letters
 from monitor.cli.demo import demo
 from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
+from monitor.cli.export import export
 from monitor.cli.forget import forget
 from monitor.cli.ingest import ingest
 from monitor.cli.label import label
@@ -53,6 +54,7 @@ app.command()(misses)
 app.add_typer(models, name="models")
 app.command()(evaluate)
 app.command()(subscribe)
+app.command()(export)
 app.command()(forget)
 app.command()(adapt)
 app.command()(doctor)
