@@ -34,7 +34,11 @@ def reach(scores: Floats, positive: Mask, traffic: Floats) -> Reach:
     A score of 0 is that of a post which never reaches the model.
     """
     curves, log_prior = _curves()
-    fit = log_prior + np.log(curves) @ _bins(scores[positive]) + np.log1p(-curves) @ _bins(scores[~positive])
+    fit = (
+        log_prior
+        + np.log(curves) @ _bins(scores[positive])
+        + np.log(1.000001 - curves) @ _bins(scores[~positive])
+    )
     likelihood, random = np.exp(fit - fit.max()), np.random.default_rng(0)
     drawn = random.choice(curves, DRAWS, p=likelihood / likelihood.sum())
     posts = random.gamma(_bins(scores) + _bins(traffic) + 0.01, size=(DRAWS, 100))
@@ -48,8 +52,8 @@ def reach(scores: Floats, positive: Mask, traffic: Floats) -> Reach:
 
 def _curves() -> tuple[Floats, Floats]:
     """Each curve at the middle of each hundredth of the scores, and how likely it is before any label."""
-    slope, shift, floor, ceiling = (axis.reshape(-1, 1) for axis in np.meshgrid(*_AXES))
-    odds_against = 100 / np.arange(0.5, 100) - 1
+    slope, shift, floor, ceiling = (axis.reshape(-1, 1).astype(np.float32) for axis in np.meshgrid(*_AXES))
+    odds_against = 100 / np.arange(0.5, 100, dtype=np.float32) - 1
     curves = floor + (ceiling - floor) / (1 + np.exp(slope * np.log(odds_against) - shift))
     surprise = (np.log(slope) / 0.5) ** 2 + (shift / 1.5) ** 2 + ((1 - ceiling) / 0.12) ** 2
     return curves, -surprise.ravel() / 2

@@ -18,8 +18,8 @@ UNTESTED = replace(model(), precisions=tuple(precision_curve(SCORES).round(4)))
 
 
 def examined(labels, seed=0, scores=SCORES):
-    chosen = np.random.default_rng(seed).choice(len(SCORES), labels)
-    return model(**{REACH: reach(scores[chosen], POSITIVE[chosen], scores[:400])._asdict()})
+    chosen, traffic = np.split(np.random.default_rng(seed).choice(len(SCORES), labels + 400), [labels])
+    return model(**{REACH: reach(scores[chosen], POSITIVE[chosen], scores[traffic])._asdict()})
 
 
 def aimed(model, **targets):
@@ -30,10 +30,10 @@ def aimed(model, **targets):
 
 
 def test_a_target_is_met_nine_times_in_ten():
-    models = [examined(200, seed) for seed in range(10)]
+    models = [examined(200, seed) for seed in range(40)]
     for at, (key, target) in enumerate({"target_precision": 0.6, "target_recall": 0.8}.items()):
         runs = [aimed(each, **{key: target}) for each in models]
-        assert sum(run[at] >= target and not run[2] for run in runs) >= 9
+        assert sum(run[at] >= target and not run[2] for run in runs) >= 36
         assert np.mean([run[at] for run in runs]) < target + 0.15
 
 
