@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Self
 
 import structlog
 
+from monitor.detection.accepted import with_accepted
 from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader
 from monitor.detection.result import Result
 from monitor.detection.store import ModelStore
+from monitor.detection.targets import Aim, aim
 from monitor.detection.task import Task, check_names, configured_tasks, find_task, load_tasks
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee
@@ -32,7 +34,8 @@ class Detector:
 
     def __init__(self, tasks: Sequence[Task], featurizer: "Featurizer | None", settings: Settings) -> None:
         """Serves a task only once a model of it is activated. `featurizer` has the configured encoder."""
-        self.tasks: Mapping[str, Task] = {task.name: task for task in tasks}
+        self._as_written = tasks
+        self.tasks = {task.name: task for task in tasks}
         self.featurizer = featurizer
         self._settings = settings
         self._reader = featurizer.reader if featurizer else Reader(tasks, {})
@@ -70,13 +73,32 @@ class Detector:
     def without_models(cls, settings: Settings, only: Sequence[str] = ()) -> Self:
         tasks = [find_task(name, settings.tasks) for name in only] or load_tasks(configured_tasks(settings))
         known = {task.name for task in (*tasks, *load_tasks(settings.tasks))}
-        for key in ("thresholds", "target_precision"):
+        for key in ("thresholds", "target_precision", "target_recall"):
             check_names(key, getattr(settings, key), known)
-        if all(task.method != "co-decomp" for task in tasks):
-            return cls(tasks, None, settings)
-        from monitor.detection.featurizer import Featurizer
+        featurizer = None
+        if any(task.method == "co-decomp" for task in tasks):
+            from monitor.detection.featurizer import Featurizer
 
-        return cls(tasks, Featurizer.load(settings.encoder, tasks, fast=settings.fast), settings)
+            featurizer = Featurizer.load(settings.encoder, tasks, fast=settings.fast)
+        detector = cls(tasks, featurizer, settings)
+        detector.accept_keywords()
+        return detector
+
+    def for_tasks(self, tasks: Sequence[Task]) -> Self:
+        """Another detector with the same models, for some of the same tasks with other keywords."""
+        other = type(self)(tasks, self.featurizer and self.featurizer.for_tasks(tasks), self._settings)
+        for name, model in self.models.items():
+            if name in other.tasks:
+                other.activate(model)
+        return other
+
+    def accept_keywords(self) -> None:
+        """From the next batch on, each task has the keywords that the state folder adds to its own."""
+        tasks = [with_accepted(task, ModelStore(self._settings.state)) for task in self._as_written]
+        if tasks != list(self.tasks.values()):
+            other = self.for_tasks(tasks)
+            self.featurizer, self._reader, self._serving = other.featurizer, other._reader, other._serving
+            self.tasks.update(other.tasks)
 
     @property
     def models(self) -> Mapping[str, Model]:
@@ -91,11 +113,11 @@ class Detector:
             "`monitor train` on it with the same --state or --broker."
         )
 
+    def aim(self, model: Model) -> Aim:
+        return aim(model, self._settings)
+
     def threshold(self, model: Model) -> float:
-        """The user's own, else the one for the user's target precision, else the model's."""
-        precision = self._settings.target_precision.get(model.task)
-        fallback = model.threshold_for(precision) if precision else model.threshold
-        return self._settings.thresholds.get(model.task, fallback)
+        return self.aim(model).threshold
 
     def activate(self, model: Model) -> None:
         """Serves it from the next batch on. Raises UserError, and changes nothing, if it does not fit."""
@@ -107,6 +129,8 @@ class Detector:
         except UserError as error:
             raise UserError(f"The model {model.name} was trained on another encoder. {error}") from error
         self._serving = {**self._serving, task.name: serving}
+        if warning := self.aim(model).warning:
+            structlog.get_logger().warning(warning)
 
     def advice(self) -> Iterator[str]:
         """What keeps a task from being as accurate as this release allows."""

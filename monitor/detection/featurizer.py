@@ -74,6 +74,13 @@ class Featurizer:
             other.reader = Reader(self._tasks, other.encoder.masks)
         return other
 
+    def for_tasks(self, tasks: Iterable[Task]) -> "Featurizer":
+        """With the same encoders."""
+        other = copy(self)
+        other._tasks = tuple(tasks)
+        other.reader = Reader(other._tasks, self.encoder.masks)
+        return other
+
     def teacher_of(self, model: Model | None) -> "Featurizer | None":
         """Of the model's teacher. None if it has none, if `fast`, or, with a warning, if that cannot be had.
 

@@ -210,6 +210,7 @@ def choose_tasks(settings: Settings, names: Sequence[str]) -> Settings:
         for key, by_task in (
             ("thresholds", settings.thresholds),
             ("target_precision", settings.target_precision),
+            ("target_recall", settings.target_recall),
         )
     }
     return settings.model_copy(update={"tasks": chosen, **update})
