@@ -19,6 +19,7 @@ from monitor.retraining.lineage import baseline_of
 from monitor.retraining.registry import Decision
 from monitor.retraining.serving import ServedModels
 from monitor.retraining.stores import Stores, open_stores
+from monitor.retraining.timetable import Timetable
 from monitor.settings import Settings
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Learner:
         self.stores = stores
         self.detector = detector
         self.serving = ServedModels(stores, detector)
+        self.rounds = Timetable(stores, detector)
         self._settings = stores.settings.retraining
         self._trainers: dict[str, Trainer] = {}
         self._random = np.random.default_rng(seed)

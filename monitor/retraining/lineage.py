@@ -1,13 +1,14 @@
 """What a model's card says of where it came from, and of the labels that it has seen."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from monitor.detection.model import Model
+from monitor.detection.targets import REACH
 from monitor.retraining.lessons import Lesson
 
 _SEEN = "seen"
@@ -23,6 +24,20 @@ class Seen(msgspec.Struct, frozen=True):
     labels: str = ""
     answers: dict[str, int | None] = {}
     tuned_on: list[str] = []
+
+
+class Summary(NamedTuple):
+    """A model without its weights."""
+
+    task: str
+    version: int
+    name: str
+    threshold: float
+    card: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, model: Model) -> "Summary":
+        return cls(*(getattr(model, name) for name in cls._fields))
 
 
 def signature(lessons: Sequence[Lesson]) -> str:
@@ -48,13 +63,13 @@ def trained_by_hand(model: Model, lessons: Sequence[Lesson], on_starter: bool = 
     )
 
 
-def baseline_of(model: Model) -> int:
-    """The last version in its line that was trained without a round's pseudo-labels."""
-    return int(model.card["baseline"]) if model.card.get("pseudo_labels") else model.version
+def baseline_of(model: Model | Summary) -> int:
+    """The last version in its line that no round made."""
+    return int(model.card.get("baseline", model.version))
 
 
-def public_card(model: Model) -> dict[str, Any]:
+def public_card(model: Model | Summary) -> dict[str, Any]:
     """The card as people read it."""
     about = {"model": model.name, "task": model.task, "version": model.version, "threshold": model.threshold}
     maker = {"made_by": "train" if model.version else "starter"}
-    return about | maker | {name: value for name, value in model.card.items() if name != _SEEN}
+    return about | maker | {name: value for name, value in model.card.items() if name not in (_SEEN, REACH)}

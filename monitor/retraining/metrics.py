@@ -15,7 +15,10 @@ GATE = {
     "precision": Gauge("monitor_gate_precision", "Precision on the last exam.", ["task", "model"]),
 }
 FAILURES = Counter("monitor_retrain_failures_total", "Rounds that ended in an error.", ["task"])
-SECONDS = Histogram("monitor_retrain_seconds", "A round's time.", ["task"], buckets=(1, 3, 10, 30, 100, 300))
+SECONDS = Histogram(
+    "monitor_retrain_seconds", "A round's time.", ["task"], buckets=(1, 3, 10, 30, 100, 300, 1000, 3000)
+)
+PROGRESS = Gauge("monitor_retrain_progress", "The share done of a running round's stage.", ["task", "stage"])
 LAST_ROUND = Gauge(
     "monitor_retrain_last_round_timestamp_seconds",
     "When the last round ended; at first, the start.",

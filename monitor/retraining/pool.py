@@ -13,6 +13,7 @@ from monitor.kafka.topics import CANDIDATES
 from monitor.posts.copies import fingerprint
 from monitor.posts.post import Post
 from monitor.privacy.removals import is_deleted
+from monitor.retraining.checkpoints import Checkpoints
 from monitor.retraining.sieve import Sieve, wording
 from monitor.settings import Settings
 from monitor.store.alerts import post_key
@@ -37,6 +38,7 @@ class Pool:
     """It keeps nothing of a deleted post. Its queries block."""
 
     def __init__(self, settings: Settings, tasks: Collection[str], state: State) -> None:
+        self._checkpoints = Checkpoints(state.path.parent)
         self._settings = settings
         self._tasks = tasks
         self._state = state
@@ -47,9 +49,9 @@ class Pool:
         rows = self._state.query(sql, [task, self._oldest()])
         return [Post(id, text, author=author, source=source) for id, text, author, source in rows]
 
-    def count(self, task: str) -> int:
+    def count(self, task: str, since: float = 0) -> int:
         sql = "SELECT count(*) FROM pool WHERE task = ? AND at >= ?"
-        return int(self._state.query(sql, [task, self._oldest()])[0][0])
+        return int(self._state.query(sql, [task, max(since, self._oldest())])[0][0])
 
     async def receive(self, records: Sequence[Record]) -> None:
         """Takes records of the topic, any number of times. Whatever else was sent there is passed over."""
@@ -65,8 +67,10 @@ class Pool:
                 wanted = new.task in self._tasks and new.at >= oldest
                 if wanted and not is_deleted(db, key, new.author, new.source, new.at):
                     offered[new.task].append((key, msgspec.structs.replace(new, at=min(new.at, now))))
+        # An unfinished round can only be taken up with the same posts, so they stay while others come.
+        size, unfinished = self._settings.retraining.pool_size, self._checkpoints.unfinished()
         for task, candidates in offered.items():
-            _admit(db, task, candidates, self._settings.retraining.pool_size)
+            _admit(db, task, candidates, 2 * size if task in unfinished else size)
 
     def _oldest(self) -> float:
         return time.time() - self._settings.privacy.retention_seconds

@@ -1,7 +1,8 @@
 """A task's versions, which of them should serve, and the gate's decisions, in a state folder.
 
 With a broker the folder mirrors the compacted `models` topic, whose keys are `TASK/VERSION/TOKEN` (a model),
-`TASK/choice` and `TASK/decision/ID`. What should serve follows from the records that are left, in any order.
+`TASK/choice`, `TASK/decision/ID` and `TASK/round`. What should serve follows from the records that are left,
+in any order.
 """
 
 import json
@@ -17,7 +18,7 @@ import msgspec
 from monitor.detection.model import Model
 from monitor.detection.store import ModelStore, write_whole
 from monitor.errors import NotYet, UserError
-from monitor.retraining.lineage import baseline_of, public_card
+from monitor.retraining.lineage import Summary, baseline_of, public_card
 
 FORMAT = 1
 KEPT_DECISIONS = 500
@@ -26,7 +27,7 @@ T = TypeVar("T")
 Decision = dict[str, Any]
 
 _KEY = re.compile(
-    r"(?P<task>[A-Za-z0-9][\w-]{0,63})/(?:choice|decision/(?P<id>[\w-]{1,64})|(?P<version>[1-9]\d{0,8})/\w+)",
+    r"(?P<task>[A-Za-z0-9][\w-]{0,63})/(?:choice|(?P<round>round)|decision/(?P<id>[\w-]{1,64})|(?P<version>[1-9]\d{0,8})/\w+)",
     re.ASCII,
 )
 
@@ -44,6 +45,15 @@ class Choice(msgspec.Struct, frozen=True):
     format: int = FORMAT
 
 
+class Running(msgspec.Struct, frozen=True):
+    """How far a round had got at the Unix time `at`."""
+
+    stage: str
+    done: float
+    at: float
+    format: int = FORMAT
+
+
 def version_in(key: str | None, task: str) -> int | None:
     """The version that a record's key claims for the task."""
     match = _KEY.fullmatch(key or "")
@@ -55,6 +65,7 @@ class Registry:
 
     def __init__(self, state: Path) -> None:
         self.store = ModelStore(state)
+        self._read: dict[str, dict[tuple[int, int, int, int], Summary]] = {}
 
     def receive(self, key: str | None, value: bytes | None) -> None:
         """Applies a record of the topic. Raises UserError, and what serves stays, if it is damaged."""
@@ -65,15 +76,24 @@ class Registry:
             self._receive_model(match["task"], int(match["version"]), match[0], value)
             return
         path = folder / "decisions" / f"{match['id']}.json" if match["id"] else folder / "choice.json"
+        shape: type = _Decided if match["id"] else Choice
+        if match["round"]:
+            path, shape = folder / "round", Running
         if value is None:
             path.unlink(missing_ok=True)
         else:
-            _decode(value, _Decided if match["id"] else Choice, f"The record {key}")
+            _decode(value, shape, f"The record {key}")
             write_whole(path, value)
 
     def choice(self, task: str) -> Choice:
         path = self.store.folder(task) / "choice.json"
         return _decode(path.read_bytes(), Choice, str(path)) if path.is_file() else Choice()
+
+    def running(self, task: str) -> Running | None:
+        """The last word of a round that has not said that it is over."""
+        with suppress(OSError, UserError):
+            return _decode((self.store.folder(task) / "round").read_bytes(), Running, "A round's progress")
+        return None
 
     def line(self, task: str) -> list[int]:
         """The version that should serve, then those to fall back on.
@@ -92,14 +112,20 @@ class Registry:
             line.append(version)
         return line[::-1]
 
-    def models(self, task: str) -> dict[int, Model | UserError]:
-        """Each stored version, oldest first, or why it cannot be read."""
-        found: dict[int, Model | UserError] = {}
+    def models(self, task: str) -> dict[int, Summary | UserError]:
+        """Each stored version, oldest first, or why it cannot be read. Each file is read only once."""
+        found: dict[int, Summary | UserError] = {}
+        known, read = self._read.get(task, {}), {}
         for version in self.store.versions(task):
             try:
-                found[version] = self.store.load(task, version)
+                stat = self.store.path(task, version).stat()
+                stamp = version, stat.st_ino, stat.st_mtime_ns, stat.st_size
+                found[version] = read[stamp] = known.get(stamp) or Summary.of(self.store.load(task, version))
+            except FileNotFoundError:
+                continue
             except UserError as error:
                 found[version] = error
+        self._read[task] = read
         return found
 
     def unreadable(self, task: str) -> list[str]:
@@ -133,7 +159,7 @@ class Registry:
         cards = [{"model": f"{task}-0", "version": 0, "made_by": "starter"}]
         for version, model in self.models(task).items():
             damaged = {"model": f"{task}-{version}", "version": version, "problem": str(model)}
-            cards.append(public_card(model) if isinstance(model, Model) else damaged)
+            cards.append(public_card(model) if isinstance(model, Summary) else damaged)
         return {
             "task": task,
             "serving": serving,
@@ -152,7 +178,7 @@ class Registry:
     def surplus(self, task: str, keep: int) -> list[str]:
         """The keys of old decisions, and of the versions beyond the newest `keep` that nothing needs."""
         models = self.models(task)
-        sound = {version: model for version, model in models.items() if isinstance(model, Model)}
+        sound = {version: model for version, model in models.items() if isinstance(model, Summary)}
         by_hand = [version for version, model in sound.items() if model.card.get("made_by") != "round"]
         needed = {*list(models)[-keep:], *by_hand[-1:], self.choice(task).version, self.line(task)[0]}
         needed |= {self.store.active_version(task)}

@@ -16,8 +16,10 @@ from monitor.kafka.clients import read_topic
 from monitor.kafka.topics import CANDIDATES, LABELS, MODELS, NOTICES
 from monitor.privacy.authors import Authors
 from monitor.privacy.removals import Removal, remember
+from monitor.retraining.checkpoints import Checkpoints
 from monitor.retraining.labels import Labels
 from monitor.retraining.lessons import Lesson
+from monitor.retraining.outside import OutsideTeacher
 from monitor.retraining.pool import Pool
 from monitor.retraining.versions import Versions
 from monitor.settings import Settings
@@ -38,7 +40,9 @@ class Stores:
         self.settings = settings
         self.folder = state.path.parent
         self.labels = Labels(settings, tasks, state, authors, catch_up)
+        self.checkpoints = Checkpoints(self.folder)
         self.pool = Pool(settings, tasks, state)
+        self.outside = OutsideTeacher(settings, state, authors)
         self.versions = Versions(settings, tasks, self.folder, self.labels)
         self.registry = self.versions.registry
 

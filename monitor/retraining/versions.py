@@ -17,7 +17,8 @@ from monitor.kafka.records import Record, usable
 from monitor.kafka.topics import MAX_RECORD_BYTES, MODELS
 from monitor.retraining import metrics
 from monitor.retraining.labels import Labels
-from monitor.retraining.registry import FORMAT, Choice, Decision, Registry, version_in
+from monitor.retraining.lineage import Summary
+from monitor.retraining.registry import FORMAT, Choice, Decision, Registry, Running, version_in
 from monitor.settings import Settings
 
 log = structlog.get_logger()
@@ -55,6 +56,12 @@ class Versions:
         key = f"{decision['task']}/decision/{time.time_ns()}-{secrets.token_hex(4)}"
         self._change(decision["task"], {key: json.dumps(decision | {"format": FORMAT}).encode()})
         self._prune(decision["task"])
+
+    def announce(self, task: str, running: Running | None) -> None:
+        """Tells every worker how far a round has got, or that it is over."""
+        record = Record(MODELS, f"{task}/round", msgspec.json.encode(running) if running else None)
+        publish(self._settings, [record])
+        self.registry.receive(record.key, record.value)
 
     def rollback(self, task: str, to: int | None = None) -> None:
         """To the version that the serving one replaced, unless another is named."""
@@ -96,7 +103,7 @@ class Versions:
 
     def _previous(self, task: str) -> int:
         models, serving = self.registry.models(task), self.registry.line(task)[0]
-        sound = {version: model for version, model in models.items() if isinstance(model, Model)}
+        sound = {version: model for version, model in models.items() if isinstance(model, Summary)}
         if (active := self.registry.store.active_version(task)) and active not in sound:
             serving = active
         if not serving:
