@@ -9,8 +9,9 @@ import msgspec
 
 from monitor.detection.task import Task
 from monitor.errors import NotYet, UserError
+from monitor.posts.answers import class_named, meanings
 from monitor.posts.fields import BadMessage
-from monitor.posts.labels import Label, _label, _spellings
+from monitor.posts.labels import Label, make_label
 from monitor.posts.messages import MAX_MESSAGE_BYTES, decode
 from monitor.posts.plain import plain_post
 from monitor.retraining.sieve import wording
@@ -74,8 +75,9 @@ def read_lesson(message: bytes, tasks: Mapping[str, Task]) -> Lesson:
         post = plain_post(
             fields["post"] if isinstance(fields.get("post"), dict) else fields, "a label", "", None
         )
-        marks = {"label": fields["label"], "person": fields.get("person")}
-        label = _label(post, marks, _spellings(tasks[name].classes), False)
+        classes = tasks[name].classes
+        named = class_named(fields["label"], classes, meanings(classes))
+        label = make_label(post, named, {"person": fields.get("person")})
         return Lesson(name, label, cast(Origin, origin), fields.get("checked") is True)
     except (BadMessage, ValueError, TypeError) as error:
         detail = error.detail if isinstance(error, BadMessage) else error
