@@ -1,8 +1,10 @@
 """The checks that every message's fields go through, whichever network it came from."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import structlog
 
@@ -14,6 +16,7 @@ WARNING_INTERVAL = 60
 
 Fields = dict[str, Any]
 
+_TYPED = str.maketrans(",−", ".-", "°")
 _warned: dict[str, float] = {}
 
 
@@ -77,15 +80,16 @@ def optional(value: object) -> str | None:
         return None
 
 
-def coordinates(lat: object, lon: object) -> tuple[float, float] | tuple[None, None]:
+def coordinates(lat: object, lon: object, position: str = "") -> tuple[float, float] | tuple[None, None]:
     """Both in degrees, or neither. Exports write 0, 0 for a place that they do not know."""
     if lat is None or lon is None:
         return None, None
-    try:
-        north, east = (float(str(degrees).replace(",", ".")) for degrees in (lat, lon))
-    except ValueError:
-        return None, None
-    return (north, east) if abs(north) <= 90 and abs(east) <= 180 and (north or east) else (None, None)
+    with suppress(ValueError):
+        north, east = (float(normalize("NFKC", str(each)).translate(_TYPED)) for each in (lat, lon))
+        if abs(north) <= 90 and abs(east) <= 180:
+            return (north, east) if north or east else (None, None)
+    warn("A post is read without its lat and lon, which are not degrees such as 53.8 and -1.5.", position)
+    return None, None
 
 
 def part(fields: object, *path: str) -> Any:

@@ -11,7 +11,7 @@ import msgspec
 import structlog
 
 from monitor.errors import UserError
-from monitor.posts.answers import Meanings, Undecided, class_in, class_named, has_answer, meanings, spelling
+from monitor.posts.answers import Undecided, class_in, has_answer, meanings, spelling
 from monitor.posts.cells import guard_cell, unguard_cell
 from monitor.posts.columns import Columns, Row, missing_column
 from monitor.posts.fields import Fields, optional
@@ -204,11 +204,3 @@ def _one_for_each_post(
 def _some(items: Sequence[str], separator: str = ", ") -> str:
     more = [f"and {len(items) - SHOWN:,} more"] if len(items) > SHOWN else []
     return separator.join([*items[:SHOWN], *more])
-
-
-_spellings = meanings
-
-
-def _label(post: Post, values: Fields, known: Meanings, guarded: bool) -> Label:
-    classes = [name for name in dict.fromkeys(known.values()) if name]
-    return make_label(post, class_named(values["label"], classes, known), values, guarded)

@@ -63,7 +63,7 @@ def canonical_post(
         return None
     created_at = dated(post.created_at, position) if post.created_at else None
     marks = post.author, post.lang, post.source, post.repost, post.edit, web_address(post.url)
-    lat, lon = coordinates(post.lat, post.lon)
+    lat, lon = coordinates(post.lat, post.lon, position)
     where = post.location, lat, lon, post.country, post.region, post.geotag
     return Post(post.id, post.text, created_at, *marks, *where)
 
@@ -88,7 +88,7 @@ def post_of(values: Fields, created_at: datetime | None, position: str, place: o
     text = checked_text(get("text"))
     if not text or text.isspace():
         raise BadMessage("empty", "the text is empty")
-    lat, lon = coordinates(get("lat"), get("lon"))
+    lat, lon = coordinates(get("lat"), get("lon"), position)
     return Post(
         exact_id(get("id"), position) or derived_id(text, place),
         text,

@@ -266,7 +266,7 @@ def test_what_reddit_removed_is_no_text_and_no_author(read):
 @pytest.mark.parametrize(
     "content",
     [
-        'text;Latitude;Longitude;Country;State;City\nflu;"53,8";-1,5;GB;England;Leeds',
+        'text;Latitude;Longitude;Country;State;City\nflu;"53,8°";−1,5;GB;England;Leeds',
         'text,coordinates,place_country_code,region,place,retweet_id\nflu,"-1.5,53.8",GB,England,Leeds,',
         {
             "text": "flu",
