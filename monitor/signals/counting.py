@@ -14,11 +14,11 @@ from monitor.posts.post import Post
 from monitor.privacy.aggregate import is_aggregate
 from monitor.privacy.authors import Authors
 from monitor.settings import Settings
-from monitor.signals import counts
+from monitor.signals import reading
 from monitor.signals.clock import REASONS, Clock, disorder_seconds
-from monitor.signals.metrics import UNCOUNTED
-from monitor.signals.tally import Timed, Verdict, tally
-from monitor.signals.terms import Terms
+from monitor.signals.metrics import COUNTED, UNCOUNTED
+from monitor.signals.tally import Spot, Timed, Verdict, tally
+from monitor.signals.terms import HARMS, Terms
 from monitor.store.state import State
 
 log = structlog.get_logger()
@@ -26,6 +26,8 @@ log = structlog.get_logger()
 _POSTS_A_TALLY = 600
 # Half of Kafka's default limit.
 _TALLY_BYTES = 500_000
+# A post that scores this much and is no report is of the kind that the model sometimes mistakes for one.
+_DOUBTFUL = 0.05
 
 
 class Counting:
@@ -38,7 +40,7 @@ class Counting:
         self._settings = settings
         self._detector = detector
         self._authors = authors
-        self._clock = Clock(settings.signals, (counts.newest_minute(state.query) or 0) * 60)
+        self._clock = Clock(settings.signals, (reading.newest_minute(state.query) or 0) * 60)
         self._terms = Terms(detector.tasks)
         self._waiting: list[Timed] = []
         self._warned: set[str] = set()
@@ -55,8 +57,9 @@ class Counting:
             for at, (post, results) in zip(times, own, strict=True)
             if at is not None
         ]
+        COUNTED.inc(len(timed))
         self._waiting += timed
-        reported = any(verdict.positive for each in timed for verdict in each.verdicts)
+        reported = any(verdict.counts for each in timed for verdict in each.verdicts)
         return self.tallies() if reported or len(self._waiting) >= _POSTS_A_TALLY else []
 
     def tallies(self) -> list[Record]:
@@ -79,21 +82,36 @@ class Counting:
         """Differs whenever the same posts would be counted otherwise, which must not pass for a rise."""
         settings, task = self._settings, model.task
         edition = f"{model.name} {settings.thresholds.get(task)} {settings.target_precision.get(task)}"
+        if task in settings.target_recall:
+            edition += f" {settings.target_recall[task]}"
         if model.encoder and not model.version:  # Every release calls its starter version 0.
             edition += f" {model.encoder.identity}"
+        if self._terms.has_hazards(task):  # Release 1.0 counted their casualty reports alone.
+            edition += " located"
         return edition + (" fast" if model.teacher and settings.fast else "")
 
     def _verdicts(self, post: Post, results: list[Result]) -> list[Verdict]:
-        settings, tasks = self._settings, self._detector.tasks
-        return [
-            Verdict(result.task, terms, result.positive, is_aggregate(tasks[result.task], post, settings))
-            for result in results
-            if (
-                terms := self._terms.of(
-                    result.task, post.text, ((at.concept, at.term) for at in result.evidence)
-                )
-            )
-        ]
+        found = (self._verdict(post, result) for result in results)
+        return [verdict for verdict in found if verdict.terms]
+
+    def _verdict(self, post: Post, result: Result) -> Verdict:
+        """A hazard counts where a post puts it, even with no casualty. A profile does not place it."""
+        task, place = result.task, result.place
+        terms = self._terms.of(task, post.text, ((at.concept, at.term) for at in result.evidence))
+        aggregate = is_aggregate(self._detector.tasks[task], post, self._settings)
+        verdict = Verdict(task, terms, result.positive, aggregate, alerted=result.positive and not aggregate)
+        if self._terms.has_hazards(task):
+            if not place or place.origin == "profile":
+                return verdict
+            spot = None if aggregate else Spot(place.name, place.lat, place.lon, place.level == "town")
+            counts = result.positive or not HARMS.issuperset(terms)
+            return verdict._replace(counts=counts, place=place.region or place.country, spot=spot)
+        if not result.positive:
+            return verdict._replace(doubtful=result.score >= _DOUBTFUL)
+        pairs = {
+            (fact.drug, fact.term) for fact in result.facts if fact.drug in terms and fact.drug and fact.term
+        }
+        return verdict._replace(place=place.region or place.country if place else "", pairs=sorted(pairs))
 
     def _report(self, left_out: Counter[str]) -> None:
         for reason, count in left_out.items():

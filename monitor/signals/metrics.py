@@ -1,5 +1,6 @@
 """The metrics of signals. There are thousands of terms, so only the leading and the signalled ones show."""
 
+import collections
 import time
 from collections.abc import Collection
 
@@ -9,26 +10,31 @@ from monitor.signals.history import DAY
 from monitor.signals.trends import Trends
 
 RAISED = Counter("monitor_signals_total", "Signals raised.", ["task", "kind"])
+COUNTED = Counter("monitor_signal_counted_total", "Posts counted at their time, reports or not.")
 UNCOUNTED = Counter(
     "monitor_signal_uncounted_total", "Posts left out of the counts for their time.", ["reason"]
 )
 OBSERVED = Gauge("monitor_signal_observed", "Reports behind a recent signal.", ["task", "term", "kind"])
 EXPECTED = Gauge("monitor_signal_expected", "Reports expected in their place.", ["task", "term", "kind"])
+COUNTRIES = Gauge("monitor_signal_countries", "Signals of the last day, by country.", ["task", "country"])
 HISTORY = Gauge("monitor_signal_history_days", "Earlier days that the newest is compared with.", ["task"])
 REPORTS = Gauge("monitor_term_reports", "Reports of a leading term on the newest UTC day.", ["task", "term"])
 
-_SIGNALS, _TERMS_A_TASK = 20, 15
+_SIGNALS, _COUNTRIES, _TERMS_A_TASK = 20, 20, 15
 
 
 def measure(trends: Trends, tasks: Collection[str]) -> None:
     """Brings the gauges up to date. Blocks."""
-    recent = trends.raised_since(time.time() - DAY, _SIGNALS)
+    recent = trends.raised_since(time.time() - DAY, 10_000)
     leading = [row for task in tasks for row in trends.terms(task, days=1, limit=_TERMS_A_TASK)]
-    for gauge in (OBSERVED, EXPECTED, REPORTS):
+    for gauge in (OBSERVED, EXPECTED, COUNTRIES, REPORTS):
         gauge.clear()
-    for signal in reversed(recent):
+    for signal in reversed(recent[:_SIGNALS]):
         OBSERVED.labels(signal.task, signal.term, signal.kind).set(signal.observed)
         EXPECTED.labels(signal.task, signal.term, signal.kind).set(signal.expected)
+    countries = collections.Counter((signal.task, signal.country) for signal in recent if signal.country)
+    for labels, count in countries.most_common(_COUNTRIES):
+        COUNTRIES.labels(*labels).set(count)
     for row in leading:
         REPORTS.labels(row["task"], row["term"]).set(row["reports"])
     for task in tasks:

@@ -1,76 +1,23 @@
-"""The signal: finding it in the stored counts, keeping it without text, and its form as a message."""
+"""Finding signals in the stored counts."""
 
-import json
 import sqlite3
-import time
-import uuid
 from datetime import UTC, datetime
-from functools import cache
-from typing import Any, Self
 
 import msgspec
 
-from monitor.kafka.records import Record, cloud_event
-from monitor.kafka.topics import SIGNALS
 from monitor.settings.signals import SignalSettings
-from monitor.signals import counts
-from monitor.signals.events import RISE, Alarm, find_alarms, new_events
+from monitor.signals import counts, pairs, reading
+from monitor.signals.areas import area_code, area_number
+from monitor.signals.events import search_day
 from monitor.signals.history import DAY, LOOKBACK_DAYS, MINUTES
-from monitor.store.alerts import StoredAlerts
+from monitor.signals.kinds import PAIR, RISE
+from monitor.signals.message import Signal, read_signals, signal_id, store
+from monitor.signals.statistics.alarms import Alarm
+from monitor.signals.statistics.disproportion import reporting_ratio
 
-# Consumers store ids, so neither this nor the way an id is derived may ever change.
-_NAMESPACE = uuid.UUID("b5a1c7de-52f3-4e0b-8c46-7d9e13a0f6c2")
 _EXAMPLES = 5
-# Of the term-days waiting, how many one transaction takes, so that other writers get their turn.
-_AT_ONCE = 50
-
-
-class Signal(msgspec.Struct):
-    """`examples` holds only the ids of alerts, so that nothing of a deleted post is left here."""
-
-    id: str
-    at: datetime
-    task: str
-    term: str
-    kind: str
-    observed: int
-    expected: float
-    limit: float
-    window_minutes: int
-    examples: list[dict[str, str]] = []
-
-    @classmethod
-    def read(cls, record: Record) -> Self:
-        message = msgspec.json.decode(record.value or b"")
-        examples = [{"id": alert["id"]} for alert in message.get("examples", ())]
-        return msgspec.convert(message | {"examples": examples}, cls)
-
-    def message(self, alerts: StoredAlerts) -> dict[str, Any]:
-        """With those of its example alerts that are still stored. Blocks."""
-        message: dict[str, Any] = msgspec.to_builtins(self)
-        ids = [example["id"] for example in message.pop("examples")]
-        examples = [stored.alert for stored in alerts.by_ids(ids)]
-        return message | ({"examples": examples} if examples else {})
-
-
-def signal_record(message: dict[str, Any]) -> Record:
-    headers = cloud_event("signal", message["id"], message["at"])
-    return Record(SIGNALS, message["id"], msgspec.json.encode(message), headers)
-
-
-def store(db: sqlite3.Connection, signal: Signal, *, sent: bool) -> None:
-    """The first version to have been sent stands."""
-    row = [signal.id, signal.task, signal.term, signal.at.timestamp(), msgspec.json.encode(signal)]
-    db.execute(
-        "INSERT INTO signals VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
-        "SET at = excluded.at, signal = excluded.signal, sent = excluded.sent WHERE NOT sent",
-        [*row, time.time(), sent],
-    )
-
-
-def read_signals(query: counts.Query, where: str, *values: object) -> list[Signal]:
-    rows = query(f"SELECT signal FROM signals WHERE {where}", values)
-    return [msgspec.json.decode(signal, type=Signal) for (signal,) in rows]
+# How many of the waiting terms one transaction collapses or searches, so that other writers get their turn.
+_COLLAPSED, _SEARCHED = 100, 500
 
 
 def catch_up(db: sqlite3.Connection, settings: SignalSettings, *, leader: bool) -> bool:
@@ -78,55 +25,69 @@ def catch_up(db: sqlite3.Connection, settings: SignalSettings, *, leader: bool) 
 
     The others leave their days unchecked, and go through them, oldest first, if they come to lead.
     """
-    waiting = "SELECT task, term, day FROM signal_days WHERE {} ORDER BY day LIMIT ?"
-    changed = db.execute(waiting.format("changed IS NOT NULL"), [_AT_ONCE]).fetchall()
-    for task, term, day in changed:
-        counts.collapse(db, task, term, day)
-    if len(changed) == _AT_ONCE or not leader:
-        return bool(changed)
-    unchecked = db.execute(waiting.format("unchecked"), [_AT_ONCE]).fetchall()
-    traffic_of = cache(lambda day: counts.read_traffic(db.execute, day, day))
-    histories_of = cache(lambda task, day: counts.read_histories(db.execute, task, day, day))
-    for task, term, day in unchecked:
-        where = (task, term, day)
-        db.execute("UPDATE signal_days SET unchecked = 0 WHERE task = ? AND term = ? AND day = ?", where)
-        times = counts.read_times(db.execute, task, term, (day - 1) * DAY, (day + 1) * DAY)
-        if len(times) < settings.min_count:
-            continue
-        alarms = find_alarms(day, times, histories_of(task, day)(term), traffic_of(day), settings)
-        db.execute("DELETE FROM signal_alarms WHERE task = ? AND term = ? AND day = ?", where)
-        earlier, signalled = _known(db, task, term, day) if alarms else ([], [])
-        rows = [(*where, msgspec.json.encode(alarm)) for alarm in alarms]
+    if counts.collapse(db, _COLLAPSED) == _COLLAPSED or pairs.collapse(db, _COLLAPSED) == _COLLAPSED:
+        return True
+    if not leader:
+        return False
+    if waiting := db.execute(
+        "SELECT task, day FROM signal_days WHERE unchecked ORDER BY day LIMIT 1"
+    ).fetchone():
+        task, day = waiting
+        _search(db, task, day, settings)
+        return True
+    for (task,) in set(db.execute("UPDATE signal_pairs SET unchecked = 0 WHERE unchecked RETURNING task")):
+        told = {(each.term, each.reaction) for each in read_signals(db.execute, "task = ?", task)}
+        for standout in pairs.standouts(db.execute, task, told, settings):
+            store(db, _pair_signal(db, task, standout), sent=False)
+    return False
+
+
+def _search(db: sqlite3.Connection, task: str, day: int, settings: SignalSettings) -> None:
+    sql = "SELECT term FROM signal_days INDEXED BY signal_days_unchecked WHERE unchecked AND day = ?"
+    terms = [term for (term,) in db.execute(f"{sql} AND task = ? LIMIT ?", [day, task, _SEARCHED])]
+    for change in ("UPDATE signal_days SET unchecked = 0", "DELETE FROM signal_alarms"):
+        db.executemany(
+            f"{change} WHERE task = ? AND term = ? AND day = ?", [(task, term, day) for term in terms]
+        )
+    stream = reading.read_stream(db.execute, task, day, day, reading.read_traffic(db.execute, day, day))
+    for term, alarms, events in search_day(
+        day,
+        reading.read_history(db.execute, task, terms, stream),
+        stream,
+        lambda term: reading.read_reports(db.execute, task, term, (day - 1) * DAY, (day + 1) * DAY),
+        lambda term: _known(db, task, term, day),
+        settings,
+    ):
+        rows = [(task, term, day, msgspec.json.encode(alarm)) for alarm in alarms]
         db.executemany("INSERT INTO signal_alarms VALUES (?, ?, ?, ?)", rows)
-        for alarm in new_events(alarms, earlier, signalled, traffic_of(day), settings):
+        for alarm in events:
             store(db, _signal(db, task, term, alarm, settings), sent=False)
-    return len(unchecked) == _AT_ONCE
 
 
-def _known(db: sqlite3.Connection, task: str, term: str, day: int) -> tuple[list[Alarm], list[Alarm]]:
+def _known(db: sqlite3.Connection, task: str, term: str, day: int) -> list[Alarm]:
     """The term's alarms before the day, and its signals around it."""
     first, last = day - LOOKBACK_DAYS, day + LOOKBACK_DAYS
     sql = "SELECT alarm FROM signal_alarms WHERE task = ? AND term = ? AND day >= ? AND day < ?"
     earlier = [msgspec.json.decode(row[0], type=Alarm) for row in db.execute(sql, [task, term, first, day])]
-    signalled = [
-        Alarm(each.kind, each.at.timestamp(), each.at.timestamp(), each.observed, each.expected, each.limit)
-        for each in read_signals(db.execute, counts.TERM_SPAN, task, term, first * DAY, last * DAY)
+    return earlier + [
+        Alarm(each.kind, at, at, each.observed, each.expected, each.limit, area_number(each.place))
+        for each in read_signals(db.execute, reading.TERM_SPAN, task, term, first * DAY, last * DAY)
+        for at in [each.at.timestamp()]
     ]
-    return earlier, signalled
 
 
 def _signal(db: sqlite3.Connection, task: str, term: str, alarm: Alarm, settings: SignalSettings) -> Signal:
     if alarm.kind == RISE:
-        window, slot = MINUTES, DAY
-        start = alarm.at - alarm.at % DAY
+        window, slot = alarm.days * MINUTES, DAY
+        start = (alarm.at // DAY + 1 - alarm.days) * DAY
     else:
         # Two bursts lie more than the long window apart, so no two share a slot of that length.
         window, slot = settings.burst_minutes, settings.burst_baseline_minutes * 60
         start = alarm.at - window * 60
-    name = json.dumps([task, term, alarm.kind, int(alarm.at // slot) * slot])
-    examples = counts.read_alert_ids(db.execute, task, term, start, alarm.at + 0.001, _EXAMPLES)
+    place = area_code(alarm.area)
+    examples = reading.read_alert_ids(db.execute, task, term, start, alarm.at + 0.001, alarm.area, _EXAMPLES)
     return Signal(
-        id=str(uuid.uuid5(_NAMESPACE, name)),
+        id=signal_id(task, term, alarm.kind, int(alarm.at // slot) * slot, place),
         at=datetime.fromtimestamp(alarm.at, UTC),
         task=task,
         term=term,
@@ -135,5 +96,33 @@ def _signal(db: sqlite3.Connection, task: str, term: str, alarm: Alarm, settings
         expected=round(alarm.expected, 2),
         limit=round(alarm.limit, 2),
         window_minutes=window,
+        country=place.partition("-")[0] or None,
+        region=place if "-" in place else None,
         examples=[{"id": alert} for alert in examples],
+    )
+
+
+def _pair_signal(db: sqlite3.Connection, task: str, standout: pairs.Standout) -> Signal:
+    (drug, reaction, *_), since, at, margins, limit = standout
+    ratio = reporting_ratio(margins)
+    examples = db.execute(
+        f"SELECT alert FROM signal_reactions WHERE {pairs.PAIR_IS} AND at <= ? AND first AND alert NOT NULL "
+        "ORDER BY at DESC LIMIT ?",
+        [task, drug, reaction, at, _EXAMPLES],
+    )
+    return Signal(
+        id=signal_id(task, drug, PAIR, int(at // DAY) * DAY, reaction),
+        at=datetime.fromtimestamp(at, UTC),
+        task=task,
+        term=drug,
+        kind=PAIR,
+        observed=int(margins.own.item()),
+        expected=round(ratio.expected.item(), 2),
+        limit=round(limit, 2),
+        window_minutes=int(at // DAY - since // DAY + 1) * MINUTES,
+        reaction=reaction,
+        prr=round(ratio.prr.item(), 2),
+        low=round(ratio.low.item(), 2),
+        high=round(ratio.high.item(), 2),
+        examples=[{"id": alert} for (alert,) in examples],
     )

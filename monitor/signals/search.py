@@ -1,7 +1,6 @@
 """Every worker adds all the tallies to its own counts. The leader searches them, and raises the signals."""
 
 import asyncio
-import sqlite3
 import time
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -13,9 +12,9 @@ from monitor.kafka.topics import COUNTS, SIGNALS
 from monitor.settings import Settings
 from monitor.signals import counts, metrics, raising
 from monitor.signals.clock import disorder_seconds
-from monitor.signals.events import KINDS
 from monitor.signals.history import DAY
-from monitor.signals.raising import Signal, read_signals, signal_record
+from monitor.signals.kinds import KINDS
+from monitor.signals.message import Signal, read_signals, signal_record, store
 from monitor.signals.tally import Tally
 from monitor.signals.trends import Trends
 from monitor.store.alerts import StoredAlerts
@@ -26,6 +25,7 @@ log = structlog.get_logger()
 # While posts come out of order, days are half filled, so the search waits for a lull, though not for ever.
 # A file can wait longer, as its end brings a search.
 _LULL_SECONDS, _FILE_LULL_SECONDS, _LONGEST_WAIT_SECONDS = 5, 20, 60
+_LOGGED = ("task", "term", "kind", "country", "region", "reaction", "at", "observed")
 
 
 class SignalSearch:
@@ -50,7 +50,7 @@ class SignalSearch:
         """Records of `counts`, and of `signals`, so that a new leader knows what has been raised."""
         if signals := [Signal.read(record) for record in records if record.topic == SIGNALS]:
             for signal in signals:
-                await self._state.write(partial(raising.store, signal=signal, sent=True))
+                await self._state.write(partial(store, signal=signal, sent=True))
             await self.measure()
         with usable((record for record in records if record.topic == COUNTS), Tally.read) as tallies:
             await self._add(tallies)
@@ -84,12 +84,7 @@ class SignalSearch:
             if not tally.in_order:
                 self._lull_at = time.monotonic() + (_FILE_LULL_SECONDS if self._replaying else _LULL_SECONDS)
             self._newest_minute = max(self._newest_minute, *tally.minutes)
-
-        def add(db: sqlite3.Connection) -> None:
-            for tally in tallies:
-                counts.add(db, tally)
-
-        await self._state.write(add)
+        await self._state.write(partial(counts.add, tallies=tallies))
 
     async def _search(self) -> None:
         """A signal is stored before it is sent, so a crash in between only delays it."""
@@ -113,6 +108,6 @@ class SignalSearch:
         except Rejected:
             message.pop("examples", None)
             await self._bus.publish([signal_record(message)])
-        await self._state.write(partial(raising.store, signal=signal, sent=True))
+        await self._state.write(partial(store, signal=signal, sent=True))
         metrics.RAISED.labels(signal.task, signal.kind).inc()
-        log.info("signal", **{key: message[key] for key in ("task", "term", "kind", "at", "observed")})
+        log.info("signal", **{key: message[key] for key in _LOGGED if key in message})

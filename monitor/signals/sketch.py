@@ -37,3 +37,9 @@ def distinct(registers: bytes) -> float:
         return size * math.log(size / empty)
     harmonic = float(np.exp2(-np.frombuffer(registers, np.uint8).astype(float)).sum())
     return 0.7213 / (1 + 1.079 / size) * size**2 / harmonic
+
+
+def crowd(sketch: bytes) -> float:
+    """Of a sketch of authors joined to one of texts: the fewer, so that no busy account or copy counts."""
+    half = len(sketch) // 2
+    return min(distinct(sketch[:half]), distinct(sketch[half:]))

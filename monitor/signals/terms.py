@@ -40,6 +40,9 @@ class Terms:
             terms += [syndrome for term in terms for syndrome in syndromes_of(term)]
         return list(dict.fromkeys(terms))
 
+    def has_hazards(self, task: str) -> bool:
+        return task in self._finders
+
     def _first_hazard(self, task: str, text: str) -> list[str]:
         named = (each.term for each in self._finders[task].find(text))
         return [term for term in named if term and term not in HARMS][:1]

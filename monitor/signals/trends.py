@@ -1,50 +1,57 @@
-"""What the page shows of the counts and the signals."""
+"""The counts over time, and the signals with their figures as they stand now."""
 
 import math
-from typing import Any
+import time
+from functools import cache
 
 import numpy as np
 
 from monitor.errors import UserError
-from monitor.settings.signals import SignalSettings
-from monitor.signals import counts
-from monitor.signals.bursts import burst_band
-from monitor.signals.ears import baseline_days, daily_band
-from monitor.signals.history import DAY, MINUTES, Floats, History, Traffic
-from monitor.signals.raising import Signal, read_signals
-from monitor.store.alerts import StoredAlerts
-from monitor.store.state import State
+from monitor.signals import reading
+from monitor.signals.areas import area_number, last_within
+from monitor.signals.curve import Curve
+from monitor.signals.history import DAY, MINUTES
+from monitor.signals.kinds import BURST, PAIR
+from monitor.signals.message import Signal, read_signals
+from monitor.signals.reactions import pair_rows
+from monitor.signals.statistics.baseline import baseline_days
+from monitor.signals.statistics.traffic import Traffic
+from monitor.signals.view import Json, View, counted, rounded
+from monitor.signals.wording import place_name
 
 MAX_POINTS = 2000
+# For how long a rise is shown with the newest day's count.
+_FOLLOWED_DAYS = 14
 
-Json = dict[str, Any]
 
+class Trends(View):
+    """A `place` is an ISO code, or "" for everywhere."""
 
-class Trends:
-    """Queries, usable from any thread. They block, and raise StorageError. Times are Unix seconds.
-
-    Unless told otherwise, a period ends with the newest post seen, so that a replay of old posts shows.
-    """
-
-    def __init__(self, state: State, settings: SignalSettings) -> None:
-        self._query = state.query
-        self._alerts = StoredAlerts(state)
-        self._settings = settings
-
-    def terms(self, task: str | None = None, days: int = 14, limit: int = 100) -> list[Json]:
+    def terms(
+        self, task: str | None = None, days: int = 14, limit: int = 100, end: float | None = None
+    ) -> list[Json]:
         """The terms with reports: those with signals first, then the most reported."""
-        last = (counts.newest_minute(self._query) or 0) // MINUTES
+        last = int(((end or self.newest() or 1) - 1) // DAY)
         rows = self._query(
-            "SELECT task, term, sum(reports) AS total, sum(iif(day = ?1, reports, 0)), "
-            "(SELECT count(*) FROM signals WHERE task = d.task AND term = d.term AND at >= ?2 * 86400) "
-            "AS raised FROM signal_days d WHERE day >= ?2 AND reports AND task = ifnull(?3, task) "
-            "GROUP BY task, term ORDER BY raised > 0 DESC, total DESC, task, term LIMIT ?4",
+            "SELECT task, term, total, latest, (SELECT count(*) FROM signals "
+            "WHERE task = d.task AND term = d.term AND at >= ?2 * 86400 AND at < (?1 + 1) * 86400) "
+            "AS raised FROM ("
+            "SELECT task, term, sum(reports) AS total, sum(iif(day = ?1, reports, 0)) AS latest "
+            "FROM signal_days INDEXED BY signal_days_by_day "
+            "WHERE day BETWEEN ?2 AND ?1 AND reports AND task = ifnull(?3, task) GROUP BY task, term"
+            ") d ORDER BY raised > 0 DESC, total DESC, task, term LIMIT ?4",
             [last, last - days + 1, task or None, max(0, limit)],
         )
         return [dict(zip(("task", "term", "reports", "latest", "signals"), row, strict=True)) for row in rows]
 
     def trend(
-        self, task: str, term: str, days: float = 14, minutes: int = MINUTES, end: float | None = None
+        self,
+        task: str,
+        term: str,
+        days: float = 14,
+        minutes: int = MINUTES,
+        end: float | None = None,
+        place: str = "",
     ) -> Json:
         """Counts in bins of `minutes`, with the band, the outages and the signals.
 
@@ -58,8 +65,8 @@ class Trends:
         if end is not None and not 0 < end < 2**37:
             raise UserError("The end of a trend must be a time in Unix seconds.")
         about = {"task": task, "term": term, "minutes": minutes, "needed_days": self._settings.min_days}
-        newest = counts.newest_minute(self._query)
-        if newest is None:
+        about |= _placed(place) | {"down_since": (down_since := self._down_since())}
+        if not (present := int(time.time()) if down_since else self.newest()):
             return about | {
                 "status": "no_data",
                 "history_days": 0,
@@ -68,78 +75,126 @@ class Trends:
                 "signals": [],
             }
 
-        seen_until, step = (newest + 1) * 60, minutes * 60
-        stop = math.ceil((end or seen_until) / step) * step
+        step = minutes * 60
+        stop = math.ceil((end or present) / step) * step
         edges = stop - step * np.arange(math.ceil(days * MINUTES / minutes), -1, -1.0)
         start = int(edges[0])
-        first, last = start // DAY, (stop - 1) // DAY
-        traffic = counts.read_traffic(self._query, first, last)
-        history = counts.read_histories(self._query, task, first, last)(term)
-        times = counts.read_times(self._query, task, term, (first - 1) * DAY, stop)
-
-        outages = [(max(since, start), min(until, stop, seen_until)) for since, until in traffic.outages()]
-        outages = [(since, until) for since, until in outages if since < until]
-        lost = np.zeros(len(edges) - 1)
-        for since, until in outages:
-            lost += np.diff(edges.clip(since, until))
-        passed = np.diff(np.minimum(edges, seen_until))
-        bands = np.full((len(lost), 2), np.nan)
-        for day in range(first, last + 1):
-            own = edges[:-1] // DAY == day
-            bands[own] = self._bands(day, edges[1:][own] - 1, minutes, times, history, traffic)
+        traffic = self._traffic(start, stop, present)
+        outages = _clipped(traffic.outages(), start, min(stop, present))
+        lost = sum((np.diff(edges.clip(since, until)) for since, until in outages), np.zeros(len(edges) - 1))
+        passed = np.diff(np.minimum(edges, present))
+        curve = Curve(self._query, task, term, area_number(place), edges, traffic, self._settings)
+        hide = bool(place) and self._hides(task, term, start, stop)
         points = [
-            {
-                "start": int(edges[index]),
-                "end": int(edges[index + 1]),
-                "count": count if lost[index] < passed[index] else None,
-                "expected": _rounded(bands[index, 0]),
-                "limit": _rounded(bands[index, 1]),
-                "missing": _rounded(lost[index] / step),
-            }
-            for index, count in enumerate(np.diff(np.searchsorted(times, edges)).tolist())
+            {"start": int(edges[index]), "end": int(edges[index + 1])}
+            | (counted(count, hide, "count") if count or lost[index] < passed[index] else {"count": None})
+            | {"expected": rounded(expected), "limit": rounded(limit), "missing": rounded(lost[index] / step)}
+            for index, (count, expected, limit) in enumerate(curve.points())
         ]
-        known = len(baseline_days(last, history, traffic, self._settings))
-        signals = read_signals(self._query, f"{counts.TERM_SPAN} ORDER BY at", task, term, start, stop)
+        known = curve.history_days()
         return about | {
             "status": "ok" if known >= self._settings.min_days else "too_little_history",
             "history_days": known,
             "points": points,
             "missing": [{"start": since, "end": until} for since, until in outages],
-            "signals": [signal.message(self._alerts) for signal in signals],
+            "signals": self.signals(task, term, 100, place, start, stop)[::-1],
         }
+
+    def outages(self, start: float, end: float) -> list[Json]:
+        """When the stream was not seen, up to now. That includes the time before its first post."""
+        end = min(end, time.time())
+        present = int(time.time()) if self._down_since() else self.newest() or 0
+        if self._is_live():
+            end = min(end, present)
+        found = _clipped(self._traffic(start, end, present).outages(), start, end) if start < end else []
+        return [{"start": since, "end": until} for since, until in found]
 
     def history_days(self, task: str) -> int:
         """How many earlier days the newest one is compared with."""
-        day = (counts.newest_minute(self._query) or 0) // MINUTES
-        history = counts.read_histories(self._query, task, day, day)("")
-        return len(baseline_days(day, history, counts.read_traffic(self._query, day, day), self._settings))
+        day = ((self.newest() or 1) - 1) // DAY
+        stream = reading.read_stream(self._query, task, day, day, reading.read_traffic(self._query, day, day))
+        return len(baseline_days(day, stream, self._settings)[1])
 
-    def alert_ids(self, task: str, term: str, start: float, end: float, limit: int = 50) -> list[str]:
-        """The alerts counted in the period, newest first. Reports in aggregate mode have none."""
-        return counts.read_alert_ids(self._query, task, term, start, end, max(0, limit))
-
-    def signals(self, task: str | None = None, term: str | None = None, limit: int = 50) -> list[Json]:
-        """Newest first, as on the topic, but without the examples that have been deleted since."""
-        where = "task = ifnull(?, task) AND term = ifnull(?, term) ORDER BY at DESC LIMIT ?"
-        signals = read_signals(self._query, where, task or None, term or None, max(0, limit))
-        return [signal.message(self._alerts) for signal in signals]
+    def signals(
+        self,
+        task: str | None = None,
+        term: str | None = None,
+        limit: int = 50,
+        place: str = "",
+        start: float = 0,
+        end: float = math.inf,
+    ) -> list[Json]:
+        """Newest first, as on the topic, less the examples deleted since, and with the figures of `now`."""
+        area, newest = area_number(place), self.newest() or 0
+        signals = read_signals(
+            self._query,
+            "task = ifnull(?, task) AND term = ifnull(?, term) AND at >= ? AND at < ? "
+            "AND area BETWEEN ? AND ? ORDER BY at DESC LIMIT ?",
+            *(task or None, term or None, start, end, area, last_within(area), max(0, limit)),
+        )
+        pairs = cache(lambda task: pair_rows(self._query, task, self._settings, self._mailed))
+        return [
+            each.message(self._alerts)
+            | _placed(each.place)
+            | {"now": _of_pair(each, pairs(each.task)) if each.kind == PAIR else self._now(each, newest)}
+            for each in signals
+        ]
 
     def raised_since(self, since: float, limit: int) -> list[Signal]:
         """Those published since that time by the clock, whenever their posts were made. Newest first."""
         return read_signals(self._query, "stored_at > ? AND sent ORDER BY at DESC LIMIT ?", since, limit)
 
-    def _bands(
-        self, day: int, ends: Floats, minutes: int, times: Floats, history: History, traffic: Traffic
-    ) -> Floats:
-        """The expected count and the limit of each of a day's bins, NaN where there is none."""
-        if minutes == self._settings.burst_minutes:
-            band = burst_band(day, ends, times, history, traffic, self._settings)
-            return np.column_stack([band.expected, band.limit])
-        if daily := daily_band(day, ends[-1:], history, traffic, self._settings):
-            limit = daily.limit[0] if minutes == MINUTES else np.nan
-            return np.array([daily.expected[0] * minutes / MINUTES, limit])
-        return np.full(2, np.nan)
+    def _now(self, signal: Signal, newest: int) -> Json:
+        area, at = area_number(signal.place), signal.at.timestamp()
+
+        def reports(start: float, end: float, name: str = "reports") -> Json:
+            where = [signal.task, signal.term, start, end, area, last_within(area)]
+            ((count,),) = self._query(
+                f"SELECT count(*) FROM signal_reports WHERE {reading.IN_AREA} AND counted", where
+            )
+            return counted(count, bool(area) and self._hides(signal.task, signal.term, start, end), name)
+
+        if signal.kind == BURST:
+            return reports(at - signal.window_minutes * 60, at + DAY)
+        end, today = (at // DAY + 1) * DAY, (newest - 1) // DAY * DAY
+        latest = reports(today, today + DAY, "latest") if end <= today < end + _FOLLOWED_DAYS * DAY else {}
+        return reports(end - signal.window_minutes * 60, end) | latest
+
+    def _is_live(self) -> bool:
+        """Whether the last posts were counted about when they were made."""
+        newest = self.newest()
+        if not newest or self._settings.stream == "replay":
+            return False
+        ((stored_at,),) = self._query(
+            "SELECT stored_at FROM signal_traffic WHERE day = ?", [(newest - 1) // DAY]
+        )
+        return self._settings.stream == "live" or bool(stored_at - newest < self._settings.late_minutes * 60)
+
+    def _down_since(self) -> int | None:
+        """When a live stream fell silent, if that silence is an outage by now."""
+        newest, now = self.newest() or 0, int(time.time())
+        if now - newest < 60 or not self._is_live():
+            return None
+        traffic = self._traffic(newest - 1, min(now, newest + 2 * DAY), now)
+        return next((since for since, _ in traffic.outages() if since == newest), None)
+
+    def _traffic(self, start: float, end: float, present: int) -> Traffic:
+        """With the day after, whose first post shows that a quiet evening was no outage."""
+        return reading.read_traffic(self._query, int(start // DAY), int(end // DAY) + 1, (present - 1) // 60)
 
 
-def _rounded(value: float) -> float | None:
-    return None if math.isnan(value) else round(float(value), 2)
+def _clipped(periods: list[tuple[int, int]], start: float, end: float) -> list[tuple[float, float]]:
+    return [
+        (max(since, start), min(until, end))
+        for since, until in periods
+        if max(since, start) < min(until, end)
+    ]
+
+
+def _placed(place: str) -> Json:
+    return {"place": place, "place_name": place_name(place)} if place else {}
+
+
+def _of_pair(signal: Signal, rows: list[Json]) -> Json:
+    row = next((row for row in rows if (row["drug"], row["reaction"]) == (signal.term, signal.reaction)), {})
+    return {name: row[name] for name in ("reports", "authors", "prr", "low", "high", "hidden") if name in row}

@@ -1,19 +1,48 @@
-"""What the page shows of the counts: trends and signals. All of it blocks."""
+"""What the page shows of the counts: trends, signals, the map and drugs' reactions. All of it blocks."""
 
-from typing import Any, Literal
+from typing import Annotated, Literal
 
-from monitor.settings.signals import SignalSettings
-from monitor.signals.history import MINUTES
+from pydantic import Field
+
+from monitor.concepts.lexicon import word_classes
+from monitor.facts.places import find_area
+from monitor.settings.signals import SignalSettings, split_products
+from monitor.signals.atlas import Atlas
+from monitor.signals.history import DAY, MINUTES
+from monitor.signals.reactions import Reactions
 from monitor.signals.trends import Trends
+from monitor.signals.view import Json
 from monitor.store.state import State
 from monitor.web.asks import AnyTask, UnixTime, Words
-
-Json = dict[str, Any]
 
 TERM_DAYS = 21
 
 
-class TrendAsk(AnyTask):
+class SignalsAsk(AnyTask):
+    """`place` is the code or the name of a country or region."""
+
+    place: Words | None = None
+
+    def code(self) -> str:
+        return find_area(self.place) if self.place else ""
+
+
+class MapAsk(AnyTask):
+    """Without `start`, the period is the `seconds` up to `end`, or else up to the newest post."""
+
+    term: Words | None = None
+    start: UnixTime | None = None
+    seconds: UnixTime = 7 * DAY
+    end: UnixTime | None = None
+
+
+class ReactionsAsk(AnyTask):
+    """`products` has commas between its names. Without it, the watchlist of the settings holds."""
+
+    products: Annotated[str, Field(max_length=4000)] | None = None
+
+
+class TrendAsk(SignalsAsk):
     """`task` narrows the list of terms; `term`, of the task `of`, is the one to draw."""
 
     of: Words | None = None
@@ -25,6 +54,8 @@ class TrendAsk(AnyTask):
 class Charts:
     def __init__(self, state: State, settings: SignalSettings) -> None:
         self._trends = Trends(state, settings)
+        self._atlas = Atlas(state, settings)
+        self._reactions = Reactions(state, settings)
         burst = max(bin for bin in range(1, settings.burst_minutes + 1) if MINUTES % bin == 0)
         # Each span's days, and the minutes of its bins.
         self._spans: dict[str, tuple[float, int]] = {
@@ -39,14 +70,25 @@ class Charts:
 
     def trends(self, ask: TrendAsk) -> Json:
         """The terms, and the trend of the one asked for, or else of the first."""
-        terms = self._trends.terms(ask.task, TERM_DAYS)
+        syndromes = word_classes("syndromes")
+        terms: list[Json] = [
+            row | {"syndrome": True} if row["term"] in syndromes else row
+            for row in self._trends.terms(ask.task, TERM_DAYS)
+        ]
         task, term = ask.of or ask.task, ask.term
         if not (task and term):
             if not terms:
                 return {"terms": [], "trend": None}
             task, term = terms[0]["task"], terms[0]["term"]
-        trend = self._trends.trend(task, term, *self._spans[ask.span], ask.end)
+        trend = self._trends.trend(task, term, *self._spans[ask.span], ask.end, ask.code())
         return {"terms": terms, "trend": trend | {"signals": _without_examples(trend["signals"])}}
+
+    def map(self, ask: MapAsk) -> Json:
+        asked = ask.task, ask.term, *self._atlas.period(ask.start, ask.end, ask.seconds)
+        return self._atlas.areas(*asked) | {"disasters": self._atlas.disasters(*asked)}
+
+    def reactions(self, ask: ReactionsAsk) -> Json:
+        return self._reactions.table(ask.task, None if ask.products is None else split_products(ask.products))
 
 
 def _without_examples(signals: list[Json]) -> list[Json]:

@@ -40,5 +40,5 @@ def summary(signals):
 
 
 WEEK = (9,) * 7
-# Day 7's 19th report of 36 passes 9 + 3.09 * 3.
-RISE = ("rise", "2025-03-10T12:20:00Z", 19, 9)
+# Day 7's 22nd report of 36 passes the limit.
+RISE = ("rise", "2025-03-10T14:20:00Z", 22, 9)

@@ -1,61 +1,70 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from monitor.settings.signals import SignalSettings
-from monitor.signals.ears import ears
-from monitor.signals.events import find_alarms, new_events
-from monitor.signals.history import DAY, LOOKBACK_DAYS, MINUTES, History, Traffic
+from monitor.signals.history import DAY, MINUTES
+from tests.signals.counts import STEADY, burst, kinds, signals
 
-SETTINGS = SignalSettings()
 NOON = DAY / 2
-STEADY = [10, 12, 9, 11, 8, 10, 13, 10, 9, 11]
 
 
-def signals(daily, *, extra=(), plain=None, down=(), models=None, mentions=None, others=None):
-    """The events of evenly spread reports. `plain` is a day's other posts a minute; `down` are outages."""
-    times = np.sort([*(d * DAY + (n + 0.5) * DAY / c for d, c in enumerate(daily) for n in range(c)), *extra])
-    posts = np.concatenate([np.ones(MINUTES) * (plain or {}).get(day, 20) for day in range(len(daily))])
-    for start, end in down:
-        posts[int(start * MINUTES) : int(end * MINUTES)] = np.nan
-        times = times[(times < start * DAY) | (times >= end * DAY)]
-    days = range(len(daily))
-    reports = {day: int((times // DAY == day).sum()) for day in days}
-    own = {day: (mentions or {}).get(day, 40 + reports[day]) for day in days}
-    history = History(
-        reports,
-        own,
-        {day: own[day] + (others or {}).get(day, 0) for day in days},
-        {day: (models or {}).get(day, {"first": day * DAY}) for day in days},
-    )
-    traffic = Traffic(dict(enumerate(posts.reshape(-1, MINUTES))), -LOOKBACK_DAYS, days[-1])
-    earlier, events = [], []
-    for day in days:
-        alarms = find_alarms(day, times[times < (day + 1) * DAY], history, traffic, SETTINGS)
-        events += new_events(alarms, earlier, events, traffic, SETTINGS)
-        earlier += alarms
-    return events
-
-
-def kinds(events):
-    return [(event.kind, int(event.at // DAY)) for event in events]
-
-
-def burst(day, second=NOON, count=40):
-    return day * DAY + second + 5 * np.arange(count)
-
-
-def test_the_limit_is_the_mean_and_so_many_sample_deviations():
-    assert ears(np.array([10.0, 20, 30]), np.ones(1), 3).at(0) == (20, 50)
-
-
-def test_a_flat_history_has_a_poisson_counts_deviation():
-    assert ears(np.full(7, 16.0), np.ones(1), 3).at(0) == (16, 28)
+def test_the_limit_of_a_steady_series_is_near_the_quantile_of_a_poisson_count():
+    (rise,) = signals([100] * 34 + [200])
+    assert rise.expected == 100
+    assert rise.limit == pytest.approx(stats.poisson.isf(0.001, 100), abs=2)
 
 
 def test_a_tripling_is_signalled_at_the_report_that_passes_the_limit():
     (rise,) = signals([*STEADY, 30])
-    assert (rise.kind, rise.observed, rise.at) == ("rise", 21, 10 * DAY + 20.5 * DAY / 30)
+    assert (rise.kind, rise.observed) == ("rise", int(rise.limit) + 1)
+    assert rise.at == 10 * DAY + (rise.observed - 0.5) * DAY / 30
     assert rise.expected == pytest.approx(np.mean(STEADY[:8]))
+
+
+def test_two_high_days_make_a_rise_that_neither_makes_alone():
+    assert signals([*STEADY, 20, 10, 20]) == []
+    assert kinds(signals([*STEADY, 20, 20])) == [("rise", 11)]
+
+
+def test_a_rise_of_a_few_reports_a_day_has_the_figures_of_all_its_days():
+    (rise,) = signals([0] * 20 + [3, 3])
+    assert (rise.observed, rise.days, rise.limit) == (6, 2, pytest.approx(5.5))
+
+
+def test_a_busy_weekday_is_no_rise_and_the_same_count_on_a_quiet_one_is():
+    weeks = [300, 200, 200, 200, 200, 120, 120] * 4
+    assert signals([*weeks, 300], first=28) == []
+    assert kinds(signals([*weeks, *weeks[:6], 200], first=28)) == [("rise", 34)]
+
+
+def test_an_outbreak_a_week_ago_is_not_taken_for_the_rhythm_of_the_week():
+    assert kinds(signals([10] * 7 + [60] + [10] * 6 + [30], first=14)) == [("rise", 14)]
+
+
+def test_a_network_that_grows_a_hundredfold_raises_nothing_and_hides_nothing():
+    sizes = np.geomspace(1, 100, 40)
+    daily, plain = np.round(5 * sizes).astype(int), dict(enumerate(sizes))
+    assert signals(daily, plain=plain, first=10) == []
+    assert kinds(signals([*daily[:-1], 2 * daily[-1]], plain=plain, first=39)) == [("rise", 39)]
+
+
+def test_a_series_that_always_varies_has_a_wider_band():
+    assert signals([30, 70, 45, 25, 80, 50, 35, 65, 55, 40, 90], first=10) == []
+    assert kinds(signals([50] * 10 + [90], first=10)) == [("rise", 10)]
+
+
+def test_more_series_make_each_limit_stricter_unless_more_false_signals_are_allowed():
+    daily = [*STEADY, 24]
+    assert signals(daily) and not signals(daily, family=20_000)
+    assert signals(daily, family=20_000, settings=SignalSettings(false_signals_a_week=1000))
+
+
+def test_a_rise_that_comes_with_far_more_doubtful_posts_is_put_down_to_news():
+    daily, usual = [50] * 10, dict.fromkeys(range(10), 20)
+    assert signals([*daily, 85], doubts=usual | {10: 70}) == []
+    assert kinds(signals([*daily, 85], doubts=usual | {10: 20})) == [("rise", 10)]
+    assert kinds(signals([*daily, 150], doubts=usual | {10: 60})) == [("rise", 10)]
 
 
 @pytest.mark.parametrize(("count", "expected"), [(4, []), (5, [("rise", 10)])])
@@ -119,6 +128,12 @@ def test_a_burst_is_signalled_once_at_its_fifth_report_and_not_as_a_rise_too():
 
 def test_a_burst_needs_no_days_of_history_and_may_span_midnight():
     assert kinds(signals([0, 0], extra=burst(0, DAY - 60))) == [("burst", 0)]
+
+
+def test_a_clump_of_posts_at_the_same_time_each_day_is_a_burst_only_once():
+    assert kinds(signals([0] * 3, extra=np.concatenate([burst(day, count=8) for day in range(3)]))) == [
+        ("burst", 0)
+    ]
 
 
 def test_a_second_burst_hours_later_is_a_second_event():

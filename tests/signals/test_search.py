@@ -70,7 +70,7 @@ def test_a_rise_is_raised_with_examples_while_the_stream_goes_on(run):
     assert summary([signal]) == [RISE]
     assert (signal["task"], signal["term"]) == ("phm", "flu")
     assert [alert["post"]["text"] for alert in signal["examples"]] == ["I have the flu"] * 5
-    assert run.trends.signals() == [signal]
+    assert run.trends.signals() == [signal | {"now": {"reports": 36}}]
 
 
 def test_the_signals_are_the_same_in_any_order_and_batching(tmp_path):
@@ -140,7 +140,7 @@ def test_aggregate_mode_gives_the_signal_and_nothing_of_any_post(run):
     (signal,) = run(posts)
     assert summary([signal]) == [RISE]
     assert "examples" not in signal
-    assert run.trends.alert_ids("phm", "flu", START, START + 8 * DAY) == []
+    assert run.state.query("SELECT DISTINCT alert FROM signal_reports") == [(None,)]
     for record in run.records:
         assert b"have the flu" not in record.value and b"author" not in record.value
         assert b"hash:" not in record.value and f'"{posts[-2].id}"'.encode() not in record.value
@@ -163,13 +163,12 @@ def test_a_trend_shows_an_outage_as_missing_and_says_when_history_is_short(run):
     assert trend["missing"][-1] == {"start": START + 2 * DAY - 29 * 60, "end": START + 3 * DAY}
 
 
-def test_a_trend_has_the_band_the_signal_and_the_alerts_behind_a_point(run):
-    signals = run(days(*WEEK, 36))
+def test_a_trend_has_the_band_and_the_signal(run):
+    (signal,) = run(days(*WEEK, 36))
     trend = run.trends.trend("phm", "flu", 8)
     last = trend["points"][-1]
-    assert (trend["status"], trend["signals"]) == ("ok", signals)
-    assert (last["count"], last["expected"], last["limit"]) == (36, 9, 18.27)
-    assert len(run.trends.alert_ids("phm", "flu", last["start"], last["end"])) == 36
+    assert (trend["status"], trend["signals"][0]["id"]) == ("ok", signal["id"])
+    assert (last["count"], last["expected"], last["limit"]) == (36, 9, 21.03)
     assert run.trends.terms() == [{"task": "phm", "term": "flu", "reports": 99, "latest": 36, "signals": 1}]
     for minutes in (60, 2):
         points = run.trends.trend("phm", "flu", 1, minutes, end=START + 8 * DAY)["points"]
@@ -201,7 +200,7 @@ def test_hashes_expire_first_and_then_everything(run):
     with run.state.transaction() as db:
         counts.expire(db, time.time(), time.time())
     tables = run.state.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'signal%'")
-    assert [run.state.query(f"SELECT * FROM {table}") for (table,) in tables] == [[]] * 7
+    assert [run.state.query(f"SELECT * FROM {table}") for (table,) in tables] == [[]] * 11
 
 
 def test_a_tally_fits_kafkas_limit_with_any_number_of_tasks(run):
