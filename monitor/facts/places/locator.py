@@ -9,11 +9,11 @@ from functools import lru_cache
 from monitor.errors import UserError
 from monitor.facts.places.areas import area, areas_named, find_area
 from monitor.facts.places.gazetteer import gazetteer
-from monitor.facts.places.meanings import Candidates, meanings
+from monitor.facts.places.meanings import Candidates
 from monitor.facts.places.peoples import areas_of_peoples
 from monitor.facts.places.place import LEVELS, Origin, Place
 from monitor.facts.places.profiles import place_in_profile, place_in_tag
-from monitor.facts.places.qualifiers import qualify
+from monitor.facts.places.qualifiers import meanings_at, qualify
 from monitor.facts.places.roles import Role, role_of
 from monitor.facts.places.weighing import Hints, weigh
 from monitor.posts.post import Post
@@ -47,8 +47,7 @@ class Locator:
         settled: dict[int, Candidates] = {}
         for start, end in spans:
             start += text.startswith("#", start)
-            name = text[start - (text[start - 1 : start] == "#") : end]
-            candidates, following = qualify(text, end, settled.get(start) or meanings(name))
+            candidates, following = qualify(text, end, settled.get(start) or meanings_at(text, start, end))
             names.append(candidates)
             settled |= following
         author = _place_of_post(post) or self._place_of_profile(post)

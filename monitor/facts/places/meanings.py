@@ -12,6 +12,7 @@ from monitor.facts.places.spelling import key
 Candidates = tuple[Candidate, ...]
 
 _LONGEST_NAME = 100
+_MOST_WORDS = 8
 _WORD = re.compile(r"[^\s,#@()/:;_–—-]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)")
 _POSSESSIVE = re.compile(r"['’]s?$", re.IGNORECASE)
@@ -53,7 +54,7 @@ def exactly(name: str) -> Candidates:
     spelling = key(name)
     found = gazetteer().candidates(spelling)
     capitals = name.isupper() or "." in name.rstrip(".")
-    if len(spelling) <= 4 and spelling.isascii() and (capitals or not _WORDS.fullmatch(spelling)):
+    if len(spelling) <= 4 and spelling.isascii() and (capitals or not is_word(name)):
         found += _lighter(gazetteer().candidates(spelling.upper()), 0 if capitals or "#" in name else 1.5)
     return tuple(sorted(found, key=lambda candidate: -candidate.weight))
 
@@ -78,6 +79,11 @@ def held_by(candidates: Candidates, holders: Candidates) -> tuple[Candidates, Ca
     return _certain(inner for inner, _ in pairs), _certain(outer for _, outer in pairs)
 
 
+def is_word(name: str) -> bool:
+    """Whether an abbreviation is also an everyday word."""
+    return bool(_WORDS.fullmatch(key(name)))
+
+
 def words_of(name: str) -> list[str]:
     return _WORD.findall(name)
 
@@ -85,7 +91,7 @@ def words_of(name: str) -> list[str]:
 def _cores(words: list[str]) -> Iterator[list[str]]:
     """The words with ever more padding taken from their ends."""
     padding = [bool(_PADDING.fullmatch(key(word))) for word in words]
-    if all(padding):
+    if all(padding) or len(words) > _MOST_WORDS:
         return
     cuts = [(a, b) for a in range(padding.index(False) + 1) for b in range(padding[::-1].index(False) + 1)]
     for start, end in sorted(cuts, key=sum):

@@ -2,13 +2,23 @@
 
 import re
 
-from monitor.facts.places.meanings import Candidates, exactly, held_by
+from monitor.facts.places.meanings import Candidates, exactly, held_by, is_word, meanings
 
 _NEXT_WORDS = re.compile(
     r" ?([,(])? ?#?(?<![^\W\d])([^\W\d][\w.’'-]*)( [^\W\d][\w.’'-]*)?( [^\W\d][\w.’'-]*)?"
 )
 _LIST_GOES_ON = re.compile(r"\.?,? (?:and|or|&) #?[A-Z]|, #?[A-Z][\w. ]{1,25},? (?:and|or|&) ")
+_BEFORE = re.compile(r"(?:#|\bupstate )$", re.IGNORECASE)
+_AFTER = re.compile(r" (?:state|county|city|province)\b", re.IGNORECASE)
 _ENDS = re.compile(r"\s*(?:$|[.,!?)])")
+
+
+def meanings_at(text: str, start: int, end: int) -> Candidates:
+    """What a span may mean. A word beside it can be a part of the name, as in "Washington state"."""
+    before = _BEFORE.search(text, max(0, start - 10), start)
+    after = _AFTER.match(text, end)
+    name = text[before.start() if before else start : end]
+    return (after and exactly(text[start : after.end()])) or meanings(name)
 
 
 def qualify(text: str, end: int, candidates: Candidates) -> tuple[Candidates, dict[int, Candidates]]:
@@ -29,7 +39,13 @@ def qualify(text: str, end: int, candidates: Candidates) -> tuple[Candidates, di
         inner, outer = held_by(candidates, holders)
         if inner and _is_address(candidates, inner, outer, name, listed):
             return inner, {start: outer}
-        if match[1] == "," and not listed and not inner and _is_elsewhere(candidates, holders, name):
+        plain_address = (
+            match[1] == ","
+            and not listed
+            and not is_word(name)
+            and (len(name) == 2 or _ENDS.match(text, stop))
+        )
+        if plain_address and not inner and _is_elsewhere(candidates, holders, name):
             return (), {}
     return candidates, {}
 

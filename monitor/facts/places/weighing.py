@@ -30,7 +30,7 @@ class Hints:
         bonus = 0.5 * (areas()[place.country].language == self.language)
         bonus += 2 if place.region in self.favoured else 1.1 * (place.country in self.favoured)
         if (author := self.author) and author.country == place.country:
-            bonus += 0.8 + 1.5 * (author.region is not None and author.region == place.region)
+            bonus += 1 + 1.3 * (author.region is not None and author.region == place.region)
             bonus += 1.2 * (author.level == place.level == "town" and author.km_to(place) < 80)
         return bonus
 

@@ -32,6 +32,8 @@ def told(place):
         ("Caught dengue in [Thailand], still ill", LEEDS, "Leeds GB-ENG profile"),
         ("Flu means no trip to [Rome]", LEEDS, "Leeds GB-ENG profile"),
         ("Watching [Liverpool] with a fever", LEEDS, "Leeds GB-ENG profile"),
+        ("Flu, so no [Paris] for me", LEEDS, "Leeds GB-ENG profile"),
+        ("I'm from [Denver] and I have flu", {}, "Denver US-CO text"),
         ("The [Chicago] flu got me", {}, "Chicago US-IL text"),
         ("My mum in [Leeds] has flu", DENVER, "Leeds GB-ENG text"),
         ("Ill in [Lyon]", {"country": "France"}, "Lyon FR-ARA text"),
@@ -74,6 +76,7 @@ def test_a_disaster_is_where_it_happened(text, fields, place):
         ("Dallas / Houston", "Texas US-TX"),
         ("Trinidad and Tobago", "Trinidad and Tobago TT"),
         ("she/her | Bristol, UK", "Bristol GB-ENG"),
+        pytest.param("N " * 35 + "Paris " + "N " * 35, None, id="endless padding"),
         ("Paradise, CA", "Paradise US-CA"),
         ("51.54123,-0.14321", "London GB-ENG"),
         *(

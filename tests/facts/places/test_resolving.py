@@ -63,6 +63,8 @@ def test_an_unsure_name_stays_unresolved(name):
         ("Sick in [Madrid], TX", [None]),
         ("[Paris], TX is sick. Poor [Paris]!", ["Paris US-TX", "Paris US-TX"]),
         ("Go to [Salem], or stay in [Boston]", ["Salem US-MA", "Boston US-MA"]),
+        ("Sick in [Chicago], OK?", ["Chicago US-IL"]),
+        ("Sick in [Washington] state and upstate [New York]", ["Washington US-WA", "New York US-NY"]),
         ("[DENVER] (AP) Snow", ["Denver US-CO"]),
     ],
 )
