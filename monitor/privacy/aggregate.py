@@ -10,4 +10,8 @@ def is_aggregate(task: Task, post: Post, settings: Settings) -> bool:
     privacy = settings.privacy
     if task.is_aggregate_among(privacy.aggregate_tasks):
         return True
-    return task.health and (post.source or "").lower() in map(str.lower, privacy.aggregate_sources)
+    source = (post.source or "").lower()
+    # A Telegram chat's source is telegram/CHAT.
+    return task.health and any(
+        each.lower() in (source, source.partition("/")[0]) for each in privacy.aggregate_sources
+    )
