@@ -63,6 +63,10 @@ class Stories(Alerts):
     order: Literal["serious", "newest"] = "serious"
 
 
+class Export(Filtered):
+    format: Literal["csv", "xlsx", "jsonl"]
+
+
 class About(Nothing):
     """Stories or single alerts, by their `subject`."""
 

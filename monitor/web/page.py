@@ -54,6 +54,7 @@ def make_page(state: State, learner: Learner) -> web.Application:
             web.get("/api/tasks", _endpoint(asks.Nothing, watching.tasks)),
             web.get("/api/alerts", _endpoint(asks.Alerts, watching.alerts)),
             web.get("/api/stories", _endpoint(asks.Stories, watching.stories)),
+            web.get("/api/export", _endpoint(asks.Export, watching.export)),
             web.get("/api/counts", _endpoint(asks.Nothing, watching.counts)),
             web.post("/api/triage", _endpoint(asks.Decide, deciding.decide)),
             web.delete("/api/triage", _endpoint(asks.Undo, deciding.undo)),
@@ -73,7 +74,7 @@ def make_page(state: State, learner: Learner) -> web.Application:
 def _endpoint(shape: type[Ask], answer: Callable[[Ask], object]) -> Handler:
     """Reads the query, or a JSON body of up to aiohttp's 1 MiB, and answers off the event loop.
 
-    An answer is JSON. A refusal is one message in plain text, which the page shows.
+    An answer is JSON, or a file. A refusal is one message in plain text, which the page shows.
     """
 
     def respond(given: bytes | dict[str, str]) -> web.Response:
@@ -84,7 +85,9 @@ def _endpoint(shape: type[Ask], answer: Callable[[Ask], object]) -> Handler:
         except ValidationError as error:
             return web.Response(status=400, text=asks.in_a_sentence(error))
         try:
-            return web.Response(body=msgspec.json.encode(answer(ask)), content_type="application/json")
+            if isinstance(found := answer(ask), web.Response):
+                return found
+            return web.Response(body=msgspec.json.encode(found), content_type="application/json")
         except UserError as error:
             return web.Response(status=503 if isinstance(error, StorageError) else 400, text=str(error))
         except Exception as error:

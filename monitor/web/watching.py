@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from aiohttp import web
+
+from monitor.delivery.export import write_alerts
 from monitor.detection.titles import title_of
 from monitor.detector import Detector
 from monitor.facts.places import Place, full_name
@@ -12,6 +15,7 @@ from monitor.store.state import State
 from monitor.store.stories import StoredStories, Story
 from monitor.store.triage import subject
 from monitor.web import asks
+from monitor.web.attachments import attachment
 
 Json = dict[str, Any]
 
@@ -51,6 +55,10 @@ class Watching:
     def stories(self, ask: asks.Stories) -> list[Json]:
         found = self._stories.latest(ask.filter(), PAGE, ask.before, serious_first=ask.order == "serious")
         return list(map(self._told, found))
+
+    def export(self, ask: asks.Export) -> web.Response:
+        alerts = self._alerts.each(ask.filter())
+        return attachment("alerts", ask.format, lambda file: write_alerts(file, ask.format, alerts))
 
     def counts(self, ask: asks.Nothing) -> list[Json]:
         """The stored alerts, by task, status and seriousness."""

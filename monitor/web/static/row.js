@@ -67,7 +67,7 @@ export class Row {
     if (!item) return;
     const { rank, ...seen } = item;
     this.#paint([seen, this.open, this.selected]);
-    const flags = { wrong: item.wrong, serious: item.alert.serious, selected: this.selected };
+    const flags = { wrong: item.wrong, serious: item.alert.serious, selected: this.selected, open: this.open };
     this.node.className = ["alert", item.status, ...Object.keys(flags).filter((name) => flags[name])].join(" ");
     this.node.dispatchEvent(new Event("redrawn", { bubbles: true }));
   }
