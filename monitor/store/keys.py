@@ -17,7 +17,7 @@ from monitor.detection.alert import Alert, terms_of
 # Stored signatures depend on all of these.
 _COLUMNS, _BITS, _BITS_A_KEY = 8, 63, 4
 # A word this long also finds the words that begin with it.
-STEM, _LONG_STEM = 4, 6
+STEM = 4
 
 _ACCENT = re.compile("[\u0300-\u036f\ufe0f]")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff"
@@ -53,7 +53,7 @@ def signature(words: Iterable[str], tags: Iterable[str]) -> list[int]:
     """One number for each of the columns b0 to b7."""
     bits = 0
     for word in words:
-        bits |= _bits(word[:STEM]) | (_bits(word[:_LONG_STEM]) if len(word) >= _LONG_STEM else 0)
+        bits |= _bits(word[:STEM]) | _bits(word[: STEM + 1]) | _bits(word[: STEM + 2])
     for each in tags:
         bits |= _bits(each)
     return [bits >> (_BITS * column) & (2**_BITS - 1) for column in range(_COLUMNS)]

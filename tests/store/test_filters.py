@@ -7,7 +7,7 @@ import pytest
 from monitor.detection.task import load_task
 from monitor.store.alerts import StoredAlerts
 from monitor.store.filters import Filter
-from monitor.store.keys import words_in
+from monitor.store.keys import signature, words_in
 from tests.store.stored import Store, alert, fact
 
 DENVER = {"name": "Denver", "country": "US", "region": "US-CO"}
@@ -79,3 +79,16 @@ def test_every_post_is_found_by_any_of_its_words_and_their_beginnings(kept):
         words = chance.choices(words_in(each["post"]["text"]), k=3)
         typed = " ".join(word[: chance.randint(4, 9)] for word in words)
         assert kept.alerts.latest(Filter(text=typed, ids=[each["id"]])), typed
+
+
+def test_stored_signatures_stay_valid():
+    assert signature(["thermometer"], ["term:flu"]) == [
+        0x200000020,
+        0x4100000000000000,
+        0x103000200,
+        0x0,
+        0x20002018008000,
+        0x0,
+        0x800000400000,
+        0x400,
+    ]
