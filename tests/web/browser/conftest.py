@@ -103,6 +103,8 @@ def page(watched_tab):
     tab, faults = watched_tab
     faults.clear()
     tab.set_viewport_size({"width": 1100, "height": 700})
+    tab.emulate_media(color_scheme="light")
+    tab.mouse.move(0, 0)
     yield tab
     tab.unroute_all()
     tab.goto("about:blank")

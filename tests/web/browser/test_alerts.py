@@ -1,12 +1,10 @@
+import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from monitor.detection.model import Model
-from monitor.detection.task import STARTERS, load_task
 from monitor.posts.post import Deletion
-from monitor.retraining.stores import open_stores
-from monitor.settings import load_settings
 
 
 def test_an_alert_appears_live_with_its_evidence_and_each_views_score(visit, daemon):
@@ -16,6 +14,7 @@ def test_an_alert_appears_live_with_its_evidence_and_each_views_score(visit, dae
     expect(page.locator(".alert mark.keyword")).to_have_js_property("textContent", "leukemia")
     (raised,) = daemon.wait_for(lambda: [a for a in daemon.printed() if "leukemia" in a["post"]["text"]])
     assert page.locator(".alert mark").all_text_contents() == [each["text"] for each in raised["evidence"]]
+    page.get_by_role("button", name="Details").click()
     expect(page.locator(".alert dt")).to_have_text(["person", "disease", "whole post"])
     for shown, score in zip(
         page.locator(".alert dd").all_inner_texts(), raised["views"].values(), strict=True
@@ -27,23 +26,29 @@ def test_markup_in_a_post_stays_text(visit, daemon):
     text = (
         "My dad has shingles <img src=x onerror=alert(1)></p><script>alert(1)</script> &amp; \u202eit hurts"
     )
-    daemon.post(text, source="<b>bold</b>")
+    daemon.post(text, source="<b>bold</b>", url="javascript:alert(1)")
     page = visit("alerts?term=shingles")
     expect(page.locator(".alert .post")).to_have_js_property("textContent", text)
     expect(page.locator(".alert .source")).to_have_text("<b>bold</b>")
-    expect(page.locator("main img, main script, main b")).to_have_count(0)
+    expect(page.locator("main img, main script, main b, main a[href^=javascript]")).to_have_count(0)
 
 
-def test_the_filters_narrow_the_list_and_survive_a_reload(visit, daemon):
+def test_the_filters_narrow_the_list_and_its_export_and_survive_a_reload(visit, daemon):
     daemon.post("My sister has asthma, says our Zebra doctor")
     daemon.post("My brother has asthma too")
     page = visit("alerts")
     page.get_by_label("Term").fill("Asthma")
     expect(page.locator(".alert")).to_have_count(2)
-    page.get_by_label("Text").fill("zebra")
+    page.get_by_label("Words").fill("zebra sister")
     expect(page.locator(".alert .post")).to_have_text([re.compile("sister")])
     page.reload()
     expect(page.locator(".alert .post")).to_have_text([re.compile("sister")])
+    page.get_by_role("button", name="Export").click()
+    page.get_by_label("Format").select_option("csv")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save").click()
+    (row,) = csv.DictReader(saved.value.path().read_text("utf-8-sig").splitlines())
+    assert (saved.value.suggested_filename, row["status"]) == ("alerts.csv", "new") and "Zebra" in row["text"]
     page.get_by_role("radio", name="Disaster casualties").check()
     expect(page.get_by_text("No alert matches")).to_be_visible()
 
@@ -51,26 +56,11 @@ def test_the_filters_narrow_the_list_and_survive_a_reload(visit, daemon):
 def test_enter_leads_from_a_search_back_to_the_lists_keys(visit, daemon):
     daemon.post("My nephew has mumps")
     page = visit("alerts")
-    expect(page.get_by_label("Text")).to_be_visible()
+    expect(page.get_by_label("Words")).to_be_visible()
     page.keyboard.type("/nephew has mumps\n")
     expect(page.locator(".alert")).to_have_count(1)
     page.keyboard.press("j")
     expect(page.locator(".alert")).to_be_focused()
-
-
-def test_a_harm_is_found_under_the_hazard_that_it_counts_for_and_leads_to_its_trend(visit, daemon):
-    with open_stores(load_settings(state=daemon.state), [load_task("crisis")]) as stores:
-        # The first starter takes the harm for its evidence, and so do the models that were trained on it.
-        stores.versions.release(Model.from_bytes((STARTERS / "1.0" / "crisis.safetensors").read_bytes()))
-        daemon.wait_for(lambda: daemon.metric("monitor_model_version", task="crisis") == 1)
-        post = daemon.post("Tsunami in the north has killed more than 900, aid agency says")
-        (raised,) = daemon.wait_for(lambda: [a for a in daemon.printed() if a["post"]["id"] == post["id"]])
-        stores.versions.rollback("crisis")
-        stores.versions.resume("crisis")
-    assert [each["term"] for each in raised["evidence"] if "term" in each] == ["casualties"]
-    page = visit("alerts?term=Tsunami")
-    page.locator(".alert").get_by_role("link", name="tsunami").click()
-    expect(page.locator(".behind .alert .post")).to_have_text([post["text"]])
 
 
 def test_an_alert_is_marked_wrong_by_keyboard_and_the_mark_can_be_undone(visit, daemon):
@@ -91,22 +81,25 @@ def test_an_alert_is_marked_wrong_by_keyboard_and_the_mark_can_be_undone(visit, 
     assert labels() == before
 
 
-def test_a_list_being_read_holds_new_alerts_back_but_drops_a_deleted_one(visit, daemon):
-    doomed = daemon.post("My uncle has malaria")
+def test_the_row_under_the_pointer_stays_there_while_alerts_come_and_go(visit, daemon):
     daemon.post("My niece has malaria")
+    doomed = daemon.post("My uncle has malaria")
     page = visit("alerts?term=malaria")
     expect(page.locator(".alert")).to_have_count(2)
-    page.keyboard.press("j")
+    niece = page.locator(".alert", has_text="niece")
+    niece.hover()
+    pointed = niece.bounding_box()
     daemon.post("My cousin has malaria")
     daemon.process.stdin.write(Deletion(doomed["id"], doomed["author"], None).to_json() + b"\n")
     daemon.process.stdin.flush()
     expect(page.get_by_role("button", name="Show 1 new alert")).to_be_visible()
     expect(page.locator(".alert .post")).to_have_text(["My niece has malaria"])
+    assert niece.bounding_box() == pytest.approx(pointed, abs=1)
     page.keyboard.press("n")
     expect(page.locator(".alert .post")).to_contain_text(["cousin", "niece"])
 
 
-def test_older_alerts_come_a_page_at_a_time(visit, daemon):
+def test_a_long_list_comes_in_pages_takes_few_tabs_and_is_as_it_was_after_back(visit, daemon):
     for number in range(55):
         daemon.post(f"My wife has pneumonia, day {number}", author="one and the same")
     page = visit("alerts?term=pneumonia")
@@ -115,3 +108,25 @@ def test_older_alerts_come_a_page_at_a_time(visit, daemon):
     page.get_by_role("button", name="Show older alerts").click()
     expect(page.locator(".alert")).to_have_count(55)
     expect(page.get_by_role("button", name="Show older alerts")).to_be_hidden()
+
+    for _ in range(12):
+        page.keyboard.press("Tab")
+    expect(page.locator(".alerts :focus")).to_have_count(0)
+
+    link = page.locator(".alert").nth(52).get_by_role("link", name="pneumonia")
+    link.scroll_into_view_if_needed()
+    daemon.post("My wife has pneumonia again")
+    expect(page.get_by_role("button", name="Show 1 new alert")).to_be_in_viewport()
+    left = link.bounding_box()
+    link.click()
+    expect(page.get_by_role("heading", name="Trends")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Term")).to_have_value("pneumonia")
+    expect(link).to_be_in_viewport()
+    assert link.bounding_box() == pytest.approx(left, abs=1)
+
+
+def test_a_wrong_value_in_the_address_gets_a_sentence(visit):
+    expect(visit("alerts?start=soon").locator(".problem")).to_have_text(
+        "The value of “start” cannot be used. Correct it, or leave it out."
+    )

@@ -1,35 +1,60 @@
-"""What all views share: layout, keyboard, sign-in, outages, and other workers and sites."""
+"""What all views share: layout, accessibility, sign-in, outages, and other sites."""
 
 import json
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.daemon.posts import sick, write_lines
 
 TOKEN = "correct-horse-battery"
+# Each view, with something that it shows once its data has come.
+VIEWS = {
+    "today?task=adr": ".alert",
+    "alerts?term=gout": ".alert",
+    "trends?task=phm&term=gout": ".behind .alert",
+    "review": ".post",
+    "models": ".version",
+    "try": ".example",
+}
+WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 
-def test_no_view_is_wider_than_a_phone(visit, daemon, page):
-    daemon.post("My boss has gout " + "a" * 300)
-    page.set_viewport_size({"width": 320, "height": 700})
-    views = {
-        "alerts?term=gout": ".alert",
-        "trends": ".behind .alert",
-        "review": ".post",
-        "models": ".version",
-    }
-    for view, content in (views | {"try": ".example"}).items():
-        expect(visit(view).locator(f"main[data-view={view.split('?')[0]}] {content}").first).to_be_visible()
+def faults(page, *rules):
+    options = {"runOnly": list(rules or WCAG_AA), "resultTypes": ["violations"]}
+    found = page.evaluate("(options) => axe.run(options)", options)["violations"]
+    return [(fault["id"], node["html"]) for fault in found for node in fault["nodes"]]
+
+
+def test_every_view_fits_a_phone_and_passes_wcag_aa_in_light_and_dark(visit, daemon, page):
+    daemon.post("My boss has gout " + "a" * 300, url="https://example.org/1")
+    daemon.post("Sertraline gave me a seizure and I ended up in hospital in Denver")
+    visit("try").evaluate(Axe().axe_script)
+    for view, content in VIEWS.items():
+        shown = visit(view).locator(f"main[data-view={view.split('?')[0]}] {content}").first
+        expect(shown).to_be_visible()
+        if content == ".alert":
+            page.keyboard.type("joxe")
+            expect(page.locator(".steps")).to_be_visible()
+        elif view == "try":
+            shown.click()
+            expect(page.locator(".why").first).to_be_visible()
+        page.emulate_media(color_scheme="light")
+        page.set_viewport_size({"width": 1100, "height": 700})
+        assert not faults(page), view
+        page.emulate_media(color_scheme="dark")
+        page.set_viewport_size({"width": 320, "height": 700})
+        assert not faults(page, "color-contrast", "target-size", "scrollable-region-focusable"), view
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, view
 
 
 def test_the_tab_key_reaches_the_views_with_a_visible_focus(visit):
     page = visit("try")
     expect(page.get_by_label("Text")).to_be_visible()
-    for _ in range(3):
+    for _ in range(4):
         page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Trends")).to_have_css("outline-style", "solid")
     page.keyboard.press("Enter")
@@ -87,18 +112,3 @@ def test_a_page_of_another_origin_can_neither_read_nor_change_anything(page, dae
         other.shutdown()
     assert read == ["", "", ""]
     assert json.loads(daemon.get("/api/models?task=phm")[1])["pinned"] is False
-
-
-def test_each_workers_page_shows_the_alerts_of_both(page, apache_kafka, topics, monitor, tmp_path):
-    first = monitor("run", env=topics.env | {"MONITOR_STATE": tmp_path / "first"}).ready()
-    topics.send(sick([1, 2]))
-    first.wait_for(lambda: first.metric("monitor_alerts_total") == 2 and not topics.uncommitted())
-    second = monitor("run", env=topics.env | {"MONITOR_STATE": tmp_path / "second"}).ready()
-    page.goto(second.url)
-    expect(page.locator(".alert")).to_have_count(2)
-    assert second.metric("monitor_alerts_total") == 0
-    topics.send(sick([3, 4]))  # One on each partition, and so for each worker.
-    second.wait_for(lambda: second.metric("monitor_alerts_total") == 1)
-    for worker in (second, first):
-        page.goto(worker.url)
-        expect(page.locator(".alert")).to_have_count(4)

@@ -43,7 +43,23 @@ def test_who_and_how_bad_are_shown_only_where_the_model_says(visit):
     }"""
     results = [{"about": "other", "serious": True}, {"about": "self", "serious": False}, {}]
     assert visit("try").evaluate(draw, results) == [
-        ["about someone else", "serious"],
+        ["Serious", "about someone else"],
         ["about the author"],
         [],
     ]
+
+
+def test_each_fact_is_listed_once(visit):
+    draw = """async (alert) => {
+        const { factList } = await import("./static/post.js");
+        return Array.from(factList(alert).children, (item) => item.lastChild.textContent);
+    }"""
+    facts = [
+        {"kind": "reaction", "text": "dizzy", "start": 0, "term": "dizziness", "drug": "sertraline"},
+        {"kind": "symptom", "text": "dizzy", "start": 0, "term": "dizziness"},
+        {"kind": "toll", "text": "1200", "start": 9, "count": 1200, "of": "dead"},
+        {"kind": "place", "text": "#napa", "start": 20, "name": "Napa"},
+        {"kind": "place", "text": "Valdora", "start": 30},
+    ]
+    listed = visit("try").evaluate(draw, {"facts": facts, "place": {"name": "Napa"}})
+    assert listed == ["dizziness, from sertraline", "1,200 dead", "Valdora"]

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 
-def verdict(visit, text, task="phm"):
+def verdict(visit, text, task="Illness"):
     page = visit("try")
     page.get_by_label("Text").fill(text)
     return page.locator(".verdict-card", has=page.get_by_text(task, exact=True))
@@ -18,7 +18,7 @@ def test_a_report_shows_each_views_score_and_the_threshold_and_raises_nothing(vi
 
 
 def test_a_mere_mention_is_below_the_threshold(visit):
-    shown = verdict(visit, "Earthquake drill at school tomorrow", "crisis")
+    shown = verdict(visit, "Earthquake drill at school tomorrow", "Disaster casualties")
     expect(shown.get_by_role("heading")).to_have_text("No alert")
     expect(shown).to_contain_text("is below the threshold")
 
