@@ -19,7 +19,7 @@ from monitor.store.state import State
 from monitor.web import asks, guard
 from monitor.web.deciding import Deciding
 from monitor.web.teaching import Teaching
-from monitor.web.trends import Charts, TrendAsk
+from monitor.web.trends import Charts, MapAsk, ReactionsAsk, SignalsAsk, TrendAsk
 from monitor.web.watching import Watching
 
 log = structlog.get_logger()
@@ -58,8 +58,10 @@ def make_page(state: State, learner: Learner) -> web.Application:
             web.get("/api/counts", _endpoint(asks.Nothing, watching.counts)),
             web.post("/api/triage", _endpoint(asks.Decide, deciding.decide)),
             web.delete("/api/triage", _endpoint(asks.Undo, deciding.undo)),
-            web.get("/api/signals", _endpoint(asks.AnyTask, charts.signals)),
+            web.get("/api/signals", _endpoint(SignalsAsk, charts.signals)),
             web.get("/api/trends", _endpoint(TrendAsk, charts.trends)),
+            web.get("/api/map", _endpoint(MapAsk, charts.map)),
+            web.get("/api/reactions", _endpoint(ReactionsAsk, charts.reactions)),
             web.post("/api/try", _endpoint(asks.Text, watching.judge)),
             web.post("/api/review", _endpoint(asks.Review, teaching.review)),
             web.post("/api/labels", _endpoint(asks.Answer, teaching.label)),
