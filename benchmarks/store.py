@@ -85,8 +85,8 @@ def fill(state: State) -> None:
         later = f"posted_at + {SPAN * shift / ALERTS}"
         with state.transaction() as db:
             db.execute(
-                f"INSERT INTO alerts SELECT cursor + {shift}, '{shift}-' || id, task, post_key, author, source, "
-                f"at, {later}, terms, folded_text, alert FROM alerts WHERE cursor <= {MADE}"
+                f"INSERT INTO alerts SELECT cursor + {shift}, '{shift}-' || id, task, post_key, author, "
+                f"source, at, {later}, terms, folded_text, alert FROM alerts WHERE cursor <= {MADE}"
             )
             db.execute(
                 f"INSERT INTO listings SELECT cursor + {shift}, b0, b1, b2, b3, b4, b5, b6, b7, {later}, "

@@ -103,7 +103,7 @@ def test_pages_hold_each_story_once_in_order(kept, serious_first):
     paged = []
     while page := kept.stories.latest(Filter(), 7, paged[-1].rank if paged else None, serious_first):
         paged += page
-    ranked = sorted(made[::-1], key=lambda each: serious_first and not each["serious"])
+    ranked = sorted(made, key=lambda each: serious_first and each["serious"])[::-1]
     assert [story.id for story in paged] == list(dict.fromkeys(f"phm/{each['story']}" for each in ranked))
 
 
