@@ -41,9 +41,15 @@ ROWS = {
             "{{term}} ({{task}}, {{kind}})",
             f"sort_desc({_OBSERVED} - {_EXPECTED})",
         ),
+        bars(
+            "Signals by country",
+            "Of the last day, for the 20 tasks and countries with most. A worker's page has the map.",
+            "{{country}} ({{task}})",
+            f"sort_desc({agreed('monitor_signal_countries', 'task, country')})",
+        ),
         lines(
             "Signals raised",
-            "In the hour before. A rise is over days, and a burst within minutes.",
+            "In the hour before. A rise is over days, a burst within minutes, and a pair a drug's reaction.",
             {"{{task}} {{kind}}": f"round({gained('monitor_signals_total', 'task, kind')})"},
             steps=True,
         ),
@@ -52,7 +58,13 @@ ROWS = {
             "With fewer than signals.min_days, no rise can be signalled.",
             "{{task}}",
             agreed("monitor_signal_history_days"),
-        ),
+        ).span(12),
+        lines(
+            "Posts left out of the counts",
+            "In the hour before, by what was wrong with their time.",
+            {"{{reason}}": "round(sum by (reason) (increase(monitor_signal_uncounted_total[1h])))"},
+            steps=True,
+        ).span(12),
     ],
     "Model quality": [
         lines("F1", _GATE, {"{{task}} {{model}}": agreed("monitor_gate_f1", "task, model")}, steps=True).max(

@@ -204,3 +204,20 @@ tests:
             exp_annotations:
               summary: "Tasks that only some workers have, and that so miss posts: 2."
               runbook: docs/runbook.md#monitortasksdiffer
+
+  - name: a stream whose posts are mostly left out is reported, and one with some backdated imports is not
+    interval: 1m
+    input_series:
+      - {series: 'monitor_signal_uncounted_total{job="monitor", reason="undated"}', values: 0+6x50}
+      - {series: 'monitor_signal_uncounted_total{job="monitor", reason="backdated"}', values: 0+4x50}
+      - {series: 'monitor_signal_counted_total{job="monitor"}', values: 0+8x50}
+      - {series: 'monitor_signal_uncounted_total{job="imports", reason="backdated"}', values: 0+50x50}
+      - {series: 'monitor_signal_counted_total{job="imports"}', values: 0+900x50}
+    alert_rule_test:
+      - alertname: MonitorPostsUncounted
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: monitor}
+            exp_annotations:
+              summary: "Most posts are left out of the signals for their time: 300 in 30 minutes."
+              runbook: docs/runbook.md#monitorpostsuncounted

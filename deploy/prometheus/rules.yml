@@ -72,6 +72,16 @@ groups:
           summary: '{{ $value | printf "%.0f" }} dead letters in 10 minutes, with the reason {{ $labels.reason }}.'
           runbook: docs/runbook.md#monitordeadlettersrising
 
+      - alert: MonitorPostsUncounted
+        expr: |
+          sum by (job) (increase(monitor_signal_uncounted_total[30m])) > 20
+          > sum by (job) (increase(monitor_signal_counted_total[30m]))
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Most posts are left out of the signals for their time: {{ $value | printf "%.0f" }} in 30 minutes.'
+          runbook: docs/runbook.md#monitorpostsuncounted
+
       - alert: MonitorErrorsRising
         expr: increase(monitor_errors_total[10m]) > 5
         for: 10m

@@ -32,7 +32,7 @@ def measure(trends: Trends, tasks: Collection[str]) -> None:
     for signal in reversed(recent[:_SIGNALS]):
         OBSERVED.labels(signal.task, signal.term, signal.kind).set(signal.observed)
         EXPECTED.labels(signal.task, signal.term, signal.kind).set(signal.expected)
-    countries = collections.Counter((signal.task, signal.country) for signal in recent if signal.country)
+    countries = collections.Counter((signal.task, signal.country or "world") for signal in recent)
     for labels, count in countries.most_common(_COUNTRIES):
         COUNTRIES.labels(*labels).set(count)
     for row in leading:
