@@ -41,6 +41,17 @@ class Reader:
             if any(mention.concept in self._wanted for mention in passage.mentions)
         ]
 
+    def reaches(self, task: Task, text: str) -> bool:
+        """Whether the task's keywords let the text in. A task that has none takes every text."""
+        return not task.keywords or _holds_keyword(task, self._finder.find(text))
+
+    def whole(self, text: str) -> list[Passage]:
+        return all_passages(text, self._finder.find(text), self._masks)
+
+    def read_for(self, task: Task, text: str) -> list[Passage]:
+        """The passages that the task judges, before any first stage."""
+        return for_task(task, self.read(text)) if task.keywords else self.whole(text)
+
 
 def all_passages(text: str, found: Sequence[Mention], masks: Mapping[str, str]) -> list[Passage]:
     """The whole text as an encoder with these masks reads it, with its people beside the mentions found."""
@@ -61,5 +72,9 @@ def _tells_more(text: str, mention: Mention) -> bool:
 
 def for_task(task: Task, passages: Sequence[Passage]) -> list[Passage]:
     """The passages that hold a keyword of this task."""
+    return [passage for passage in passages if _holds_keyword(task, passage.mentions)]
+
+
+def _holds_keyword(task: Task, mentions: Iterable[Mention]) -> bool:
     sets = {task.sets[concept] for concept in task.keywords}
-    return [passage for passage in passages if any(mention.concept in sets for mention in passage.mentions)]
+    return any(mention.concept in sets for mention in mentions)

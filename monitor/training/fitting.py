@@ -1,4 +1,4 @@
-"""Training a task's model on labelled posts."""
+"""Co-Decomp on a frozen or wholly fine-tuned encoder, and class embeddings: the methods with no teaching."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 
 from monitor.concepts.mention import PERSON
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader, for_task
+from monitor.detection.reading import Reader
 from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.learning.bags import Bags, Ints, Mask
@@ -55,7 +55,7 @@ def fit(
 
 def as_model(task: Task, featurizer: "Featurizer", fitted: CoDecomp, bags: Bags, classes: Ints) -> Model:
     encoder = featurizer.encoder
-    card = _card(task, classes, bags.present) | {
+    card = card_of(task, classes, bags.present) | {
         "encoder": encoder.spec.model,
         "layers": encoder.spec.layers,
         "builds_on_starter": fitted.prior is not None,
@@ -123,7 +123,7 @@ def tune_adapter(
     lessons = [
         Lesson(task, passage, int(label))
         for text, label in zip(texts, classes, strict=False)
-        for passage in for_task(task, featurizer.reader.read(text))
+        for passage in featurizer.reader.read_for(task, text)
     ]
     return tune(
         featurizer.tunable(),
@@ -138,13 +138,13 @@ def tune_adapter(
 def train_class_embeddings(task: Task, texts: Sequence[str], classes: Ints) -> Model:
     """The second paper's method, which needs no encoder."""
     reader = Reader([task], {})
-    usable = np.array([bool(reader.keywords(text)) for text in texts])
+    usable = np.array([reader.reaches(task, text) for text in texts])
     _require_every_class(task, classes[usable])
     kept = [text for text, has_keyword in zip(texts, usable, strict=True) if has_keyword]
     judge = ClassEmbeddings().fit(kept, classes[usable])
     scores = 1 - judge.predict_proba(kept)[:, -1]
     precisions = tuple(precision_curve(scores).round(4).tolist())
-    card = _card(task, classes, usable)
+    card = card_of(task, classes, usable)
     return Model(task.name, 0, task.classes, judge, None, round(best_threshold(scores), 4), precisions, card)
 
 
@@ -165,7 +165,7 @@ def _require_every_class(task: Task, classes: Ints) -> None:
         )
 
 
-def _card(task: Task, classes: Ints, usable: Mask) -> dict[str, Any]:
+def card_of(task: Task, classes: Ints, usable: Mask) -> dict[str, Any]:
     counts: Mapping[str, int] = {
         name: int(np.sum(usable & (classes == index))) for index, name in enumerate(task.classes)
     }
