@@ -19,13 +19,25 @@ Adapter = Mapping[str, NDArray[Any]]
 
 def merge(network: nn.Module, adapter: Adapter) -> None:
     """Adds the adapter to the weights, so that it costs nothing at run time."""
+    for name, up, down in _parts(network, adapter):
+        network.get_parameter(f"{name}.weight").data += up @ down
+
+
+def attach(network: nn.Module, adapter: Adapter) -> None:
+    """Applies the adapter beside the weights, which other networks can thus go on sharing."""
+    for name, up, down in _parts(network, adapter):
+        network.get_submodule(name).register_forward_hook(partial(_adapted, down, up))
+
+
+def _parts(network: nn.Module, adapter: Adapter) -> Iterator[tuple[str, Tensor, Tensor]]:
     for name in {key.rpartition(".")[0] for key in adapter}:
         try:
             weight = network.get_parameter(f"{name}.weight").data
             up, down = (torch.tensor(adapter[f"{name}.{part}"]).to(weight) for part in ("up", "down"))
-            weight += up @ down
+            (up @ down).expand_as(weight)
         except (AttributeError, KeyError, RuntimeError) as error:
             raise UserError(f"Its adapter does not fit the layer {name!r}. Train it again.") from error
+        yield name, up, down
 
 
 def digest(adapter: Adapter) -> str:
