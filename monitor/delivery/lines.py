@@ -6,6 +6,7 @@ from rich.text import Text
 
 from monitor.delivery.events import Event
 from monitor.delivery.output import Item, Output, printable, render_alert
+from monitor.signals.wording import subject
 
 
 class Lines:
@@ -21,7 +22,7 @@ class Lines:
 
 def describe_signal(signal: Item) -> str:
     return (
-        f"{signal['task']}: {signal['observed']:g} reports of {signal['term']} "
+        f"{signal['task']}: {signal['observed']:g} reports of {subject(signal)} "
         f"where {signal['expected']:.1f} were expected ({signal['kind']}, {signal['at']})"
     )
 
