@@ -1,21 +1,19 @@
 """The class that a row's label stands for, as people and labelling tools write it."""
 
-import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 
 from monitor.errors import UserError
 from monitor.posts.cells import unguard_cell
 from monitor.posts.columns import Row
+from monitor.posts.nesting import unpacked
 
 YES = ("1", "yes", "y", "true", "positive", "pos", "accept")
 NO = ("0", "no", "n", "false", "negative", "neg", "reject")
 # Where tools keep the answer inside an object.
 _HOLDERS = ("result", "value", "choices", "taxonomy", "label", "name")
 _MAX_DEPTH = 10
-_MAX_CELL = 2_000
 
 Meanings = Mapping[str, str | None]
 
@@ -96,9 +94,7 @@ def _answers(row: Row) -> object:
 
 def _names(value: object, depth: int = _MAX_DEPTH) -> Iterator[object]:
     """The labels in a value, a list or a tool's object, but not those of spans or of withdrawn answers."""
-    if isinstance(value, str) and value.startswith(("[", "{")) and len(value) < _MAX_CELL:
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            value = ast.literal_eval(value)  # A list as a table's cell, in JSON's quotes or in pandas'.
+    value = unpacked(value)
     if isinstance(value, dict):
         withdrawn = value.get("was_cancelled") or value.get("status") in ("discarded", "draft")
         value = [] if withdrawn or "start" in value else [value[key] for key in _HOLDERS if key in value][:1]

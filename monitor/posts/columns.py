@@ -14,7 +14,7 @@ from monitor.posts.roles import HINTS, LONG_TEXT, ROLES
 # Steps of a path that only wrap a post: `data.legacy.full_text` is a `full_text`.
 _WRAPPERS = frozenset(
     {"data", "legacy", "record", "post", "tweet", "result", "node", "snippet", "toplevelcomment", "source"}
-    | {"fields", "value", "core", "meta", "metadata", "commit", "properties", "doc", "inputs"}
+    | {"fields", "value", "core", "meta", "metadata", "commit", "properties", "doc", "inputs", "object"}
 )
 # How the columns of a repost's original begin: `retweet_user_id` is its `user_id`.
 _OF_ORIGINAL = re.compile(
@@ -140,8 +140,10 @@ def _layout(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> Layo
     keys = {name: key_of(name) for name in names}
     picked = {role: _named(name, keys) for role, name in chosen}
     found = _ranked(keys, picked.get("text"))
-    if "text" in picked or any("comment" in keys[name] for name in found.get("text", ())[:1]):
-        found.pop("title", None)  # Beside a comment, it is the title of what was commented on.
+    if "text" in picked:
+        found.pop("title", None)
+    if "text" in found and "comment" in keys[found["text"][0]]:  # These are of what was commented on.
+        found |= {"title": (), "id": tuple(name for name in found.get("id", ()) if keys[name] != "postid")}
     if "label" in picked:
         found |= {"annotations": (), "accepted": ()}
     if found.get("date", ())[1:]:  # `time` is the date only where nothing else is.

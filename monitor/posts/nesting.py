@@ -1,11 +1,16 @@
 """Nested JSON as a table's row, whose columns are dotted paths."""
 
+import ast
+import json
 import re
+from contextlib import suppress
 from typing import Any
 
 MAX_DEPTH = 10
 MAX_CELLS = 5_000
 MAX_PATH_LENGTH = 200
+MAX_CELL_LENGTH = 20_000
+_PYTHON_DATE = re.compile(r"datetime\.datetime\([^()]*\)")
 
 
 def bare(name: str) -> str:
@@ -45,3 +50,17 @@ def follow(fields: dict[str, Any], path: str) -> list[Any]:
                     reached += [inner for name, inner in item.items() if bare(name) == step]
         found = reached
     return found
+
+
+def unpacked(cell: object) -> Any:
+    """The list or object that a table's cell spells, as JSON or as pandas writes it. Else the cell."""
+    if (
+        isinstance(cell, str)
+        and cell.startswith(("{'", '{"', "['", '["', "[{", "[]"))
+        and len(cell) < MAX_CELL_LENGTH
+    ):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return json.loads(json.dumps(ast.literal_eval(_PYTHON_DATE.sub("None", cell))))
+    return cell

@@ -9,7 +9,10 @@ def _joined(starts: str, ends: str) -> tuple[str, ...]:
     return tuple(start + end for end in ends.split() for start in starts.split())
 
 
-_USER = "author user owner from fromuser sender account authormeta userresults extraauthorattributes"
+_USER = (
+    "author user owner postowner commentauthor from fromuser sender account authormeta userresults "
+    "extraauthorattributes"
+)
 _GEO = "geo place location coordinates coords extraarticleattributesworlddata"
 _HOME = "extraauthorattributesworlddata"
 
@@ -28,7 +31,7 @@ ROLES = {
     "id": _names("idstr id restid commentid postid tweetid statusid twitterid messageid uri cid"),
     "date": (
         *_names("createdat createdutc dateunixtime timestamputc timestamp datetime date"),
-        *_names("timestampms postcreated"),
+        *_names("timestampms postcreated pubdate commentdate ts"),
         *_joined("created creation create published publish posted postcreated post tweet", "at time date"),
         *_names("created published tweetcreated tweetcreatedat takenat dateutc datepublished time"),
     ),
@@ -37,7 +40,9 @@ ROLES = {
     "author": (
         *_names("author authorid userid"),
         *_joined(_USER, "idstr id did restid channelid acct handle screenname username"),
-        *_names("username screenname user handle twitterscreenname influencer from sender"),
+        *_names(
+            "username screenname user handle twitterscreenname influencer from sender actor commentauthor"
+        ),
         *_joined(_USER, "name displayname"),
     ),
     "lang": _names("lang language langs languagecode tweetlanguage"),
@@ -69,9 +74,10 @@ OF_LABELS = ("label", "person", "topic", "fold", "split")
 
 # Columns that only add to what the roles say.
 HINTS = {
-    "platform": _names("sourceplatform platform network pagetype"),
+    "platform": _names("sourceplatform platform network socialnetwork pagetype"),
     "kind": _names("tweettype engagementtype sourcetweettype referencetype posttype contenttype type"),
-    "point": _names("coordinatescoordinates geocoordinatescoordinates coordscoords longlat coordinates"),
+    "point": (*_joined("coordinates geocoordinates geometry", "coordinates"), "coordscoords", "longlat"),
+    "tweet_point": _names("coordinates"),
     "versions": _names("edithistorytweetids"),
     "subreddit": _names("subreddit subredditname communityname"),
     "thread": _names("linkid"),

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from monitor.posts.columns import Columns, find_columns, missing_column
-from monitor.posts.fields import BadMessage
+from monitor.posts.fields import BadMessage, Fields
 from monitor.posts.messages import unreadable
-from monitor.posts.nesting import bare
+from monitor.posts.nesting import bare, unpacked
 from monitor.posts.post import Unreadable
 from monitor.posts.record import PIECE_LENGTH, BadFile, Record, decoded, raw_bytes, whole_lines
 from monitor.posts.roles import OF_LABELS
@@ -20,6 +20,18 @@ MAX_ROW_LINES = 2_000
 _NO_SEPARATOR = "\ud800"
 # How R, pandas, databases and Excel write "no value". As an id, one of these would merge posts.
 _NO_VALUE = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#REF!", "#VALUE!"})
+# Columns in which a table that was made from JSON holds a whole object or list.
+_PACKED = (
+    "user",
+    "author",
+    "account",
+    "place",
+    "geo",
+    "coordinates",
+    "langs",
+    "retweetedtweet",
+    "retweetedstatus",
+)
 _RULE = re.compile(r"[-=_\s]*")
 
 
@@ -79,6 +91,7 @@ def records_of(
         if role in found and names.count(found[role]) > 1:
             raise BadFile(f"two columns are named {found[role]!r}. Rename one")
     text_name, text_index = found["text"], names.index(found["text"])
+    packed = [name for name in names if bare(name) in _PACKED]
     for position, cells, source in rows:
         if isinstance(cells, BadMessage):
             yield unreadable(cells, position, raw_bytes(source))
@@ -90,7 +103,8 @@ def records_of(
             yield unreadable(BadMessage("bad_row", detail + hint), position, raw_bytes(source))
         else:
             values = ("" if value in _NO_VALUE else value for value in map(str.strip, cells))
-            fields = dict.fromkeys(names, "") | dict(zip(names, values, strict=False))
+            fields: Fields = dict.fromkeys(names, "") | dict(zip(names, values, strict=False))
+            fields |= {name: unpacked(fields[name]) for name in packed}
             if fields[text_name] or "title" not in found:
                 fields[text_name] = cells[text_index]
             yield Record(fields, position, raw_bytes(source), is_row=True)

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from monitor.posts import twitter
 from monitor.posts.columns import Columns, Row, find_columns
-from monitor.posts.fields import BadMessage, Fields, part
+from monitor.posts.fields import BadMessage, Fields
 from monitor.posts.messages import decode
 from monitor.posts.record import PIECE_LENGTH, Record, raw_bytes
 
@@ -24,8 +24,8 @@ _TRIED_LISTS = 5
 
 def unwrapped(record: Record, columns: Columns, depth: int = 2) -> Iterator[Record]:
     """The record, or one for each item if it only wraps a list of posts."""
-    name, items = _list_in(record.fields) if depth and "text" not in record.fields else ("", [])
-    if not items or _is_post(record.fields, columns):
+    name, items = _list_in(record.fields, columns) if depth and "text" not in record.fields else ("", [])
+    if not items:
         yield record
         return
     around = _around(name, record.fields)
@@ -34,16 +34,24 @@ def unwrapped(record: Record, columns: Columns, depth: int = 2) -> Iterator[Reco
         yield from unwrapped(inner, columns, depth - 1)
 
 
-def _list_in(fields: Fields) -> tuple[str, list[Fields]]:
-    """The name and the items of what may be a list of posts."""
-    for holder in (fields, *map(fields.get, _AROUND_LISTS)):
-        for name in filter(holder.__contains__, LIST_NAMES) if isinstance(holder, dict) else ():
-            items = part(holder, name)
-            if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
-                is_page = name == "data" and twitter.is_v2_envelope(fields)
-                if not is_page or "label" in find_columns(tuple(items[0]), None):
-                    return name, items
-    return "", []
+def _list_in(fields: Fields, columns: Columns) -> tuple[str, list[Fields]]:
+    """The name and the items of a list that begins with a post, or else of one that is named like posts."""
+    lists = [
+        (name, items)
+        for holder in (fields, *map(fields.get, _AROUND_LISTS))
+        if isinstance(holder, dict)
+        for name, items in holder.items()
+        if isinstance(items, list)
+        and items
+        and name != "errors"
+        and all(isinstance(each, dict) for each in items)
+    ]
+    if not lists or _is_post(fields, columns):
+        return "", []
+    if twitter.is_v2_envelope(fields) and "label" not in find_columns(tuple(lists[0][1][0]), None):
+        return "", []
+    of_posts = (each for each in lists if _is_post(each[1][0], columns))
+    return next(chain(of_posts, (each for each in lists if each[0] in LIST_NAMES)), ("", []))
 
 
 def _is_post(fields: Fields, columns: Columns) -> bool:

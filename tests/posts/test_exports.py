@@ -46,6 +46,8 @@ TWEETS = {
     f"{ID},2025-03-16 17:30:00 IST,2025-03-16,17:30:00,530,5,{TEXT},York",
     "brandwatch": "Report:,Mentions\n\nQuery Id,Date,Title,Url,Page Type,Author,Full Text,Author Location\n"
     f"7,2025-03-16 12:00:00.0,Ann (@ann): Gran,{ITS_URL},twitter,5,{ESCAPED},York",
+    "pandas": f"url,date,rawContent,id,user\n{ITS_URL},{ISO},{TEXT},{ID},"
+    "\"{'id': 5, 'created': datetime.datetime(2015, 1, 5), 'location': 'York'}\"",
     "apify_csv": "author/id,author/location,createdAt,id,text,url\n"
     f"5,York,{V1_DATE},1.901E+18,{TEXT},{ITS_URL}",
     "apify": [
@@ -177,6 +179,18 @@ OTHERS = {
         f"3,5,2025-03-16 13:00:00 CET,2025-03-16,13:00:00,https://www.facebook.com/1/posts/3,{TEXT},https://a.example",
         ("3", "facebook", "https://www.facebook.com/1/posts/3"),
     ),
+    "tiktok": (
+        {"data": {"videos": [{"id": 3, "video_description": TEXT, "create_time": UNIX, "username": "5"}]}},
+        ("3", None, None),
+    ),
+    "outbox": (
+        {
+            "orderedItems": [
+                {"actor": "5", "object": {"id": "3", "content": f"<p>{ESCAPED}</p>", "published": ISO}}
+            ]
+        },
+        ("3", None, None),
+    ),
     "rtoot": (
         f"id,created_at,content,spoiler_text,account.acct\n3,{ISO},<p>{ESCAPED}</p>,,5",
         ("3", "mastodon", None),
@@ -256,6 +270,11 @@ def test_a_plain_post_in_a_file_stays_exactly_as_given(read):
 
 def test_what_a_collector_spelled_out_is_restored_but_a_path_is_not(read):
     assert read("id,text\n1,so ill\\r\\nFlu <U+0001F637> C:\\notes")[0].text == "so ill\nFlu 😷 C:\\notes"
+
+
+def test_comments_take_neither_the_title_nor_the_id_of_their_thread(read):
+    first, second = read("Post ID,Title,Comment\n1,Mumps,So ill\n1,Mumps,Get well")
+    assert (first.text, second.text, first.id != second.id) == ("So ill", "Get well", True)
 
 
 def test_what_reddit_removed_is_no_text_and_no_author(read):

@@ -113,7 +113,7 @@ def _mended(row: Row, network: str | None, record: Record) -> Fields:
     source = f"{network}/{values['chat']}" if network == TELEGRAM and "chat" in values else network
     mended = {"id": post_id, "text": text, "url": url, "source": source or values.get("source")}
     mended |= {"author": _author(values, network), "lang": tag_among(values.get("lang"))}
-    return values | mended | (_point(values) if network in TWITTER else {})
+    return values | mended | _point(values, network)
 
 
 def _original(row: Row, own: Fields, network: str | None, record: Record) -> Fields:
@@ -129,7 +129,10 @@ def _original(row: Row, own: Fields, network: str | None, record: Record) -> Fie
         "author": _author(original, network),
     }
     return (
-        original | _point(original) | mended | {"source": own["source"], "lang": own["lang"], "repost": True}
+        original
+        | _point(original, network)
+        | mended
+        | {"source": own["source"], "lang": own["lang"], "repost": True}
     )
 
 
@@ -160,14 +163,15 @@ def _id(value: object, network: str | None, position: str) -> str | None:
 
 def _author(values: Fields, network: str | None) -> object:
     author = values.get("author")
+    if network == bluesky.SOURCE and not author and str(values.get("id")).startswith("at://"):
+        return values["id"].split("/")[2]
     if network in TWITTER and _SHIELDED.fullmatch(str(values.get("id"))):
         author = number[1] if (number := _SHIELDED.fullmatch(str(author))) else author
     return None if str(author).removeprefix("u/") in GONE else author
 
 
-def _point(values: Fields) -> Fields:
-    """Twitter's coordinates in one cell, which has the longitude first."""
-    degrees = (
-        _DEGREES.findall(str(values["point"])[:200]) if "point" in values and "lat" not in values else ()
-    )
+def _point(values: Fields, network: str | None) -> Fields:
+    """Coordinates in one cell. GeoJSON and Twitter have the longitude first, and others' order is unknown."""
+    cell = values.get("point") or (network in TWITTER and values.get("tweet_point"))
+    degrees = _DEGREES.findall(str(cell)[:200]) if cell and "lat" not in values else ()
     return {"lon": degrees[0], "lat": degrees[1]} if len(degrees) == 2 else {}

@@ -45,6 +45,6 @@ def _mended(value: object, network: str | None, in_table: bool) -> str:
         text = _SPELLED_BREAK.sub("\n", text)
     if in_table and "<U+" in text:
         text = _R_CHARACTER.sub(lambda code: chr(int(code[1], 16)), text)
-    if network == mastodon.SOURCE and text.startswith("<p>"):
+    if text.startswith("<p>") or "<br>" in text:
         return mastodon.html_to_text(text)
     return twitter.unescaped(text) if network in (*TWITTER, REDDIT) else text
