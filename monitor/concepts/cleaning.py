@@ -61,12 +61,15 @@ def clean(text: str, mentions: Sequence[Mention], masks: Mapping[str, str]) -> t
 
 
 def _enclose_quoted_lines(text: str, draft: _Draft) -> None:
-    """The encoder sees no line breaks, so quotation marks show it where a reply's "> " quotation ends."""
+    """The encoder sees no line breaks, so tags show it where a reply's "> " quotation ends.
+
+    Quotation marks would not do: they often hold what somebody has just told the writer, which is a report.
+    """
     if _OWN_LINE.search(text):  # A post with ">" before every line tells the writer's own story.
         for line in _QUOTED_LINE.finditer(text):
-            draft.cells[line.start("gap")] = ' "'
+            draft.cells[line.start("gap")] = " [quote] "
             if line["end"]:
-                draft.cells[line.start("end")] = '" '
+                draft.cells[line.start("end")] = " [/quote] "
 
 
 def _rewrite_markup(text: str, draft: _Draft) -> None:

@@ -40,7 +40,7 @@ def read(text, masks=None):
         ("Nooooo!!!!! 10000", "Nooo!!! 10000"),
         (" a\x00b\ud800 \n\t c\xadd ", "a b cd"),
         ("\n", ""),
-        ("&gt; so cold\n\nWear a hat", '> "so cold" Wear a hat'),
+        ("&gt; so cold\n\nWear a hat", "> [quote] so cold [/quote] Wear a hat"),
         ("> be me\n> so cold", "> be me > so cold"),
     ],
 )
