@@ -5,7 +5,7 @@ PORT ?= 9092
 BIN := $(VENV)/bin
 INSTALLED := $(if $(filter .venv,$(VENV)),.venv/installed)
 
-.PHONY: run demo check test faults lint lint-deploy dashboards places check-wheel check-git constraints kafka
+.PHONY: run demo check test faults lint lint-page lint-deploy dashboards places check-wheel check-git constraints kafka
 
 run: $(INSTALLED)
 	$(BIN)/monitor run --input monitor/data/sample.jsonl
@@ -30,6 +30,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# The page's JavaScript and CSS. Biome is on conda-forge and npm.
+lint-page:
+	biome lint --error-on-warnings
 
 # Fails where `make test` would skip for a missing tool; docs/deploy.md lists them.
 lint-deploy: $(INSTALLED)
