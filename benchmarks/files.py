@@ -64,7 +64,7 @@ def measure(path: Path, count: int) -> tuple[float, float]:
     """Posts a second of CPU time, and peak megabytes, in a fresh process."""
     write(path, count)
     output = subprocess.check_output([sys.executable, "-c", READER, path], text=True)
-    read, seconds, peak = map(float, output.split())
+    read, seconds, peak = map(float, output.splitlines()[-1].split())
     if read != count:
         sys.exit(f"{path.name}: read {read:.0f} of {count} posts")
     return count / seconds, peak
