@@ -1,11 +1,12 @@
 """What the page may ask, with the limit of each field."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from monitor.detection.task import Task
+from monitor.detector import Detector
 from monitor.errors import UserError
 from monitor.posts.fields import MAX_TEXT_LENGTH
 from monitor.store.filters import Filter
@@ -33,6 +34,12 @@ class OneTask(Nothing):
         if self.task not in tasks:
             raise UserError(f"This worker has no such task. Its tasks are {', '.join(tasks)}.")
         return tasks[self.task]
+
+    def served(self, detector: Detector) -> Task:
+        """Raises UserError too while it has no model."""
+        if (task := self.among(detector.tasks)).name not in detector.models:
+            raise UserError("This worker is still loading its models. Try again once it is ready.")
+        return task
 
 
 class Filtered(AnyTask):
@@ -85,22 +92,6 @@ class Undo(About):
 
 class Text(Nothing):
     text: Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
-
-
-class Review(OneTask):
-    skip: Annotated[list[str], Field(max_length=2000)] = []
-
-
-class Answer(Nothing):
-    """A message for the `labels` topic, or the id of an alert that is wrong."""
-
-    message: dict[str, Any] | None = None
-    alert: Words | None = None
-
-
-class Change(OneTask):
-    action: Literal["rollback", "pin", "resume"]
-    version: Annotated[int, Field(ge=0, lt=10**9)] | None = None
 
 
 def in_a_sentence(error: ValidationError) -> str:

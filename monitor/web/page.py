@@ -14,12 +14,15 @@ from pydantic import BaseModel, ValidationError
 
 from monitor.errors import StorageError, UserError
 from monitor.failures import report
+from monitor.kafka.clients import BrokerUnavailable
 from monitor.retraining.learner import Learner
 from monitor.store.state import State
 from monitor.web import asks, guard
 from monitor.web.deciding import Deciding
-from monitor.web.teaching import Teaching
+from monitor.web.labelling import Answer, Labelling, Review, Search
+from monitor.web.missing import Missing, Rule
 from monitor.web.trends import Charts, MapAsk, ReactionsAsk, SignalsAsk, TrendAsk
+from monitor.web.versioning import Change, Versioning
 from monitor.web.watching import Watching
 
 log = structlog.get_logger()
@@ -38,7 +41,8 @@ def make_page(state: State, learner: Learner) -> web.Application:
     if not token and not guard.is_loopback(host):
         log.warning(guard.NO_TOKEN)
     html = (STATIC / "index.html").read_text("utf-8")
-    watching, teaching = Watching(state, learner.detector, learner.stores), Teaching(state, learner)
+    watching = Watching(state, learner.detector, learner.stores)
+    labelling, missing, versioning = Labelling(state, learner), Missing(state, learner), Versioning(learner)
     deciding = Deciding(state, settings)
     charts = Charts(state, settings.signals)
 
@@ -63,11 +67,14 @@ def make_page(state: State, learner: Learner) -> web.Application:
             web.get("/api/map", _endpoint(MapAsk, charts.map)),
             web.get("/api/reactions", _endpoint(ReactionsAsk, charts.reactions)),
             web.post("/api/try", _endpoint(asks.Text, watching.judge)),
-            web.post("/api/review", _endpoint(asks.Review, teaching.review)),
-            web.post("/api/labels", _endpoint(asks.Answer, teaching.label)),
-            web.delete("/api/labels", _endpoint(asks.Answer, teaching.withdraw)),
-            web.get("/api/models", _endpoint(asks.OneTask, teaching.models)),
-            web.post("/api/models", _endpoint(asks.Change, teaching.change)),
+            web.post("/api/review", _endpoint(Review, labelling.review)),
+            web.get("/api/labels", _endpoint(Search, labelling.search)),
+            web.post("/api/labels", _endpoint(Answer, labelling.label)),
+            web.delete("/api/labels", _endpoint(Answer, labelling.withdraw)),
+            web.get("/api/misses", _endpoint(asks.OneTask, missing.findings)),
+            web.post("/api/misses", _endpoint(Rule, missing.rule)),
+            web.get("/api/models", _endpoint(asks.OneTask, versioning.models)),
+            web.post("/api/models", _endpoint(Change, versioning.change)),
         ]
     )
     return page
@@ -91,7 +98,8 @@ def _endpoint(shape: type[Ask], answer: Callable[[Ask], object]) -> Handler:
                 return found
             return web.Response(body=msgspec.json.encode(found), content_type="application/json")
         except UserError as error:
-            return web.Response(status=503 if isinstance(error, StorageError) else 400, text=str(error))
+            may_pass = isinstance(error, StorageError | BrokerUnavailable)
+            return web.Response(status=503 if may_pass else 400, text=str(error))
         except Exception as error:
             report("page", error)
             return web.Response(status=500, text="The worker failed at this. Its log says where.")

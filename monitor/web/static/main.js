@@ -6,6 +6,8 @@ import { el, field, fill, loading, refocus } from "./dom.js";
 import { learnTitles } from "./format.js";
 import { askName, ownName } from "./triage.js";
 import { alerts } from "./views/alerts.js";
+import { labels } from "./views/labels.js";
+import { misses } from "./views/misses.js";
 import { models } from "./views/models.js";
 import { review } from "./views/review.js";
 import { today } from "./views/today.js";
@@ -13,7 +15,9 @@ import { trends } from "./views/trends.js";
 import { tryText } from "./views/try.js";
 
 // A view takes the tasks and a signal that aborts when it is left, and returns its nodes.
-const VIEWS = new Map(Object.entries({ today, alerts, trends, review, models, try: tryText }));
+const VIEWS = new Map(Object.entries({ today, alerts, trends, review, labels, misses, models, try: tryText }));
+// These have tabs of their own, under the one that opens Review.
+const TEACHING = ["labels", "misses", "models"];
 const main = document.querySelector("main");
 const signOut = document.querySelector("#sign-out");
 let visit = new AbortController();
@@ -37,7 +41,7 @@ function show(event) {
   fill(main, VIEWS.get(view)(tasks, leave()));
   carryTask();
   for (const tab of document.querySelectorAll(".top nav a")) {
-    tab.ariaCurrent = tab.hash.startsWith(`#${view}`) ? "page" : null;
+    tab.ariaCurrent = tab.hash.startsWith(`#${TEACHING.includes(view) ? "review" : view}`) ? "page" : null;
     if (tab.ariaCurrent) document.title = `${tab.textContent} · Monitor`;
   }
   if (!event) return;
