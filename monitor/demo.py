@@ -1,11 +1,13 @@
-"""A made-up stream to try the product on: two weeks of model-written posts, with two outbreaks in them."""
+"""A made-up stream to try the product on: two weeks of model-written posts, with three signals in them."""
 
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.resources import files
-from itertools import cycle
+from itertools import cycle, repeat
+from typing import Any
 
 import msgspec
 
@@ -23,46 +25,95 @@ _STEADY = {
     ("phm", "other"): (14, 12),
     ("crisis", "earthquake"): (0, 2),
     ("crisis", "other"): (3, 4),
-    ("adr", "other"): (5, 5),
+    ("adr", "other"): (7, 3),
     ("intake", "other"): (5, 3),
 }
-# Further reports of flu, by days before today.
-_FLU_RISE = {3: 3, 2: 14, 1: 32, 0: 45}
+# What the authors' profiles say. Some say nothing.
+_HOMES = (
+    *(
+        "Denver, CO",
+        "Austin, TX",
+        "Chicago, IL",
+        "Seattle, WA",
+        "Boston, MA",
+        "Los Angeles, CA",
+        "Toronto, Canada",
+    ),
+    *(
+        "London, UK",
+        "Glasgow, Scotland",
+        "Dublin, Ireland",
+        "Sydney, Australia",
+        "Nairobi, Kenya",
+        "Mumbai, India",
+    ),
+    *repeat(None, 5),
+)
+# Further reports of flu in Denver, by days before today.
+_FLU_RISE = {2: 12, 1: 24, 0: 36}
+# Where the earthquake is felt, and the news of it by the minutes since.
+_RENO = {"lat": 39.53, "lon": -119.81}
+_FELT = ("Earthquake!", "Was that an earthquake?", "Huge earthquake just now", "That quake woke everyone")
+_NEWS = {
+    3: "Several people are injured after an earthquake in Reno, Nevada",
+    6: "My neighbour was injured in the earthquake and we are waiting for an ambulance here in Reno",
+    9: "Police in Reno say 2 dead and 15 injured in the earthquake",
+    14: "Earthquake brings down a car park in Reno, 3 people missing",
+    22: "Reno earthquake: the toll rises to 4 dead and 31 injured, hospital says",
+}
+# A side effect that the medicine's leaflet names, one report a day.
+_COUGHS = (
+    "Lisinopril gave me a cough that will not quit",
+    "Three weeks on lisinopril and this dry cough is driving me up the wall",
+    "my dad has had a nonstop cough ever since they put him on lisinopril",
+    "Had to stop lisinopril, it made me cough all night",
+    "The lisinopril cough is real. I sound like an old engine",
+    "Doctor says my cough is from the lisinopril so we are trying something else",
+    "Started lisinopril in March and I have been coughing since",
+    "lisinopril is making me cough so much that I had to leave a meeting",
+    "Mum's new lisinopril tablets have given her a terrible cough",
+    "Thanks for the tickly cough, lisinopril",
+    "I cannot sleep because of this cough from lisinopril",
+    "Got a hacking cough from my lisinopril, calling the clinic tomorrow",
+)
 
 
 def demo_posts(now: float) -> list[Post]:
     """The posts up to the Unix time `now`, in order. Each has another author.
 
-    Flu rises over the last three days, an earthquake strikes half an hour before the end, and the stream is
-    down for a part of the day a week ago.
+    Flu rises in Denver over the last three days, an earthquake strikes Reno half an hour before the end, and
+    reports of a cough from lisinopril add up. The stream is down for a part of the day a week ago.
     """
     chance = random.Random(0)
     texts = _texts(chance)
     today = now - now % DAY
-    timed: list[tuple[float, str]] = []
+    posts: list[tuple[float, Post]] = []
 
-    def spread(pool: Iterator[str], count: int, start: float, seconds: float) -> None:
-        timed.extend(
-            (start + seconds * (step + chance.random()) / count, next(pool)) for step in range(count)
-        )
+    def spread(pool: Iterator[str], count: int, start: float, seconds: float, **where: Any) -> None:
+        for step in range(count):
+            place = where or {"location": chance.choice(_HOMES)}
+            post = Post("", next(pool), lang="en", source="model-written", **place)
+            posts.append((start + seconds * (step + chance.random()) / count, post))
 
     for ago in range(_DAYS, -1, -1):
         start = today - ago * DAY
         spread(texts["sample", "none", False], _CHATTER, start, DAY)
-        spread(texts["phm", "flu", True], _FLU_RISE.get(ago, 0), start, DAY)
+        spread(texts["phm", "flu", True], _FLU_RISE.get(ago, 0), start, DAY, location="Denver, CO")
         for (task, term), (reports, others) in _STEADY.items():
             spread(texts[task, term, True], round(reports * chance.uniform(0.7, 1.3)), start, DAY)
             spread(texts[task, term, False], others, start, DAY)
+    spread(iter(_COUGHS), len(_COUGHS), today - len(_COUGHS) * DAY, len(_COUGHS) * DAY)
     quake = now - _HOUR / 2
-    for positive in (True, False):
-        spread(texts["crisis", "earthquake", positive], 25, quake, 240)
-        spread(texts["crisis", "earthquake", positive], 20, quake + 240, 1500)
+    spread(cycle(_FELT), 40, quake, 240, **_RENO)
+    spread(cycle(_FELT), 20, quake + 240, 1500, **_RENO)
+    for minutes, text in _NEWS.items():
+        spread(repeat(text), 1, quake + 60 * minutes, 1)
 
     down = today - 7 * DAY + 5 * _HOUR
-    kept = sorted((int(at), text) for at, text in timed if at <= now and not down <= at < down + 14 * _HOUR)
+    kept = [(at, post) for at, post in posts if at <= now and not down <= at < down + 14 * _HOUR]
     return [
-        Post(f"demo-{number}", text, datetime.fromtimestamp(at, UTC), f"demo{number}", "en", "model-written")
-        for number, (at, text) in enumerate(kept)
+        replace(post, id=f"demo-{n}", author=f"demo{n}", created_at=datetime.fromtimestamp(int(at), UTC))
+        for n, (at, post) in enumerate(sorted(kept, key=lambda each: each[0]))
     ]
 
 

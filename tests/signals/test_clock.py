@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from monitor.posts.post import Post
 from monitor.settings.signals import SignalSettings
 from monitor.signals.clock import Clock
@@ -15,6 +17,17 @@ def stamp(clock, *times, now=NOW):
 def test_a_replay_counts_old_posts_but_not_future_or_undated_ones():
     stamped = stamp(Clock(SignalSettings(stream="replay")), NOW, NOW - 900 * DAY, NOW + DAY, None)
     assert stamped == ([NOW, NOW - 900 * DAY, None, None], {"future": 1, "undated": 1})
+
+
+@pytest.mark.parametrize("absurd", [1, -1e9, NOW - 5000 * DAY, NOW - DAY])
+def test_one_date_far_from_all_others_is_left_out_as_a_stray(absurd):
+    real = [NOW - 900 * DAY + 3600 * hour for hour in range(40)]
+    assert stamp(Clock(SignalSettings(stream="replay")), *real, absurd) == ([*real, None], {"stray": 1})
+
+
+def test_a_thin_file_of_many_years_has_no_strays():
+    times = [NOW - 200 * DAY * step for step in range(30)]
+    assert stamp(Clock(SignalSettings(stream="replay")), *times) == (times, {})
 
 
 def test_a_live_stream_drops_backdated_posts_even_when_they_are_most_of_it():

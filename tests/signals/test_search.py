@@ -1,8 +1,10 @@
 import asyncio
 import random
 import time
+import zlib
 from dataclasses import replace
 
+import msgspec
 import pytest
 
 from monitor.detection.result import Judged
@@ -12,48 +14,14 @@ from monitor.kafka.records import Record
 from monitor.posts.post import Deletion
 from monitor.signals import counts, metrics
 from monitor.signals.counting import Counting
+from monitor.signals.message import signal_id
 from monitor.signals.search import SignalSearch
 from monitor.signals.tally import Tally
-from monitor.signals.trends import Trends
-from tests.privacy.screened import Privacy
+from tests.signals.runs import Runs
 from tests.signals.streams import DAY, RISE, START, WEEK, days, in_order, post, spread, summary
 
 LONG = "Well it seems that I have the flu again and so does everybody else at our office"
-
-
-class Runs(Privacy):
-    """Runs over screened posts, each as after a restart, on one state folder."""
-
-    def __init__(self, folder):
-        super().__init__(folder, signals={"stream": "replay"})
-        self.trends = Trends(self.state, self.settings.signals)
-
-    def __call__(self, messages, *, size=100, model="phm-0", leader=True, finish=True):
-        """The signals raised."""
-        before = len(self.published("signals"))
-        self.leader, self.detector.models["phm"].name = leader, model
-        counting = Counting(self.settings, self.detector, self.state, self.authors)
-        search = SignalSearch(self.settings, ["phm"], self.state, self, replaying=True)
-        self.routes |= {"counts": search.receive, "signals": search.receive}
-
-        async def run():
-            for start in range(0, len(messages), size):
-                tallies = counting.count(await self.handle(messages[start : start + size]))
-                await self.publish(tallies + counting.tallies())
-                await search.search_if_due()
-            if finish:
-                await search.finish()
-
-        asyncio.run(run())
-        return self.published("signals")[before:]
-
-    def counts(self, days=8):
-        return [point["count"] for point in self.trends.trend("phm", "flu", days)["points"]]
-
-
-@pytest.fixture
-def run(tmp_path):
-    return Runs(tmp_path / "state")
+ADVERT = "Genuine designer watches at half price while our stocks last"
 
 
 def test_a_report_of_two_diseases_counts_once_under_each(run, monkeypatch):
@@ -75,7 +43,12 @@ def test_a_rise_is_raised_with_examples_while_the_stream_goes_on(run):
 
 def test_the_signals_are_the_same_in_any_order_and_batching(tmp_path):
     posts = in_order(days(*WEEK, 36, 40) + [post(3.5 + second / DAY) for second in range(0, 40, 5)])
-    orders = [(posts, 7), (posts, 5000), (posts[::-1], 50), (random.Random(0).sample(posts, len(posts)), 50)]
+    orders = [
+        (posts, 30),
+        (posts, 5000),
+        (posts[::-1], 100),
+        (random.Random(0).sample(posts, len(posts)), 200),
+    ]
     found = [Runs(tmp_path / str(n))(order, size=size) for n, (order, size) in enumerate(orders)]
     assert [signal["kind"] for signal in found[0]] == ["burst", "rise"]
     assert all(summary(each) == summary(found[0]) for each in found)
@@ -116,6 +89,60 @@ def test_an_author_a_repost_an_edit_and_a_near_copy_each_count_once(run):
     retweets = spread(7, 30, "RT @ann: I have the flu")
     assert run(in_order(days(*WEEK, 0) + again + copies + retweets + spread(7, 30, author="ann"))) == []
     assert run.counts()[-1] == 3
+
+
+@pytest.mark.parametrize(
+    "advert", [lambda n: {"author": "shop", "text": f"Deal {n}"}, lambda n: {"text": f"{ADVERT} #tag{n}"}]
+)
+def test_adverts_from_one_account_or_with_one_text_hide_no_rise(run, advert):
+    def day(number, reports):
+        return spread(number, reports) + spread(number, 150, "nice weather")
+
+    adverts = [post(6 + n / 600, **advert(n)) for n in range(600)]
+    posts = [each for number, reports in enumerate([10] * 6 + [40]) for each in day(number, reports)]
+    assert [signal["kind"] for signal in run(in_order(posts + adverts), size=600)] == ["rise"]
+
+
+def test_one_text_with_random_hashtags_is_one_story(run):
+    chance = random.Random(0)
+    tags = [" ".join("#" + "".join(chance.sample("abcdefghij", 6)) for _ in range(3)) for _ in range(150)]
+    copies = [
+        post(0.5 + n / DAY, f"I have the flu and only this magic tea helps {tags[n]}") for n in range(150)
+    ]
+    assert run(in_order(days(0) + copies), size=600) == []
+    assert run.counts(1) == [1]
+
+
+@pytest.mark.parametrize("text", ["I have the flu", "nice weather"])
+def test_strays_dated_weeks_earlier_are_no_history(run, text):
+    assert run([post(day + 0.3, text) for day in range(-24, -16)] + days(30, 30), size=600) == []
+    assert run.trends.trend("phm", "flu")["status"] == "too_little_history"
+
+
+def test_a_post_dated_weeks_after_the_others_does_not_end_the_trend(run):
+    run([*days(9, 9), post(28)])
+    assert run.counts(2) == [9, 9]
+
+
+def test_a_tally_of_the_first_release_counts_and_joins_those_of_this_one(run):
+    counting = Counting(run.settings, run.detector, run.state, run.authors)
+    (record,) = counting.count(asyncio.run(run.handle(days(*WEEK))))
+    old = msgspec.to_builtins(Tally.read(record)) | {"version": 1}
+    old["reports"] = [report[:7] for report in old["reports"]]
+    old["mentions"] = [
+        (*where, zlib.compress(zlib.decompress(each)[:2048])) for *where, each in Tally.read(record).mentions
+    ]
+    del old["hours"], old["reactions"]
+    asyncio.run(
+        SignalSearch(run.settings, ["phm"], run.state, run).receive(
+            [Record("counts", None, msgspec.json.encode(old))]
+        )
+    )
+    assert summary(run([post(6.99, "flu jabs are in"), *days(36, first=7)])) == [RISE]
+
+
+def test_a_signal_with_no_place_has_the_id_that_the_first_release_gave_it():
+    assert signal_id("phm", "flu", "burst", 1741089600, "") == "dcb0cec1-219f-59f4-bd8e-4bc11ee478d1"
 
 
 def test_posts_with_no_author_count_apart(run):
