@@ -30,7 +30,7 @@ def measure(folder: str, output: Path, *options: str) -> str:
     ]
     kept = {"MONITOR_PRIVACY__RETENTION_DAYS": "3650"}
     with subprocess.Popen(command, env=os.environ | kept, stderr=subprocess.PIPE) as child:
-        alerts = json.loads(child.stderr.readlines()[-1])["alerts"]
+        alerts = json.loads(child.stderr.readlines()[-1])["rows"]
         used = os.wait4(child.pid, 0)[2]
     return f"{alerts:,} | {used.ru_maxrss / 1024:.0f} | {used.ru_utime + used.ru_stime:.0f}"
 

@@ -1,21 +1,17 @@
 """`monitor export`."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import Annotated, BinaryIO
 
 import typer
 
 from monitor.cli.options import Config, State, set_up
 from monitor.errors import UserError
-
-if TYPE_CHECKING:
-    from monitor.store.alerts import Stored
 
 
 class Status(StrEnum):
@@ -44,16 +40,18 @@ def export(
     ] = None,
     text: Annotated[str | None, typer.Option(metavar="WORDS", help="Only posts with all of these.")] = None,
     story: Annotated[str | None, typer.Option(metavar="ID", help="Only this story.")] = None,
+    counts: Annotated[bool, typer.Option("--counts", help="Daily counts by term and place instead.")] = False,
     config: Config = None,
     state: State = None,
 ) -> None:
     """Write the stored alerts to a spreadsheet or JSON Lines. It needs no broker, and the daemon may run."""
     import structlog
 
-    from monitor.delivery.export import write_alerts
+    from monitor.delivery.export import unexpired, write_alerts, write_counts
     from monitor.delivery.tables import MEDIA_TYPES
     from monitor.detection.task import load_tasks
-    from monitor.store.alerts import StoredAlerts, detected_at
+    from monitor.signals.atlas import Atlas
+    from monitor.store.alerts import StoredAlerts
     from monitor.store.filters import Filter
     from monitor.store.state import State
     from monitor.store.triage import subject
@@ -72,25 +70,14 @@ def export(
     only = Filter(
         _task_name(task, names), term, text, start, end, None, place, reaction, serious, status, stories
     )
-    written = expired = 0
-
-    def kept() -> Iterator["Stored"]:
-        """A daemon erases what is past the retention period, but only while it runs."""
-        nonlocal written, expired
-        oldest = time.time() - settings.privacy.retention_seconds
-        for each in alerts.each(only):
-            if detected_at(each.alert) < oldest:
-                expired += 1
-            else:
-                written += 1
-                yield each
-
+    if counts and only != Filter(only.task, start=start, end=end):
+        raise UserError("--counts takes only --task, --since and --until. Its rows name each term and place.")
     with _replacing(output) as file:
-        write_alerts(file, form, kept())
-    log = structlog.get_logger()
-    if expired:
-        log.warning("Alerts raised more than privacy.retention_days ago are left out.", alerts=expired)
-    log.info("exported", alerts=written, file=str(output))
+        if counts:
+            rows = write_counts(file, form, Atlas(alerts.state, settings.signals), only)
+        else:
+            rows = write_alerts(file, form, unexpired(alerts.each(only), settings.privacy))
+    structlog.get_logger().info("exported", rows=rows, file=str(output))
 
 
 def _task_name(given: str | None, names: set[str]) -> str | None:

@@ -1,13 +1,19 @@
-"""Stored alerts as a table, with their links, places, facts and triage."""
+"""Stored alerts as a table, with their links, places, facts and triage; and the daily counts."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, BinaryIO
+
+import structlog
 
 from monitor.delivery import spreadsheet
 from monitor.delivery.output import describe_facts
 from monitor.delivery.tables import Row, write_table
-from monitor.store.alerts import Stored
+from monitor.settings.privacy import PrivacySettings
+from monitor.signals.atlas import Atlas
+from monitor.store.alerts import Stored, detected_at
+from monitor.store.filters import Filter
 
 COLUMNS = (
     *spreadsheet.COLUMNS,
@@ -15,12 +21,34 @@ COLUMNS = (
     *("facts", "symptoms", "reactions", "dead", "injured", "missing", "about", "serious"),
     *("story", "status", "note", "triaged_by", "triaged_at"),
 )
+COUNT_COLUMNS = ("day", "task", "term", "country", "region", "reports", "hidden")
+
+log = structlog.get_logger()
 
 
-def write_alerts(file: BinaryIO, form: str, alerts: Iterable[Stored]) -> None:
+def write_alerts(file: BinaryIO, form: str, alerts: Iterable[Stored]) -> int:
     """As `write_table`. A JSON line is the whole alert, with those columns that it lacks beside it."""
     rows = (each.alert | _lacking(each) if form == "jsonl" else _row(each) for each in alerts)
-    write_table(file, form, COLUMNS, rows)
+    return write_table(file, form, COLUMNS, rows)
+
+
+def write_counts(file: BinaryIO, form: str, atlas: Atlas, only: Filter) -> int:
+    """As `write_table`: each term's reports on the UTC days that the filter's period touches."""
+    rows = (row | {"day": row["day"].isoformat()} for row in atlas.daily_counts(only.task, only.start))
+    last = "9" if only.end is None else datetime.fromtimestamp(only.end - 1, UTC).date().isoformat()
+    return write_table(file, form, COUNT_COLUMNS, (row for row in rows if row["day"] <= last))
+
+
+def unexpired(alerts: Iterable[Stored], privacy: PrivacySettings) -> Iterator[Stored]:
+    """A daemon erases what is past the retention period, but only while it runs."""
+    oldest, expired = time.time() - privacy.retention_seconds, 0
+    for each in alerts:
+        if detected_at(each.alert) < oldest:
+            expired += 1
+        else:
+            yield each
+    if expired:
+        log.warning("Alerts raised more than privacy.retention_days ago are left out.", alerts=expired)
 
 
 def _lacking(stored: Stored) -> Row:

@@ -5,7 +5,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import BinaryIO
 
 from monitor.delivery.output import printable
@@ -21,16 +21,19 @@ SHEET_ROWS = 1_048_575  # Under the header. Excel opens no longer sheet.
 Row = Mapping[str, object]
 
 
-def write_table(file: BinaryIO, form: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    """`form` is a key of MEDIA_TYPES. A row may lack columns. JSON Lines has each row whole, as it is."""
+def write_table(file: BinaryIO, form: str, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    """Says how many rows it wrote. `form` is a key of MEDIA_TYPES. JSON Lines has each row whole."""
+    written = count()
+    rows = (row for row, _ in zip(rows, written, strict=False))
     if form == "xlsx":
-        _write_workbook(file, columns, iter(rows))
+        _write_workbook(file, columns, rows)
     elif form == "jsonl":
         file.writelines(json.dumps(row, default=str).encode() + b"\n" for row in rows)
     else:
         # Without the mark, Excel reads a file in the system's code page.
         file.write(codecs.BOM_UTF8 + csv_line(columns))
         file.writelines(csv_line(map(row.get, columns)) for row in rows)
+    return next(written)
 
 
 def csv_line(cells: Iterable[object]) -> bytes:

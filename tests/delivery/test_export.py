@@ -32,8 +32,9 @@ def table(content, form):
 
 
 def written(form, rows):
-    tables.write_table(file := io.BytesIO(), form, ["text", "lon"], rows)
-    return table(file.getvalue(), form)
+    count = tables.write_table(file := io.BytesIO(), form, ["text", "lon"], rows)
+    assert len(found := table(file.getvalue(), form)) == count
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +112,7 @@ def test_the_filters_of_the_page_are_options(exported, options, posts):
     ("options", "cause"),
     [
         ("--since 01/02/2025", "ambiguous"),
+        ("--counts --serious", "takes only"),
         ("--task flu", "no task 'flu'"),
         ("--output a.pdf", r"\.xlsx"),
         ("--output /nowhere/a.csv", "Cannot write"),
