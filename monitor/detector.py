@@ -110,7 +110,7 @@ class Detector:
             return model
         raise UserError(
             f"The task {task} has no model yet. Add `examples` or a `starter` to its YAML, or run "
-            "`monitor train` on it with the same --state or --broker."
+            "`monitor train` on it, with --labels or --unlabeled, and the same --state or --broker."
         )
 
     def aim(self, model: Model) -> Aim:
@@ -162,7 +162,7 @@ class Detector:
         return self.featurizer.encoder.gpu_memory() if self.featurizer else 0
 
     def detect(self, texts: Iterable[str]) -> list[list[Result]]:
-        """For each text, a result for every task whose keyword it holds.
+        """For each text, a result for every task whose keyword it holds, or whose first stage it passes.
 
         Where a task cannot judge a text, that result has `error` set, and no other is affected. If the
         encoder itself is broken, its exception is raised.
@@ -172,6 +172,11 @@ class Detector:
     def classify(self, texts: Iterable[str], task: str) -> list[Result]:
         """One result for every text; its score is 0 where no keyword of the task occurs."""
         serving = self._serving[self._task(task).name]
+        return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
+
+    def classify_all(self, texts: Iterable[str], task: str) -> list[Result]:
+        """As `classify`, but it also judges the texts that keywords or the first stage would leave out."""
+        serving = self._serving[self._task(task).name]._replace(everything=True)
         return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
 
     def _judge(self, texts: Iterable[str], servings: Sequence[Serving]) -> list[list[Result]]:

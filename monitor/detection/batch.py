@@ -24,15 +24,23 @@ if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
     from monitor.encoder.encoder import Encoder
     from monitor.encoder.token_vectors import TokenVectors
+    from monitor.encoder.top import Top
 
 log = structlog.get_logger()
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Read = list[Passage] | Exception
+# A passage, known by its text's place in the batch and by what an encoder reads of it.
+Key = tuple[int, str, tuple[tuple[int, int], ...]]
+# Passages encoded at once, which bounds the memory of their token states.
+AT_ONCE = 1024
 
 
 class Serving(NamedTuple):
-    """A model at work. Class embeddings have no `featurizer`; `teacher` is None unless one is to be asked."""
+    """A model at work. Class embeddings have no `featurizer`; `teacher` is None unless one is to be asked.
+
+    With `everything`, it judges every post, whatever its keywords and the first stage say.
+    """
 
     task: Task
     model: Model
@@ -40,6 +48,9 @@ class Serving(NamedTuple):
     reader: Reader
     featurizer: "Featurizer | None" = None
     teacher: "Featurizer | None" = None
+    top: "Top | None" = None
+    teachers_top: "Top | None" = None
+    everything: bool = False
 
     @classmethod
     def open(
@@ -49,7 +60,16 @@ class Serving(NamedTuple):
         if not (shared and model.encoder):
             return cls(task, model, threshold, reader)
         own = shared.like(model.encoder, model.adapter)
-        return cls(task, model, threshold, own.reader, own, shared.teacher_of(model))
+        teacher = shared.teacher_of(model)
+        teachers_top = teacher.top(model.teacher.top) if teacher and model.teacher else None
+        return cls(task, model, threshold, own.reader, own, teacher, own.top(model.top), teachers_top)
+
+    def passages(self, text: str, with_keywords: Sequence[Passage]) -> list[Passage]:
+        """Those that it judges: none if the text does not reach the task."""
+        if own := for_task(self.task, with_keywords):
+            return own
+        reaches = self.everything or (not self.task.keywords and self.model.admits(text))
+        return self.reader.whole(text) if reaches and text.strip() else []
 
     def blank(self, error: str | None = None) -> Result:
         return Result(self.task.name, self.task.classes[-1], 0.0, False, self.model.name, error=error)
@@ -58,7 +78,7 @@ class Serving(NamedTuple):
 def judge_batch(
     texts: Sequence[str], servings: Sequence[Serving], tokens: "TokenVectors | None" = None
 ) -> list[list[Result]]:
-    """For each text, a result for every task whose keyword it holds.
+    """For each text, a result for every task that it reaches.
 
     What goes through the encoder of `tokens` is kept there, for the tagger of facts.
     """
@@ -76,52 +96,86 @@ class _Job(NamedTuple):
     places: Mapping[int, Floats | None]
 
 
+class _Need(NamedTuple):
+    """A passage to encode, and the tuned tops that read it."""
+
+    key: Key
+    passage: Passage
+    tops: "list[Top]"
+
+
 def _passed_on(serving: Serving, judged: Mapping[int, Verdict]) -> _Job:
     if not serving.teacher:
         return _Job(serving, {})
     doubts = {at: each.doubt for at, each in judged.items() if each.doubt is not None}
-    return _Job(serving._replace(reader=serving.teacher.reader, featurizer=serving.teacher), doubts)
+    teacher = serving._replace(reader=serving.teacher.reader, featurizer=serving.teacher)
+    return _Job(teacher._replace(top=serving.teachers_top), doubts)
 
 
 class _Batch:
-    """Each reader reads a text once, and each encoder encodes a passage once, for all tasks."""
+    """Each reader reads a text once, and each encoder encodes a passage once, for all tasks.
+
+    A tuned model then runs only its own top layers.
+    """
 
     def __init__(self, texts: Sequence[str], tokens: "TokenVectors | None") -> None:
         self._texts = texts
         self._tokens = tokens
         self._read: dict[Reader, list[Read]] = {}
-        self._matrices: dict[tuple[Encoder, int], Floats | Exception] = {}
+        self._matrices: dict[tuple[Encoder | Top, Key], Floats | Exception] = {}
 
     def judge(self, jobs: Sequence[_Job]) -> list[dict[int, Verdict]]:
         """For each job, what it found, by the place of the text."""
         wanted = [(job, self._passages(job)) for job in jobs]
-        needed: dict[Encoder, tuple[Featurizer, list[Passage]]] = {}
+        needed: dict[Encoder, tuple[Featurizer, dict[Key, _Need]]] = {}
         for job, posts in wanted:
             if featurizer := job.serving.featurizer:
-                _, passages = needed.setdefault(featurizer.encoder, (featurizer, []))
-                passages += [each for post in posts.values() if isinstance(post, list) for each in post]
-        for featurizer, passages in needed.values():
-            self._encode(featurizer, passages)
+                _, needs = needed.setdefault(featurizer.encoder, (featurizer, {}))
+                for at, post in posts.items():
+                    for passage in post if isinstance(post, list) else ():
+                        need = needs.setdefault(_key(at, passage), _Need(_key(at, passage), passage, []))
+                        need.tops.extend(filter(None, [job.serving.top]))
+        for featurizer, needs in needed.values():
+            listed = list(needs.values())
+            for first in range(0, len(listed), AT_ONCE):
+                self._encode(featurizer, listed[first : first + AT_ONCE])
         return [self._results(job, posts) for job, posts in wanted]
 
     def _passages(self, job: _Job) -> dict[int, Read]:
-        task, reader = job.serving.task, job.serving.reader
+        serving, reader = job.serving, job.serving.reader
         if reader not in self._read:
-            self._read[reader] = _isolating(lambda texts: list(map(reader.read, texts)), self._texts)
-        posts = ((at, post) for at in job.places if (post := self._read[reader][at]))
-        return {
-            at: own for at, post in posts if (own := for_task(task, post) if isinstance(post, list) else post)
-        }
+            self._read[reader] = isolating(lambda texts: list(map(reader.read, texts)), self._texts)
+        read = self._read[reader]
+        places = [at for at in job.places if read[at] or serving.everything or not serving.task.keywords]
+        posts = isolating(
+            lambda places: [serving.passages(self._texts[at], _whole(read[at])) for at in places], places
+        )
+        return {at: post for at, post in zip(places, posts, strict=True) if post}
 
-    def _encode(self, featurizer: "Featurizer", passages: Sequence[Passage]) -> None:
-        keyed = {(featurizer.encoder, id(passage)): passage for passage in passages}
-        tokens = self._tokens
-        vectors = tokens.encode if tokens and tokens.encoder is featurizer.encoder else featurizer.vectors
-        self._matrices.update(zip(keyed, _isolating(vectors, list(keyed.values())), strict=True))
+    def _encode(self, featurizer: "Featurizer", needs: Sequence[_Need]) -> None:
+        tops = {top for need in needs for top in need.tops}
+        encoded = isolating(partial(self._states, featurizer, bool(tops)), [need.passage for need in needs])
+        found = list(zip(needs, encoded, strict=True))
+        for need, states in found:
+            self._matrices[featurizer.encoder, need.key] = states[0] if isinstance(states, tuple) else states
+        for top in tops:
+            own = [
+                (need, states[1]) for need, states in found if top in need.tops and isinstance(states, tuple)
+            ]
+            tuned = isolating(partial(_tuned, featurizer, top), own)
+            self._matrices.update(zip(((top, need.key) for need, _ in own), tuned, strict=True))
+
+    def _states(
+        self, featurizer: "Featurizer", for_tops: bool, passages: Sequence[Passage]
+    ) -> Sequence[tuple[Floats, ...]]:
+        """For each passage its matrix and, for tops, the states that they start from."""
+        if self._tokens and self._tokens.encoder is featurizer.encoder:
+            return self._tokens.encode(passages, for_tops=for_tops)
+        return featurizer.states(passages) if for_tops else [(each,) for each in featurizer.vectors(passages)]
 
     def _results(self, job: _Job, posts: Mapping[int, Read]) -> dict[int, Verdict]:
         serving = job.serving
-        judged = _isolating(partial(self._judge, job), list(posts.items()))
+        judged = isolating(partial(self._judge, job), list(posts.items()))
         if errors := [type(each).__name__ for each in judged if isinstance(each, Exception)]:
             log.warning(
                 "a post could not be judged", task=serving.task.name, error=errors[0], posts=len(errors)
@@ -134,16 +188,29 @@ class _Batch:
     def _judge(self, job: _Job, posts: Sequence[tuple[int, Read]]) -> list[Verdict]:
         serving = job.serving
         encoder = serving.featurizer.encoder if serving.featurizer else None
+
+        def matrices(source: "Encoder | Top | None", at: int, post: Read) -> list[Floats]:
+            return [_whole(self._matrices[source, _key(at, each)]) for each in _whole(post) if source]
+
         encoded = [
-            Encoded(own, [_whole(self._matrices[encoder, id(each)]) for each in own] if encoder else [])
-            for own in (_whole(post) for _, post in posts)
+            Encoded(_whole(post), matrices(encoder, at, post), matrices(serving.top, at, post))
+            for at, post in posts
         ]
         texts, doubts = [self._texts[at] for at, _ in posts], [job.places[at] for at, _ in posts]
         students = None if doubts[0] is None else np.array(doubts)
         return judge(serving.task, serving.model, serving.threshold, texts, encoded, students)
 
 
-def _isolating(
+def _key(at: int, passage: Passage) -> Key:
+    return at, passage.text, passage.spans
+
+
+def _tuned(featurizer: "Featurizer", top: "Top", needs: Sequence[tuple[_Need, Floats]]) -> Sequence[Floats]:
+    tokens = featurizer.encoder.tokenizer([need.passage for need, _ in needs])
+    return top.encode(tokens, [below for _, below in needs])
+
+
+def isolating(
     step: Callable[[Sequence[Item]], Sequence[Outcome]], items: Sequence[Item]
 ) -> list[Outcome | Exception]:
     try:
@@ -152,7 +219,7 @@ def _isolating(
         if len(items) == 1:
             return [error.with_traceback(None)]  # Its frames would keep their tensors alive.
     half = len(items) // 2
-    return _isolating(step, items[:half]) + _isolating(step, items[half:])
+    return isolating(step, items[:half]) + _isolating(step, items[half:])
 
 
 def _whole(outcome: Outcome | Exception) -> Outcome:

@@ -7,7 +7,6 @@ import numpy as np
 
 from monitor.concepts.mention import PERSON, Mention
 from monitor.concepts.passages import Passage
-from monitor.detection.reading import for_task
 from monitor.detection.task import Task
 from monitor.learning.bags import Bags, Floats, View
 
@@ -27,12 +26,11 @@ def instances(task: Task, view: str, passages: Sequence[Passage]) -> list[Instan
     mention_set = task.sets.get(view)
     found = []
     for place, passage in enumerate(passages):
-        if for_task(task, [passage]):
-            found += [
-                Instance(place, row, mention)
-                for row, mention in enumerate(passage.mentions, 1)
-                if mention.concept == mention_set
-            ] or [Instance(place, 0, None)]
+        found += [
+            Instance(place, row, mention)
+            for row, mention in enumerate(passage.mentions, 1)
+            if mention.concept == mention_set
+        ] or [Instance(place, 0, None)]
     return found
 
 
@@ -44,10 +42,14 @@ def is_marked(instance: Instance, mark: Mark) -> bool:
 
 
 class Encoded(NamedTuple):
-    """A post's passages, each with its matrix from the encoder. Both are empty if it has no keyword."""
+    """A post's passages, each with its matrix from the encoder. Both are empty if it has no keyword.
+
+    `tuned` has the matrices from a model's own top layers, if it has such.
+    """
 
     passages: Sequence[Passage]
     matrices: Sequence[Floats]
+    tuned: Sequence[Floats] = ()
 
 
 def gather(

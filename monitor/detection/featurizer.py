@@ -12,12 +12,13 @@ from safetensors.numpy import load_file
 from monitor.concepts.passages import Passage
 from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader, for_task
+from monitor.detection.reading import Reader
 from monitor.detection.task import STARTERS, Task
 from monitor.encoder.adapter import Adapter, digest
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.loading import configured, load_pretrained
 from monitor.encoder.spec import EncoderSpec
+from monitor.encoder.top import Top, below_top
 from monitor.errors import UserError
 from monitor.learning.bags import Bags, Floats
 from monitor.progress import progress
@@ -104,6 +105,14 @@ class Featurizer:
     def vectors(self, passages: Sequence[Passage]) -> Sequence[Floats]:
         return self.encoder.encode(passages)
 
+    def states(self, passages: Sequence[Passage]) -> Sequence[tuple[Floats, ...]]:
+        """For each passage its matrix, and its token states below the top layers."""
+        return self.encoder.encode_with_tokens(passages, below_top)
+
+    def top(self, adapter: Adapter) -> Top | None:
+        """Raises UserError if the adapter does not fit."""
+        return Top(self.encoder, adapter) if adapter else None
+
     def encode(self, posts: Sequence[Sequence[Passage]]) -> list[Encoded]:
         matrices = iter(self.vectors([passage for passages in posts for passage in passages]))
         return [Encoded(passages, [next(matrices) for _ in passages]) for passages in posts]
@@ -114,7 +123,7 @@ class Featurizer:
         posts = [
             post
             for chunk in progress(chunks, "Encoding")
-            for post in self.encode([for_task(task, self.reader.read(text)) for text in chunk])
+            for post in self.encode([self.reader.read_for(task, text) for text in chunk])
         ]
         return gather(task, posts, self.encoder.width, marks)[0]
 

@@ -1,4 +1,4 @@
-"""One task's model applied to posts that hold its keywords."""
+"""One task's model applied to the posts that reach it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -43,7 +43,7 @@ def judge(
 ) -> list[Verdict]:
     """By the student; or, given its `doubts` and posts from the teacher's encoder, by both.
 
-    Each post must hold a keyword of the task. Raises ArithmeticError for a score that is not a number.
+    Each post must have a passage. Raises ArithmeticError for a score that is not a number.
     """
     asked: dict[int, Floats] = {}
     chances: Floats
@@ -53,7 +53,7 @@ def judge(
     else:
         teacher = model.teacher if doubts is not None else None
         opinion = _Opinion(task, teacher.judge if teacher else model.judge, posts)
-        log_odds = opinion.log_odds
+        log_odds = opinion.log_odds + (model.ngrams(texts) if model.ngrams and not teacher else 0)
         if teacher and doubts is not None:
             log_odds = teacher.blend(doubts, log_odds)
         elif model.teacher:
@@ -70,12 +70,17 @@ def judge(
 
 
 class _Opinion:
-    """A committee's votes on some posts, and the mentions behind them."""
+    """A committee's votes on some posts, and the mentions behind them.
+
+    Labels do not teach the details, so those are read from the vectors that no label has tuned.
+    """
 
     def __init__(self, task: Task, committee: Committee, posts: Sequence[Encoded]) -> None:
         self._task = task
-        self._bags, self._mentions = gather(task, posts, posts[0].matrices[0].shape[1])
-        self._votes = committee.votes(self._bags)
+        width = posts[0].matrices[0].shape[1]
+        self._bags, self._mentions = gather(task, posts, width)
+        tuned = [Encoded(post.passages, post.tuned) for post in posts if post.tuned]
+        self._votes = committee.votes(gather(task, tuned, width)[0] if tuned else self._bags)
         self._scores = {view: _positive(probabilities(vote.log_odds)) for view, vote in self._votes.items()}
         self.log_odds = committee.combine(self._votes)
 

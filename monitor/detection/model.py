@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from monitor.concepts.passages import MAX_LENGTH
 from monitor.detection.details import Details
 from monitor.detection.teacher import Teacher
 from monitor.encoder.spec import EncoderSpec
 from monitor.errors import NotYet, UserError
+from monitor.learning.ngrams import Ngrams
 from monitor.learning.scoring import Committee, Linear
 
 if TYPE_CHECKING:
@@ -32,6 +34,9 @@ class Model:
     `encoder` names the encoder that it needs, if it needs one; `adapter` is its own fine-tuning on top of
     that. `precisions` is the precision expected at thresholds 0.01, 0.02 … 0.99. With a `teacher`, the
     rest of the model is called its student.
+
+    `top` tunes only the encoder's top layers, so the rest stays shared with other models. `ngrams` adds to
+    the judge's log-odds. In a task with no keywords, `first_stage` is positive for the posts worth encoding.
     """
 
     task: str
@@ -45,10 +50,17 @@ class Model:
     adapter: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     details: Details = field(default_factory=Details)
     teacher: Teacher | None = None
+    top: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    ngrams: Ngrams | None = None
+    first_stage: Ngrams | None = None
 
     @property
     def name(self) -> str:
         return f"{self.task}-{self.version}"
+
+    def admits(self, text: str) -> bool:
+        """A long post always passes, as a few telling words are lost in it."""
+        return not self.first_stage or len(text) > MAX_LENGTH or bool(self.first_stage([text]).item() >= 0)
 
     def threshold_for(self, precision: float) -> float:
         """The lowest threshold expected to give this precision."""
@@ -68,6 +80,8 @@ class Model:
         arrays = (
             _prefixed("judge/", arrays) | _prefixed("adapter/", self.adapter) | _details_arrays(self.details)
         )
+        arrays |= _prefixed("top/", self.top)
+        arrays |= _prefixed("text/", _linear_arrays({"ngrams": self.ngrams, "first_stage": self.first_stage}))
         if self.teacher:
             more, description["teacher"] = _teacher_arrays(self.teacher)
             arrays |= _prefixed("teacher/", more)
@@ -96,6 +110,11 @@ class Model:
                 _under("adapter/", arrays),
                 _details(arrays),
                 _teacher(_under("teacher/", arrays), about["teacher"]) if "teacher" in about else None,
+                _under("top/", arrays),
+                **{
+                    name: Ngrams(linear.weights, linear.bias)
+                    for name, linear in _linears(_under("text/", arrays)).items()
+                },
             )
         except (SafetensorError, msgspec.ValidationError, KeyError, TypeError, ValueError) as error:
             raise UserError(f"The model is damaged ({error}). Train it again, or roll back.") from error
@@ -127,7 +146,7 @@ def _prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
     return {prefix + name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
 
-def _linear_arrays(linears: Mapping[str, Linear | None]) -> Arrays:
+def _linear_arrays(linears: Mapping[str, Linear | Ngrams | None]) -> Arrays:
     return {
         f"{name}/{part}": getattr(linear, part)
         for name, linear in linears.items()
@@ -172,7 +191,8 @@ def _teacher_arrays(teacher: Teacher) -> tuple[Arrays, dict[str, Any]]:
     arrays, judge = _committee_arrays(teacher.judge)
     about = {name: getattr(teacher, name) for name in ("band", "weight", "picks_mentions")}
     about |= {"encoder": msgspec.to_builtins(teacher.encoder), "judge": judge}
-    return _prefixed("judge/", arrays) | _details_arrays(teacher.details), about
+    arrays = _prefixed("judge/", arrays) | _prefixed("top/", teacher.top)
+    return arrays | _details_arrays(teacher.details), about
 
 
 def _teacher(arrays: Arrays, about: dict[str, Any]) -> Teacher:
@@ -183,4 +203,5 @@ def _teacher(arrays: Arrays, about: dict[str, Any]) -> Teacher:
         msgspec.convert(about["band"], tuple[float, float]),
         float(about["weight"]),
         bool(about["picks_mentions"]),
+        _under("top/", arrays),
     )

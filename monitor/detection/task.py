@@ -96,12 +96,16 @@ class TaskFile(Section):
     name: Name
     description: str = ""
     classes: tuple[Word, ...] = Field(("positive", "none"), min_length=2)
-    concepts: dict[Name, Concept]
+    concepts: dict[Name, Concept] = Field(default_factory=dict)
     starter: Literal["phm", "crisis", "adr", "intake", "symptoms"] | None = None
     examples: dict[Word, Words] = Field(default_factory=dict)
     languages: Annotated[Words, AfterValidator(_as_languages)] = ("en",)
     health: bool | None = None
     method: Method = "co-decomp"
+
+    @property
+    def has_keywords(self) -> bool:
+        return any(concept.builtin != PEOPLE for concept in self.concepts.values())
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -109,8 +113,8 @@ class TaskFile(Section):
             raise ValueError("classes must differ from one another")
         if POST in self.concepts:
             raise ValueError(f"{POST!r} names the view of the whole post; give the concept another name")
-        if all(concept.builtin == PEOPLE for concept in self.concepts.values()):
-            raise ValueError("concepts needs at least one set of keywords")
+        if not (self.has_keywords or self.description.strip()):
+            raise ValueError("a task needs a description, or concepts with at least one set of keywords")
         if self.examples and {name for name, texts in self.examples.items() if texts} != set(self.classes):
             raise ValueError(f"examples needs posts under each class and no other: {', '.join(self.classes)}")
         return self
@@ -120,7 +124,8 @@ class TaskFile(Section):
 class Task:
     """`classes` has the negative one last. `sets` names the mention set behind each concept.
 
-    Tasks that use the same built-in list name the same set, so it is searched once.
+    Tasks that use the same built-in list name the same set, so it is searched once. A task with no
+    `keywords` may judge any post.
     """
 
     name: str
@@ -237,6 +242,9 @@ def check_names(key: str, names: Iterable[str], own: Iterable[str]) -> None:
 
 
 def _is_about_health(file: TaskFile) -> bool:
+    """With no keywords there is no telling, so the stricter rules hold."""
+    if not file.has_keywords:
+        return True
     lists = {concept.builtin for concept in file.concepts.values()}
     return file.starter in ("phm", "adr", "intake", "symptoms") or bool(
         lists & {"diseases", "drugs", "symptoms"}

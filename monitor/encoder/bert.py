@@ -26,6 +26,7 @@ class Bert(nn.Module):
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__()
         width = config["hidden_size"]
+        self.config = config
         self.first_position = config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0
         self.embeddings = nn.ModuleDict(
             {

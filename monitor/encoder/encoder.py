@@ -1,8 +1,9 @@
 """The batched encoder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -48,16 +49,20 @@ class Encoder:
         for adapter in adapters:
             merge(pretrained.network, adapter)
         self.network = pretrained.network.to(self.device, FORMATS[self.precision])
+        config: Any = self.network.config
+        self.config: Mapping[str, Any] = config if isinstance(config, Mapping) else config.to_dict()
         self.width = pretrained.width
         self.tokenizer = pretrained.tokenizer
 
     def encode(self, texts: Sequence[Spanned]) -> list[NDArray[np.float32]]:
         """For each text a matrix: its mean vector, then one row for each span."""
-        return [matrix for (matrix,) in self._encode(texts, None)]
+        return [matrix for (matrix,) in self._encode(texts, ())]
 
-    def encode_with_tokens(self, texts: Sequence[Spanned], tap: Tap) -> list[tuple[NDArray[np.float32], ...]]:
-        """For each text that matrix, and one with the tap's vector for each of its tokens."""
-        return self._encode(texts, tap)
+    def encode_with_tokens(
+        self, texts: Sequence[Spanned], *taps: Tap
+    ) -> list[tuple[NDArray[np.float32], ...]]:
+        """For each text that matrix, and one from each tap with a vector for each of its tokens."""
+        return self._encode(texts, taps)
 
     def check(self) -> None:
         """Raises if it cannot encode even an empty text."""
@@ -68,7 +73,7 @@ class Encoder:
     def gpu_memory(self) -> int:
         return torch.cuda.memory_reserved(self.device) if self.device.type == "cuda" else 0
 
-    def _encode(self, texts: Sequence[Spanned], tap: Tap | None) -> list[tuple[NDArray[np.float32], ...]]:
+    def _encode(self, texts: Sequence[Spanned], taps: Sequence[Tap]) -> list[tuple[NDArray[np.float32], ...]]:
         if not texts:
             return []
         tokens = self.tokenizer(texts)
@@ -76,7 +81,7 @@ class Encoder:
         plan = (
             even_batches(tokens, CPU_BUDGET, self._threads) if on_cpu else list(batches(tokens, GPU_BUDGET))
         )
-        work, run = ([tokens[index] for index in batch] for batch in plan), partial(self._run, tap=tap)
+        work, run = ([tokens[index] for index in batch] for batch in plan), partial(self._run, taps=taps)
         # Nothing is copied back until all is queued, so a GPU works while the next batch is built.
         outputs = _joined(_pool(self._threads).map(run, work) if on_cpu else map(run, work))
         order = [index for batch in plan for index in batch]
@@ -85,15 +90,15 @@ class Encoder:
         return [tuple(matrices[place] for matrices in split) for place in np.argsort(order)]
 
     @torch.inference_mode()
-    def _run(self, batch: Sequence[Tokens], tap: Tap | None = None) -> Sequence[torch.Tensor]:
+    def _run(self, batch: Sequence[Tokens], taps: Sequence[Tap] = ()) -> Sequence[torch.Tensor]:
         """A batch that does not fit in the GPU's memory is halved until it does."""
         try:
-            return tapped(self.network, batch, tap) if tap else [pooled(self.network, batch)]
+            return tapped(self.network, batch, *taps) if taps else [pooled(self.network, batch)]
         except torch.OutOfMemoryError:
             if len(batch) == 1:
                 raise
         half = len(batch) // 2
-        return _joined([self._run(batch[:half], tap), self._run(batch[half:], tap)])
+        return _joined([self._run(batch[:half], taps), self._run(batch[half:], taps)])
 
 
 def _joined(parts: Iterable[Sequence[torch.Tensor]]) -> list[torch.Tensor]:

@@ -22,15 +22,15 @@ Tap = Callable[[Sequence[Tensor]], Tensor]
 
 def pooled(network: nn.Module, batch: Sequence[Tokens]) -> Tensor:
     """The ranges' vectors in order, left on the network's device. Gradients flow where they are enabled."""
-    return _means(batch, *_states(network, batch))
+    return means(batch, *_states(network, batch))
 
 
-def tapped(network: nn.Module, batch: Sequence[Tokens], tap: Tap) -> tuple[Tensor, Tensor]:
-    """What `pooled` gives, and from the same pass the tap's vector for each of the texts' tokens."""
+def tapped(network: nn.Module, batch: Sequence[Tokens], *taps: Tap) -> list[Tensor]:
+    """What `pooled` gives, and from the same pass each tap's vector for each of the texts' tokens."""
     layers: list[Tensor] = []
     states, origins = _states(network, batch, layers)
     rows = _rows(origins, np.array([len(tokens.ids) for tokens in batch]))
-    return _means(batch, states, origins), tap(layers)[_send(rows, states.device)]
+    return [means(batch, states, origins), *(tap(layers)[_send(rows, states.device)] for tap in taps)]
 
 
 def _states(
@@ -42,7 +42,8 @@ def _states(
     return padded(network, batch, 1 if on_cpu else SHAPE_STEP, layers)
 
 
-def _means(batch: Sequence[Tokens], states: Tensor, origins: NDArray[np.int64]) -> Tensor:
+def means(batch: Sequence[Tokens], states: Tensor, origins: NDArray[np.int64]) -> Tensor:
+    """Of the states in each range, where `origins` has each text's first row."""
     ranges = np.array([span for tokens in batch for span in tokens.ranges])
     starts = ranges[:, 0] + np.repeat(origins, [len(tokens.ranges) for tokens in batch])
     sizes = ranges[:, 1] - ranges[:, 0]

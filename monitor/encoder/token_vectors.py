@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.forward import Tap
 from monitor.encoder.tokens import Span, Spanned
+from monitor.encoder.top import below_top
 
 
 class _Bare(NamedTuple):
@@ -24,11 +25,14 @@ class TokenVectors:
         self._tap = tap
         self._by_text: dict[str, NDArray[np.float32]] = {}
 
-    def encode(self, texts: Sequence[Spanned]) -> list[NDArray[np.float32]]:
-        """As `Encoder.encode`, and keeps the tokens' vectors."""
-        encoded = self.encoder.encode_with_tokens(texts, self._tap)
-        self._by_text.update((each.text, tokens) for each, (_, tokens) in zip(texts, encoded, strict=True))
-        return [matrix for matrix, _ in encoded]
+    def encode(
+        self, texts: Sequence[Spanned], *, for_tops: bool = False
+    ) -> list[tuple[NDArray[np.float32], ...]]:
+        """For each text its matrix and, `for_tops`, the states below them. Keeps the tokens' vectors."""
+        more = [below_top] if for_tops else []
+        encoded = self.encoder.encode_with_tokens(texts, *more, self._tap)
+        self._by_text.update((each.text, found[-1]) for each, found in zip(texts, encoded, strict=True))
+        return [found[:-1] for found in encoded]
 
     def of(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
         """For each text, a row for each token. Encodes only the texts that it has not seen."""

@@ -73,12 +73,12 @@ def paper(
 
     def fit(training: Training) -> Predictor:
         featurizer: Featurizer = shared
-        if training.earlier and not _teaches(shared.reader, training.earlier):
+        if training.earlier and not _teaches(task, shared.reader, training.earlier):
             raise UserError(
                 f"The out-of-domain file has a class with no keyword of {task.name} in it. "
                 "Give another file, or add keywords to the task."
             )
-        if not _teaches(shared.reader, training):
+        if not _teaches(task, shared.reader, training):
             return _nothing(training)
         if fine_tune:
             bags = shared.bags(task, training.texts)
@@ -117,7 +117,7 @@ def _ours(
 
     def fit(training: Training) -> Predictor:
         model = learn(training.earlier, start, False, 0) if training.earlier else start
-        if _teaches(shared.reader, training, every_class=model is None):
+        if _teaches(task, shared.reader, training, every_class=model is None):
             model = learn(training, model, fine_tune, rounds)
         if model is None:
             return _nothing(training)
@@ -135,7 +135,7 @@ def _without_encoder(task: Task, starter: bool) -> Method:
     examples = [*own_examples(task), *shipped_examples(task)] if starter else []
 
     def fit(training: Training) -> Predictor:
-        if not examples and not _teaches(reader, training):
+        if not examples and not _teaches(task, reader, training):
             return _nothing(training)
         texts = training.texts + [example.text for example in examples]
         labels = np.array([*training.labels, *(example.label for example in examples)])
@@ -159,10 +159,12 @@ def _served(task: Task, model: Model, reader: Reader, featurizer: Featurizer | N
     return predict
 
 
-def _teaches(reader: Reader, training: Training, every_class: bool = True) -> bool:
+def _teaches(task: Task, reader: Reader, training: Training, every_class: bool = True) -> bool:
     """Only posts with a keyword can be learned from, and a small draw may have none in some class."""
     taught = {
-        label for text, label in zip(training.texts, training.labels, strict=True) if reader.keywords(text)
+        label
+        for text, label in zip(training.texts, training.labels, strict=True)
+        if reader.reaches(task, text)
     }
     return len(taught) == training.classes if every_class else bool(taught)
 

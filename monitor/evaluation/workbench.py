@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from monitor.concepts.passages import Passage, passages
 from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.featurizer import Featurizer
-from monitor.detection.reading import for_task
 from monitor.detection.task import Task
 from monitor.encoder.adapter import Adapter
 from monitor.encoder.devices import pick_device
@@ -40,7 +39,7 @@ class Remembering(Featurizer):
     def posts(self, task: Task, texts: Sequence[str]) -> list[Encoded]:
         known = self._posts.setdefault(self.encoder.identity, {})
         if new := [text for text in texts if text not in known]:
-            encoded = self.encode([for_task(task, self.reader.read(text)) for text in new])
+            encoded = self.encode([self.reader.read_for(task, text) for text in new])
             known.update(zip(new, encoded, strict=True))
         return [known[text] for text in texts]
 

@@ -49,7 +49,7 @@ def test_a_built_in_list_can_be_extended(tmp_path):
     ("text", "cause"),
     [
         ("concepts: {thing: [a]}\ncolour: red", "colour: unknown key"),
-        ("concepts: {person: people}", "yaml: concepts needs at least one set of keywords"),
+        ("concepts: {person: people}", "yaml: a task needs a description, or concepts"),
         ("concepts: {thing: [a]}\nlanguages: [English]", "languages: expected language tags"),
         ("concepts: {thing: [a]}\nclasses: yes, no", "classes: expected a list"),
         ("concepts: {thing: kettles}", "no built-in list"),
