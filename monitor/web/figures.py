@@ -1,6 +1,5 @@
 """The figures behind the chart, the map and the drugs' pairs, as tables to save. All of it blocks."""
 
-import io
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Literal
@@ -8,8 +7,9 @@ from typing import Literal
 from aiohttp import web
 from pydantic import BaseModel
 
-from monitor.delivery.tables import MEDIA_TYPES, Row, write_table
+from monitor.delivery.tables import Row, write_table
 from monitor.errors import UserError
+from monitor.web.attachments import attachment
 from monitor.web.trends import Charts, MapAsk, ReactionsAsk, TrendAsk
 
 
@@ -60,6 +60,4 @@ def _period(figures: dict[str, float]) -> dict[str, str]:
 
 
 def _table(ask: Form, columns: str, rows: Iterable[Row]) -> web.Response:
-    file = io.BytesIO()
-    write_table(file, ask.form, columns.split(), rows)
-    return web.Response(body=file.getvalue(), content_type=MEDIA_TYPES[ask.form])
+    return attachment("figures", ask.form, lambda file: write_table(file, ask.form, columns.split(), rows))
