@@ -35,6 +35,7 @@ REGIONS = ["US-CO", "US-TX", "US-CA", "GB-ENG", "IN-MH", "AU-NSW"]
 FILTERS = {
     "no filter": Filter(),
     "a task, still open": Filter(task="adr", status="open"),
+    "the largest story": Filter(text="island officials"),
     "a brand": Filter(term="Zoloft"),
     "a reaction in a region": Filter(reaction="dizzy", place="US-CO"),
     "serious and new": Filter(serious=True, status="new"),
@@ -117,6 +118,8 @@ def main(folder: Path) -> None:
         )
     middle = stories.latest(Filter(end=START + SPAN / 2), 1, serious_first=False)[0].rank
     print(milliseconds(lambda: stories.latest(before=middle)), "a page from the middle")
+    shown = Filter(ids=[story.shown.alert["id"] for story in stories.latest()])
+    print(milliseconds(lambda: stories.latest(shown)), "the rows on show, again")
     print(milliseconds(alerts.counts), "the first screen's counts")
     ((largest,),) = state.query("SELECT story FROM listings WHERE cursor = 1")
 

@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
+import structlog
 
 from monitor.detection.alert import Alert
 from monitor.detection.task import Task
@@ -19,6 +20,8 @@ from monitor.store.filters import Filter, Translator, Where
 from monitor.store.grouping import Wording, stored_story
 from monitor.store.state import State
 from monitor.store.triage import Status, Triage, subject
+
+log = structlog.get_logger()
 
 _AT_ONCE = 1000
 
@@ -59,7 +62,10 @@ class StoredAlerts:
     def __init__(self, state: State, tasks: Iterable[Task] = ()) -> None:
         self.state = state
         self.where = Translator(tasks).where
-        while state.query("SELECT 1 FROM listings WHERE story IS NULL LIMIT 1"):
+        ((unlisted,),) = state.query("SELECT count(*) FROM listings WHERE story IS NULL")
+        if unlisted:
+            log.info("indexing the alerts of an earlier release, once", alerts=unlisted)
+        for _ in range(0, unlisted, _AT_ONCE):
             with state.transaction() as db:
                 _list_those_of_an_earlier_release(db)
 

@@ -10,6 +10,7 @@ from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.detection.task import Task
 from monitor.facts.places.areas import areas_named
+from monitor.facts.terms import reaction_keywords
 from monitor.store.keys import STEM, signature, tag, words_in
 from monitor.store.triage import Status
 
@@ -89,14 +90,14 @@ class Translator:
             yield _tagged("reaction", [only.reaction, *self._meanings(only.reaction)])
         for place in filter(words_in, (only.place or "").split(",")):  # Such as "Paris, Texas".
             yield _tagged("place", [place, *areas_named(place)])
-        if text := only.text:
-            rest = text
-            for mention in self._finder.find(text):
-                typed, term = text[mention.start : mention.end], [mention.term or ""]
-                yield [_Way(words_in(typed)), *_tagged("term", term), *_tagged("reaction", term)]
-                rest = rest[: mention.start] + " " * len(typed) + rest[mention.end :]
-            if words := words_in(rest):
-                yield [_Way(words)]
+        text = rest = only.text or ""
+        for start, end in {(each.start, each.end) for each in self._finder.find(text)} if text else ():
+            typed = text[start:end]
+            terms = self._meanings(typed)
+            yield [_Way(words_in(typed)), *_tagged("term", terms), *_tagged("reaction", terms)]
+            rest = rest[:start] + " " * len(typed) + rest[end:]
+        if words := words_in(rest):
+            yield [_Way(words)]
 
     def _meanings(self, typed: str) -> list[str]:
         """The terms of which all of it is a form."""
@@ -106,7 +107,8 @@ class Translator:
     @cached_property
     def _finder(self) -> KeywordFinder:
         own = {task.sets[name]: words for task in self._tasks for name, words in task.keywords.items()}
-        return KeywordFinder({name: load_lexicon(name) for name in BUILT_IN} | own)
+        built_in = {name: load_lexicon(name) for name in BUILT_IN} | {"reactions": reaction_keywords()}
+        return KeywordFinder(built_in | own)
 
 
 def _listed(values: Sequence[str] | None) -> str | None:

@@ -11,7 +11,7 @@ from monitor.store.keys import signature, words_in
 from tests.store.stored import Store, alert, fact
 
 DENVER = {"name": "Denver", "country": "US", "region": "US-CO"}
-DIZZY = fact("reaction", "lightheaded", term="dizziness", drug="sertraline")
+REACTIONS = [fact("reaction", "lightheaded", term="dizziness"), fact("reaction", "awake", term="insomnia")]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def varied(tmp_path_factory):
     kept = Store(tmp_path_factory.mktemp("varied"))
     kept.keep(
         alert(1, "Émile can’t shake the flu 🤒", at=100, place=DENVER),
-        alert(2, "Lightheaded on sertraline, 100% sure", "sertraline", "adr", facts=[DIZZY], serious=True),
+        alert(2, "Lightheaded on sertraline, 100% sure", "sertraline", "adr", facts=REACTIONS, serious=True),
         alert(3, "Two killed in the quake", "casualties", "crisis", place={"name": "Nepal", "country": "NP"}),
         alert(4, "Influenza has me vomiting, 头很痛", at=200),
         alert(5, "Coughing all night", "cough", "symptoms"),
@@ -37,6 +37,7 @@ def varied(tmp_path_factory):
         ({"term": "earthquake"}, "3"),
         ({"term": "respiratory"}, "5"),
         ({"reaction": "dizzy"}, "2"),
+        ({"reaction": "can’t sleep"}, "2"),
         ({"reaction": "flu"}, ""),
         ({"place": "us"}, "1"),
         ({"place": "US-CO"}, "1"),

@@ -123,6 +123,8 @@ def test_a_path_that_climbs_out_of_the_assets_gets_nothing(ask):
         ("POST /api/try", b'{"text": "\\ud800"}', 400, "Invalid JSON"),
         ("POST /api/try", b'{"text": "%s"}' % (b"a" * 30_001), 400, "at most 30000 characters"),
         ("POST /api/try", b" " * (2**20 + 1), 413, "1048576"),
+        ("GET /api/stories?status=done", b"", 400, "“status” must be 'new', 'seen',"),
+        ("POST /api/triage", b'{"subjects": ["phm/gone"], "status": "seen"}', 400, "no longer stored"),
         ("POST /api/labels", b"{}", 400, "needs a task, a label and a post"),
         ("POST /api/labels", b'{"alert": "gone"}', 400, "no longer stored"),
         ("POST /api/models", b'{"task": "../phm", "action": "pin"}', 400, "Its tasks are phm"),

@@ -32,7 +32,7 @@ export function feed(filter, { nothing, paused = () => false }, signal) {
   const [route, asked, position] = filter.stories ? ["alerts", unordered, "cursor"] : ["stories", filter, "rank"];
   const list = el("ol.alerts", { "aria-label": "Alerts" });
   const blank = el("div", loading());
-  const news = button("", resume, { class: "primary news", hidden: true });
+  const news = button("", resume, { class: "news", hidden: true });
   const more = button("Show older alerts", () => older().catch((error) => toast(error.message)), { class: "more", hidden: true });
   let rows = [];
   let latest = [];
@@ -112,7 +112,10 @@ export function feed(filter, { nothing, paused = () => false }, signal) {
     latest = await fresh(asked);
     if (!rows.some((row) => row.item) || !isInUse()) return follow();
     const waiting = unshown(latest).filter((item) => more.hidden || item[position] > last).length;
-    fill(news, waiting < PAGE ? `Show ${count(waiting, "new alert")}` : `Show ${PAGE}+ new alerts`).hidden = !waiting;
+    const outdated = rows.length <= PAGE && rows.some((row) => !latest.some((item) => item.subject === row.subject));
+    const fresher = waiting < PAGE ? `Show ${count(waiting, "new alert")}` : `Show ${PAGE}+ new alerts`;
+    fill(news, waiting ? fresher : "Refresh the list").hidden = !(waiting || outdated);
+    news.classList.toggle("primary", waiting > 0);
     await recheck();
     if (rows.length > PAGE) await recheck((turn++ * PAGE) % rows.length);
   }
