@@ -22,6 +22,8 @@ def retrain(
     broker: Broker = None,
 ) -> None:
     """Run one gated round, as the daemon does on its timer. Prints the gate's decision as JSON."""
+    import structlog
+
     from monitor.detection.task import find_task
     from monitor.posts.files import read_messages
     from monitor.retraining.learner import open_learner
@@ -30,4 +32,8 @@ def retrain(
     name = find_task(task, settings.tasks).name
     with open_learner(settings, task) as learner:
         more = learner.sample(name, read_messages(unlabeled, columns)) if unlabeled else []
+        if learner.rounds.status(name)["state"] == "running":
+            structlog.get_logger().info(
+                "A round is running. On the same state folder, this one waits for it."
+            )
         print(json.dumps(learner.retrain(name, more)))

@@ -1,89 +1,126 @@
-"""The posts that the gate judges on, and each model's answers to them, given without having seen them."""
+"""The posts that models are compared on, and each model's answers to them, given without having seen them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from monitor.detection.model import Model
-from monitor.learning.bags import Ints, Mask
+from monitor.detection.task import Task
+from monitor.detector import Detector
+from monitor.errors import UserError
+from monitor.learning.bags import Floats, Ints, Mask
+from monitor.learning.comparison import rarer_side
+from monitor.learning.scoring import decide
 from monitor.retraining.lessons import Lesson
-from monitor.retraining.lineage import Seen, seen_by, signature
-from monitor.retraining.trainer import Trainer
+from monitor.retraining.lineage import seen_by
+from monitor.settings import Settings
+from monitor.training.examples import Example
 
 FOLDS = 5
-# With fewer positive or negative labels than this, the starter's held-out examples are added to the exam.
-FEWEST = 5
-# With this many of each among the fair labels, those that a model chose are left out of it.
+# With this many positive and as many negative fair labels, those that a model chose are left out.
 ENOUGH_FAIR = 20
+# Every model of an exam judges these, and more would cost minutes and settle little.
+MOST_LABELS, MOST_TRAFFIC = 1500, 400
+CHUNK = 128
+UNKNOWN = -1
+
+
+class Paper(NamedTuple):
+    """A model's classes for the exam's labels, examples and traffic.
+
+    For a label that it was trained on, the class is that of a twin trained without it, or else UNKNOWN.
+    Such a label's score is NaN, unless the twin's is at hand.
+    """
+
+    labels: Ints
+    examples: Ints
+    traffic: Ints
+    label_scores: Floats
+    traffic_scores: Floats
+    threshold: float
 
 
 class Exam:
-    """Cross-validation over the trusted labels, in folds that never change, so that answers can be kept."""
+    """Only people's labels are in it. `examples` are the starter's, and `traffic` is unlabelled."""
 
-    def __init__(self, trainer: Trainer, lessons: Sequence[Lesson], serving: Model) -> None:
-        self._trainer = trainer
-        self.signature = signature(lessons)
-        lessons = [lesson for lesson in lessons if trainer.has_keyword(lesson.label.post.text)]
-        self._digests = [lesson.digest for lesson in lessons]
-        self._folds = np.array([lesson.fold(FOLDS) for lesson in lessons], int)
-        self._tuned_on = seen_by(serving).tuned_on
-        labels = [lesson.label for lesson in lessons]
-        self.posts = trainer.read(
-            "labels", [each.post.text for each in labels], [each.person for each in labels]
-        )
-        self.classes = np.array([trainer.task.classes.index(each.label) for each in labels], int)
-        self.everything = np.ones(len(lessons), bool)
-
-        unseen = ~np.isin(self._digests, self._tuned_on)
+    def __init__(
+        self,
+        settings: Settings,
+        task: Task,
+        lessons: Sequence[Lesson],
+        traffic: Sequence[str],
+        examples: Sequence[Example] = (),
+    ) -> None:
+        # A target moves with every model's labels, so models are compared at their own thresholds.
+        self._settings = settings.model_copy(update={"target_precision": {}, "target_recall": {}})
+        self.task, self.negative, self.lessons = task, len(task.classes) - 1, lessons
+        self.digests = [lesson.digest for lesson in lessons]
+        self.folds = [lesson.fold(FOLDS) for lesson in lessons]
+        self.classes = np.array([task.classes.index(lesson.label.label) for lesson in lessons], int)
         self.fair = np.array([lesson.fair for lesson in lessons], bool)
-        fair = unseen & self.fair
-        self._asked = fair if self._rarer_side(fair) >= ENOUGH_FAIR else unseen
-        self.on_labels_alone = self._rarer_side(self._asked) >= FEWEST
-        self.representative = self._rarer_side(fair) >= FEWEST
-        examples = [] if self.on_labels_alone else trainer.examples
-        read = trainer.read("examples", [each.text for each in trainer.examples])
-        self._examples = read[np.arange(len(examples))]
-        self.truth = np.array([*self.classes[self._asked], *(example.label for example in examples)], int)
+        # A correction was chosen because a model got it wrong, so it says nothing of that model's rival.
+        self.unbiased = np.array([lesson.origin != "correction" for lesson in lessons], bool)
+        self.checked = np.array([lesson.checked for lesson in lessons], bool)
+        self.example_classes = np.array([example.label for example in examples], int)
+        self._examples = [example.text for example in examples]
+        self._traffic = list(traffic[:: max(1, len(traffic) // MOST_TRAFFIC)][:MOST_TRAFFIC])
+        self._set = np.zeros(len(lessons), bool)
+        self._set[np.lexsort([self.digests, self.folds])[:MOST_LABELS] if lessons else []] = True
 
-    @property
-    def kind(self) -> str | None:
-        """What it is made of, or None if that is too little to judge on."""
-        positives = np.sum(self.truth != self._trainer.negative)
-        if min(positives, len(self.truth) - positives) < FEWEST:
-            return None
-        return (
-            "labels" if self.on_labels_alone else "labels and examples" if self._asked.any() else "examples"
+    def sit(self, model: Model, held_out: Floats | None = None, *, traffic: bool = True) -> Paper:
+        """`held_out` has a new model's twins' probabilities. Raises UserError if the model cannot judge."""
+        threshold = self._settings.thresholds.get(self.task.name, model.threshold)
+        seen = seen_by(model)
+        kept = [seen.answers.get(digest) for digest in self.digests]
+        classes = np.array([UNKNOWN if each is None else each for each in kept], int)
+        scores = np.full(len(classes), np.nan)
+        unseen = self._set & np.array([digest not in seen.answers for digest in self.digests], bool)
+        if held_out is not None:
+            scores, unseen = 1 - held_out[:, -1], np.zeros_like(unseen)
+            classes = np.where(np.isnan(scores), UNKNOWN, decide(np.nan_to_num(held_out), threshold))
+
+        texts = [lesson.label.post.text for lesson, asked in zip(self.lessons, unseen, strict=True) if asked]
+        given, scored = self._judge(model, [*texts, *self._examples, *(self._traffic if traffic else ())])
+        labels, examples = len(texts), len(texts) + len(self._examples)
+        classes[unseen], scores[unseen] = given[:labels], scored[:labels]
+        classes[np.isin(self.digests, seen.tuned_on)] = UNKNOWN
+        return Paper(classes, given[labels:examples], given[examples:], scores, scored[examples:], threshold)
+
+    def starter(self) -> Model:
+        """Raises UserError if the task has none."""
+        return self._detector().starter(self.task.name)
+
+    def answered(self, *papers: Paper) -> Mask:
+        return np.asarray(np.all([paper.labels != UNKNOWN for paper in papers], axis=0), bool)
+
+    def telling(self, *papers: Paper) -> Mask:
+        """The labels on which these can be compared: the fair ones, if there are enough."""
+        answered = self.answered(*papers)
+        return answered & (
+            self.fair if self.rarer_side(answered & self.fair) >= ENOUGH_FAIR else self.unbiased
         )
 
-    def teach(self, chosen: Mask) -> Model:
-        """A model of the chosen labels alone. Raises UserError if they teach nothing."""
-        name = self.signature, frozenset(np.array(self._digests)[chosen].tolist())
-        return self._trainer.teach(self.posts[chosen], self.classes[chosen], name)
+    def rarer_side(self, chosen: Mask) -> int:
+        return rarer_side(self.classes[chosen], self.negative)
 
-    def try_out(self, train: Callable[[Mask], Model]) -> tuple[Model, Seen]:
-        """The model of all labels, and each label's class according to the model of the other folds."""
-        answers = np.zeros(len(self.classes), int)
-        for fold in np.unique(self._folds):
-            held = self._folds == fold
-            answers[held] = self._trainer.answers(train(~held), self.posts[held])
-        seen = Seen(self.signature, dict(zip(self._digests, answers.tolist(), strict=True)), self._tuned_on)
-        return train(self.everything), seen
+    def _judge(self, model: Model, texts: Sequence[str]) -> tuple[Ints, Floats]:
+        """As the daemon would. The model's encoders are freed afterwards."""
+        results = []
+        if texts:
+            detector = self._detector()
+            detector.activate(model)
+            for first in range(0, len(texts), CHUNK):
+                results += detector.classify(texts[first : first + CHUNK], self.task.name)
+        if results and all(result.error for result in results):
+            raise UserError(f"{model.name} cannot judge posts ({results[0].error}). Run `monitor doctor`.")
+        classes = [self.task.classes.index(result.label) for result in results]
+        return np.array(classes, int), np.array([result.score for result in results], float)
 
-    def answers(self, model: Model) -> Ints:
-        """For a label that the model was trained on, the answer is that of its twin trained without it."""
-        kept = seen_by(model).answers
-        given = self._trainer.answers(model, self.posts)
-        trained_on = np.array([digest in kept for digest in self._digests], bool)
-        untried = trained_on.copy()
-        for place, digest in enumerate(self._digests):
-            if (answer := kept.get(digest)) is not None:
-                given[place], untried[place] = answer, False
-        for fold in np.unique(self._folds[untried & self._asked]):
-            held = self._folds == fold
-            twin = self.teach(trained_on & ~held)
-            given[held & untried] = self._trainer.answers(twin, self.posts[held & untried])
-        return np.append(given[self._asked], self._trainer.answers(model, self._examples))
+    def _detector(self) -> Detector:
+        if self.task.method != "co-decomp":
+            return Detector([self.task], None, self._settings)
+        from monitor.detection.featurizer import Featurizer
 
-    def _rarer_side(self, chosen: Mask) -> int:
-        positives = int(np.sum(self.classes[chosen] != self._trainer.negative))
-        return min(positives, int(chosen.sum()) - positives)
+        featurizer = Featurizer.load(self._settings.encoder, [self.task], fast=self._settings.fast)
+        return Detector([self.task], featurizer, self._settings)

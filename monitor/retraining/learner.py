@@ -1,7 +1,8 @@
 """Runs a task's rounds, and chooses the posts that a person is asked to label."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,14 +10,20 @@ import structlog
 
 from monitor.detection.alert import timestamp
 from monitor.detection.model import Model
+from monitor.detection.reading import Reader
 from monitor.detection.task import find_task
 from monitor.detector import Detector
+from monitor.errors import UserError
 from monitor.kafka.topics import CANDIDATES, LABELS, MODELS
 from monitor.posts.post import Post
 from monitor.privacy.aggregate import is_aggregate
 from monitor.retraining import metrics, sieve
-from monitor.retraining.lineage import baseline_of
+from monitor.retraining.apart import Progress
+from monitor.retraining.gatekeeping import Finding
+from monitor.retraining.lessons import Lesson
+from monitor.retraining.lineage import baseline_of, signature
 from monitor.retraining.registry import Decision
+from monitor.retraining.round import Round
 from monitor.retraining.serving import ServedModels
 from monitor.retraining.stores import Stores, open_stores
 from monitor.retraining.timetable import Timetable
@@ -24,10 +31,12 @@ from monitor.settings import Settings
 
 if TYPE_CHECKING:
     from monitor.retraining.review import Offer
-    from monitor.retraining.round import Finding
     from monitor.retraining.trainer import Trainer
 
 log = structlog.get_logger()
+
+Runner = Callable[[Round, Progress], Finding]
+_UNLOGGED = ("at", "signature", "assessment")
 
 
 class Learner:
@@ -42,15 +51,19 @@ class Learner:
         self._trainers: dict[str, Trainer] = {}
         self._random = np.random.default_rng(seed)
 
-    def retrain(self, task: str, more: Sequence[Post] = ()) -> Decision:
+    def retrain(self, task: str, more: Sequence[Post] = (), run: Runner = Round.run) -> Decision:
         """One gated round on the pool, after `more` posts. The decision is logged, counted and kept."""
-        from monitor.retraining.round import Finding
+        with self.stores.checkpoints.lock:
+            return self._retrain(task, more, run)
 
+    def _retrain(self, task: str, more: Sequence[Post], run: Runner) -> Decision:
         self.serving.update()
         versions, replaces = self.stores.versions, self.stores.registry.line(task)[0]
-        labels = self.stores.labels.count(task)
-        posts = [*more, *self.stores.pool.of(task)]
-        finding = Finding("held", why) if (why := versions.held(task)) else self._round(task, posts)
+        lessons = self.stores.labels.of(task)
+        posts = self._posts(task, lessons, more)
+        finding = (
+            Finding("held", why) if (why := versions.held(task)) else self._round(task, lessons, posts, run)
+        )
         if finding.model and versions.registry.line(task)[0] == replaces and not versions.held(task):
             versions.release(finding.model, replaces)
             self.serving.update()
@@ -63,8 +76,9 @@ class Learner:
             "outcome": finding.outcome,
             "reason": finding.reason,
             "model": self.detector.models[task].name,
-            "labels": labels,
-            "pool": min(len(posts), self._settings.pool_size),
+            "labels": len(lessons),
+            "signature": signature(lessons),
+            "pool": len(posts),
             "pseudo_labels": 0,
             "exam": None,
             "f1": {},
@@ -72,7 +86,7 @@ class Learner:
             "alert_rate": {},
             **finding.facts,
         }
-        log.info("gate decision", **{name: value for name, value in decision.items() if name != "at"})
+        log.info("gate decision", **{name: decision[name] for name in decision if name not in _UNLOGGED})
         metrics.DECISIONS.labels(task, finding.outcome).inc()
         versions.record(decision)
         return decision
@@ -91,19 +105,49 @@ class Learner:
 
     def sample(self, task: str, messages: Iterable[object]) -> list[Post]:
         """What the pool would keep of a file's messages."""
-        trainer = self._trainer(self.detector.models[task])
-        posts = (each for each in messages if isinstance(each, Post) and trainer.has_keyword(each.text))
-        allowed = (post for post in posts if not is_aggregate(trainer.task, post, self.stores.settings))
+        definition = self.detector.tasks[task]
+        reader = Reader([definition], {})
+        posts = (
+            each for each in messages if isinstance(each, Post) and reader.reaches(definition, each.text)
+        )
+        allowed = (post for post in posts if not is_aggregate(definition, post, self.stores.settings))
         return sieve.sample(allowed, self._settings.pool_size)
 
-    def _round(self, task: str, posts: Sequence[Post]) -> "Finding":
-        from monitor.retraining.round import run_round
+    def _posts(self, task: str, lessons: Sequence[Lesson], more: Sequence[Post]) -> list[Post]:
+        """Those of an unfinished round, or else the newest. Aggregate mode may have come after them."""
+        definition, settings = self.detector.tasks[task], self.stores.settings
+        posts = [*more, *reversed(self.stores.pool.of(task))]
+        posts = [post for post in posts if not is_aggregate(definition, post, settings)]
+        fresh = sieve.sift(posts, self._settings.pool_size, [lesson.label.post.text for lesson in lessons])
+        left = self.stores.checkpoints.resumable(task, lessons, fresh if more else posts)
+        return fresh if more or left is None else left
 
-        serving = self.detector.models[task]
+    def _round(
+        self,
+        task: str,
+        lessons: Sequence[Lesson],
+        posts: Sequence[Post],
+        run: Runner,
+    ) -> Finding:
+        stores, definition, serving = self.stores, self.detector.tasks[task], self.detector.models[task]
         version = baseline_of(serving)
         baseline = serving if version == serving.version else self.serving.load(task, version)
-        lessons = self.stores.labels.of(task)
-        return run_round(self._trainer(serving), serving, baseline, lessons, posts, self._settings)
+        round_ = Round(stores.settings, definition, serving, baseline, lessons, [post.text for post in posts])
+        if finding := round_.pointless():
+            stores.checkpoints.erase(task)
+            return finding
+        with (
+            self.rounds.showing(task) as progress,
+            stores.checkpoints.of_round(task, lessons, posts) as folder,
+        ):
+            try:
+                stores.outside.ask(definition, posts if round_.uses_pool else (), progress)
+            except UserError as error:
+                log.warning(f"The round goes on with the answers so far. {error}", task=task)
+            return run(
+                replace(round_, answers=stores.outside.answers(definition, posts), checkpoints=folder),
+                progress,
+            )
 
     def _trainer(self, serving: Model) -> "Trainer":
         from monitor.retraining.trainer import Trainer

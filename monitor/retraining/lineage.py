@@ -10,6 +10,7 @@ import msgspec
 from monitor.detection.model import Model
 from monitor.detection.targets import REACH
 from monitor.retraining.lessons import Lesson
+from monitor.settings import Settings
 
 _SEEN = "seen"
 
@@ -52,6 +53,12 @@ def seen_by(model: Model) -> Seen:
 
 def with_lineage(model: Model, seen: Seen, **facts: object) -> Model:
     return replace(model, card={**model.card, **facts, _SEEN: msgspec.to_builtins(seen)})
+
+
+def with_outside_teacher(model: Model, settings: Settings, answers: Mapping[str, int]) -> Model:
+    """Its card says which language model labelled some of its posts, and how many."""
+    teacher = {"model": settings.retraining.outside_teacher.model, "labels": len(answers)}
+    return replace(model, card={**model.card, "outside_teacher": teacher}) if answers else model
 
 
 def trained_by_hand(model: Model, lessons: Sequence[Lesson], on_starter: bool = True) -> Model:

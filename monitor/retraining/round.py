@@ -1,158 +1,117 @@
-"""One round: a candidate from the trusted labels and the pool, put before the gate."""
+"""One round: a candidate from people's labels and the pool, put before the gate."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
-from monitor.detection.alert import timestamp
 from monitor.detection.model import Model
-from monitor.detection.task import POST
+from monitor.detection.task import Task
 from monitor.errors import UserError
-from monitor.learning.bags import Mask
-from monitor.learning.gate import CANDIDATE, SERVING, Limits, Objection, judge
-from monitor.learning.scoring import Committee
-from monitor.learning.self_training import SelfTrainer, base_rate_drift, distinct
-from monitor.posts.post import Post
-from monitor.retraining.exam import Exam
+from monitor.learning.comparison import FEWEST, rarer_side
+from monitor.learning.gate import CANDIDATE, SERVING
+from monitor.retraining.apart import Progress
+from monitor.retraining.assessment import assessed
+from monitor.retraining.exam import Exam, Paper
+from monitor.retraining.gatekeeping import BASELINE, TOO_FEW, Finding, gate, swapped
 from monitor.retraining.lessons import Lesson
-from monitor.retraining.lineage import seen_by, with_lineage
-from monitor.retraining.sieve import sift
-from monitor.retraining.trainer import Posts, Trainer
-from monitor.settings.retraining import RetrainingSettings
+from monitor.retraining.lineage import seen_by, signature, with_lineage, with_outside_teacher
+from monitor.settings import Settings
+from monitor.training.examples import Example, shipped_examples
 
-Outcome = (
-    Literal["promoted", "no_change", "nothing_to_learn", "no_exam", "held", "labels_in_doubt"] | Objection
-)
-
-# More labels seldom harm, so a fall has to stand out from the exam's noise. Not so for pseudo-labels.
-NEW_LABELS = Limits(f1=0.02, precision=0.05, alert_rate=2, noise=1)
-PSEUDO_LABELS = Limits(f1=0.02, precision=0.04, alert_rate=1.5)
-# The starter's examples are not the user's posts, and say less about them.
-ON_EXAMPLES = Limits(f1=0.01, precision=0.02, alert_rate=1.3)
-# On those examples, true labels cost up to 0.10 of F1 (development folds), and random or swapped ones more.
-MOST_LOST_ON_EXAMPLES = 0.15
-# A new version has to judge at least this share of the pool otherwise.
+MOST_EXAMPLES = 300
+# The training's budget of work is made for a round of this length, and shrinks with a shorter one.
+USUAL_MINUTES = 15
+# With no new labels, a new version has to judge at least this share of the pool otherwise.
 LEAST_CHANGE = 0.005
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`model` is the candidate if it is to be promoted, not yet numbered. `facts` are for the record."""
+class Round:
+    """All that a round needs, so that another process can run it.
 
-    outcome: Outcome
-    reason: str
-    model: Model | None = None
-    facts: dict[str, object] = field(default_factory=dict)
-
-
-def run_round(
-    trainer: Trainer,
-    serving: Model,
-    baseline: Model,
-    lessons: Sequence[Lesson],
-    pool: Sequence[Post],
-    settings: RetrainingSettings,
-) -> Finding:
-    """`baseline` is the last model trained without pseudo-labels.
-
-    A candidate starts from the starter and the labels, never from the serving model, so no pseudo-label
-    outlives its round.
+    `baseline` is the last model that no round made. `answers` are an outside teacher's, for some of `pool`.
     """
-    exam = Exam(trainer, lessons, serving)
-    new_labels = bool(len(exam.classes)) and exam.signature != seen_by(serving).labels
-    unlabeled = sift(pool, settings.pool_size, [lesson.label.post.text for lesson in lessons])
-    co_train = trainer.co_trains and len(unlabeled) >= settings.min_pool
-    if not (new_labels or co_train):
-        why = f"the pool has {len(unlabeled)} different posts of the {settings.min_pool} needed"
-        why = why if trainer.co_trains else f"{trainer.task.method} learns from labels alone"
-        return Finding("nothing_to_learn", f"There are no new labels, and {why}.")
-    if not exam.kind:
-        return Finding("no_exam", "Too few labels to judge a candidate on. Add some with `monitor label`.")
-    traffic = trainer.read("pool", [post.text for post in unlabeled])
-    if co_train:
-        traffic = traffic[traffic.present]
-        view = traffic.views[POST]
-        traffic = traffic[distinct(view.vectors[view.starts])]
-    contest = _Contest(trainer, exam, serving, trainer.comparable(baseline), traffic)
-    try:
-        finding = contest.co_trained(new_labels) if co_train else None
-        return finding if finding and (finding.model or not new_labels) else contest.labels_alone()
-    except UserError:
-        return Finding("no_exam", "A class has too few labels to train on. Add some with `monitor label`.")
 
-
-@dataclass
-class _Contest:
-    trainer: Trainer
-    exam: Exam
+    settings: Settings
+    task: Task
     serving: Model
     baseline: Model
-    traffic: Posts
+    lessons: Sequence[Lesson]
+    pool: Sequence[str]
+    answers: Mapping[str, int] = field(default_factory=dict)
+    checkpoints: Path | None = None
 
-    def labels_alone(self) -> Finding:
-        return self._gate(with_lineage(*self.exam.try_out(self.exam.teach), pseudo_labels=0), NEW_LABELS, {})
+    @property
+    def has_new_labels(self) -> bool:
+        return bool(self.lessons) and signature(self.lessons) != seen_by(self.serving).labels
 
-    def co_trained(self, new_labels: bool) -> Finding:
-        exam, trainer, pool = self.exam, self.trainer, SelfTrainer(self.traffic)
+    @property
+    def uses_pool(self) -> bool:
+        return self.task.method == "co-decomp" and len(self.pool) >= self.settings.retraining.min_pool
 
-        def from_labels(chosen: Mask) -> Model:
-            return exam.teach(chosen) if len(chosen) else self.baseline
+    def on_one_core(self) -> "Round":
+        encoder = self.settings.encoder.model_copy(update={"threads": 1})
+        return replace(self, settings=self.settings.model_copy(update={"encoder": encoder}))
 
-        def train(chosen: Mask) -> Model:
-            return trainer.adapt(from_labels(chosen), pool, int(chosen.sum()), drift)
+    def pointless(self) -> Finding | None:
+        """Why it need not start, if that is plain."""
+        if not (self.has_new_labels or self.uses_pool):
+            needed = self.settings.retraining.min_pool
+            why = f"the pool has {len(self.pool)} different posts of the {needed} needed"
+            why = why if self.task.method == "co-decomp" else f"{self.task.method} learns from labels alone"
+            return Finding("nothing_to_learn", f"There are no new labels, and {why}.")
+        negative = np.array([lesson.label.label == self.task.classes[-1] for lesson in self.lessons], int)
+        if not self.task.starter and rarer_side(negative, 1) < FEWEST:
+            return Finding("no_exam", TOO_FEW)
+        return None
 
-        committee = from_labels(exam.everything).judge
-        assert isinstance(committee, Committee)
-        drift = base_rate_drift(committee, exam.posts[exam.fair], self.traffic) if exam.on_labels_alone else 0
-        if not new_labels:
-            after, before = (
-                trainer.answers(each, self.traffic) for each in (train(exam.everything), self.serving)
+    def run(self, progress: Progress) -> Finding:
+        """A candidate starts afresh, never from the serving model, so no pseudo-label outlives its round."""
+        progress("examining the serving model", 0)
+        exam = Exam(self.settings, self.task, self.lessons, self.pool, self._examples())
+        rivals = dict.fromkeys((SERVING, BASELINE), exam.sit(self.serving))
+        if self.baseline.version != self.serving.version:
+            rivals[BASELINE] = exam.sit(self.baseline, traffic=False)
+        if doubt := swapped(exam, self.serving, self.baseline.name, rivals[BASELINE]):
+            return doubt
+        finding = self._try(exam, rivals, progress) if self.uses_pool else None
+        if finding and (finding.model or not self.has_new_labels):
+            return finding
+        # What the pool spoils must not cost the labels their effect.
+        return replace(self, pool=(), answers={})._try(exam, rivals, progress)
+
+    def _examples(self) -> list[Example]:
+        """The starter's, which no model is trained on."""
+        held = [example for example in shipped_examples(self.task) if example.held_out]
+        return [held[at] for at in np.random.default_rng(0).permutation(len(held))[:MOST_EXAMPLES]]
+
+    def _try(self, exam: Exam, rivals: dict[str, Paper], progress: Progress) -> Finding:
+        from monitor.training.learn import ROUND_SECONDS, learn
+
+        try:
+            learned = learn(
+                self.settings,
+                self.task,
+                [lesson.label for lesson in self.lessons],
+                self.pool,
+                like=self.serving,
+                answers=self.answers,
+                folds=exam.folds,
+                seconds=ROUND_SECONDS * min(1, self.settings.retraining.max_minutes / USUAL_MINUTES),
+                progress=progress,
+                checkpoints=self.checkpoints,
             )
-            if np.mean(after != before) < LEAST_CHANGE:
-                return Finding("no_change", "The candidate judges the pool as the serving model does.")
-        candidate = with_lineage(*exam.try_out(train), baseline=self.baseline.version)
-        # What new labels gain must not hide what pseudo-labels lose.
-        moved_on = len(exam.classes) and exam.signature != seen_by(self.baseline).labels
-        plain = {"labels-only": with_lineage(*exam.try_out(exam.teach))} if moved_on else {}
-        limits = PSEUDO_LABELS if exam.on_labels_alone else ON_EXAMPLES
-        return self._gate(candidate, limits._replace(positive_weight=np.exp(drift)), plain)
-
-    def _gate(self, candidate: Model, limits: Limits, more_rivals: dict[str, Model]) -> Finding:
-        exam = self.exam
-        models = {CANDIDATE: candidate, SERVING: self.serving, "baseline": self.baseline} | more_rivals
-        verdict = judge(
-            exam.truth,
-            {name: exam.answers(model) for name, model in models.items()},
-            {name: self.trainer.answers(models[name], self.traffic) for name in (CANDIDATE, SERVING)},
-            self.trainer.negative,
-            limits._replace(representative=exam.representative),
+        except UserError as error:
+            return Finding("no_exam", str(error))
+        progress("examining the candidate", 0)
+        model = with_lineage(
+            learned.model, seen_by(self.serving), made_by="round", baseline=self.baseline.version
         )
-        gate = {"exam": exam.kind, "f1": verdict.f1, "precision": verdict.precision}
-        facts = gate | {"alert_rate": verdict.alert_rate, "pseudo_labels": candidate.card["pseudo_labels"]}
-        if verdict.objection:
-            return Finding(verdict.objection, verdict.reason, None, facts)
-        about: dict[str, object] = {"made_by": "round", "trained_at": timestamp()[:19] + "Z", "gate": gate}
-        # Wrong labels pass an exam that is made of them. Class embeddings may have seen the examples.
-        if self.trainer.co_trains:
-            anchor = self._anchor()
-            about |= {"anchor_f1": anchor, "anchor_examples": len(self.trainer.examples)}
-            if (f1 := self.trainer.f1_on_examples(candidate)) < anchor - MOST_LOST_ON_EXAMPLES:
-                reason = (
-                    f"The labels would take F1 on the starter's examples from {anchor:.3f} to {f1:.3f}. "
-                    "Remove wrong ones with `monitor label --remove`; if all are right, use `monitor train`."
-                )
-                return Finding("labels_in_doubt", reason, None, facts)
-        return Finding(
-            "promoted", verdict.reason, with_lineage(candidate, seen_by(candidate), **about), facts
-        )
-
-    def _anchor(self) -> float:
-        """F1 on the examples of the last model that no round made. Rounds hand it on, so it cannot slip.
-
-        It is measured afresh when a release brings other examples.
-        """
-        if self.serving.card.get("anchor_examples") == len(self.trainer.examples):
-            return float(self.serving.card["anchor_f1"])
-        return round(self.trainer.f1_on_examples(self.serving), 4)
+        model = with_outside_teacher(model, self.settings, self.answers)
+        paper = exam.sit(model, learned.held_out)
+        if not self.has_new_labels and np.mean(paper.traffic != rivals[SERVING].traffic) < LEAST_CHANGE:
+            return Finding("no_change", "The candidate judges the pool as the serving model does.")
+        model = assessed(exam, model, paper, (self.serving.name, rivals[SERVING]))
+        return gate(exam, model, {CANDIDATE: paper, **rivals})

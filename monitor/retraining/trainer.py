@@ -1,4 +1,4 @@
-"""Training and applying one task's models in the way that its serving model was made."""
+"""Quick models of a task's labels, made as its serving model was, to choose the next posts to label."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,14 +15,12 @@ from monitor.detector import Detector
 from monitor.encoder.adapter import digest
 from monitor.errors import UserError
 from monitor.learning.bags import Bags, Floats, Ints
-from monitor.learning.gate import f1_and_precision
-from monitor.learning.scoring import Committee, decide, probabilities
-from monitor.learning.self_training import SelfTrainer
+from monitor.learning.scoring import Committee, probabilities
 from monitor.retraining.vectors import Vectors
 from monitor.training import fitting
-from monitor.training.examples import Example, own_examples, shipped_examples
+from monitor.training.examples import own_examples, shipped_examples
 
-Shelf = Literal["pool", "labels", "examples"]
+Shelf = Literal["pool", "labels"]
 # Bags, or for class embeddings an array of texts. Both are indexed by post.
 Posts = Any
 # Labelled posts also have the views of the teacher's encoder, under this prefix.
@@ -44,7 +42,7 @@ class Trainer:
         if detector.featurizer and like.encoder:
             self._featurizer = detector.featurizer.like(like.encoder)
             own = self._featurizer.like(like.encoder, like.adapter)
-            self._shelves = {shelf: Vectors(self.task, own) for shelf in ("pool", "labels", "examples")}
+            self._shelves = {shelf: Vectors(self.task, own) for shelf in ("pool", "labels")}
 
     @property
     def co_trains(self) -> bool:
@@ -65,7 +63,7 @@ class Trainer:
         if not self._shelves:
             return np.array(texts, dtype=object)
         bags = self._shelves[shelf].bags(texts, marks)
-        # The teacher is too slow for the pool and the examples, where the students alone are compared.
+        # The teacher is too slow for the pool, where the students alone are compared.
         if shelf != "labels" or not self._teachers_shelf:
             return bags
         more = self._teachers_shelf.bags(texts, marks).views
@@ -85,27 +83,11 @@ class Trainer:
         return Bags({name: posts.views[TEACHERS + name] for name in self.task.views})
 
     @cached_property
-    def examples(self) -> list[Example]:
-        """The starter's examples that no model is trained on."""
-        return [each for each in shipped_examples(self.task) if each.held_out and self.has_keyword(each.text)]
-
-    def f1_on_examples(self, model: Model) -> float:
-        """At the model's own threshold, so that the figure outlasts a change of settings."""
-        truth = np.array([example.label for example in self.examples], int)
-        posts = self.read("examples", [example.text for example in self.examples])
-        answers = decide(self.chances(model, posts), model.threshold)
-        return float(f1_and_precision(truth, answers, self.negative, np.ones((1, len(truth))))[0][0])
-
-    @cached_property
     def starter(self) -> Model | None:
         try:
             return self._detector.starter(self.task.name, featurizer=self._featurizer)
         except UserError:
             return None
-
-    def comparable(self, baseline: Model) -> Model:
-        """Version 0 names today's starter, which cannot read the vectors of an earlier encoder."""
-        return baseline if _recipe(baseline)[2] == _recipe(self._like)[2] else self.starter or self._like
 
     def teach(self, posts: Posts, classes: Ints, name: object) -> Model:
         """From labels alone. Equal names promise equal labels. Raises UserError if they teach nothing."""
@@ -113,13 +95,6 @@ class Trainer:
             model = self._teach(posts, classes)
             self._taught = dict(list(self._taught.items())[-20:]) | {name: model}
         return model
-
-    def adapt(self, taught: Model, pool: SelfTrainer, labels: int, drift: float) -> Model:
-        """The model of that many labels, co-trained on the pool. Its card counts the pseudo-labels."""
-        assert isinstance(taught.judge, Committee)
-        committee, count = pool.adapt(taught.judge, taught.threshold, labels, drift)
-        facts = {"pseudo_labels": count, "unlabeled": len(pool.pool), "base_rate_drift": round(drift, 3)}
-        return replace(taught, judge=committee, card={**taught.card, **facts})
 
     def chances(self, model: Model, posts: Posts) -> Floats:
         if not len(posts):
@@ -133,10 +108,6 @@ class Trainer:
 
     def threshold(self, model: Model) -> float:
         return self._detector.threshold(model)
-
-    def answers(self, model: Model, posts: Posts) -> Ints:
-        """The classes that the daemon would give, the user's own threshold included."""
-        return decide(self.chances(model, posts), self.threshold(model))
 
     def _teach(self, posts: Posts, classes: Ints) -> Model:
         on_starter = _recipe(self._like)[0]

@@ -2,7 +2,6 @@ import pytest
 
 from monitor.detection.featurizer import Featurizer
 from monitor.detector import Detector
-from monitor.evaluation.workbench import Remembering
 from monitor.retraining.learner import Learner
 from monitor.settings import load_settings
 from tests.retraining.models import stores_in
@@ -10,11 +9,9 @@ from tests.retraining.teaching import PHM
 
 
 @pytest.fixture(scope="package")
-def featurizer(tmp_path_factory):
-    """The real encoder, which sees each post once for all these tests."""
-    return Remembering(
-        Featurizer.load(load_settings().encoder, [PHM], fast=True), PHM, tmp_path_factory.mktemp("vectors")
-    )
+def featurizer():
+    """While it is held, the real encoder is loaded only once."""
+    return Featurizer.load(load_settings().encoder, [PHM], fast=True)
 
 
 @pytest.fixture
@@ -25,5 +22,7 @@ def detector(featurizer, tmp_path):
 
 
 @pytest.fixture
-def learner(detector, tmp_path):
-    return Learner(stores_in(tmp_path, min_pool=50), detector, seed=0)
+def learner(detector, tmp_path, monkeypatch):
+    monkeypatch.setenv("MONITOR_FAST", "true")
+    monkeypatch.setattr("monitor.retraining.round.MOST_EXAMPLES", 60)
+    return Learner(stores_in(tmp_path, min_pool=30), detector, seed=0)

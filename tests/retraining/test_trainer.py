@@ -17,6 +17,6 @@ def test_a_model_is_retrained_on_its_own_encoder(detector):
     candidate = trainer.teach(posts, np.array([0, 0, 1, 1]), "four")
     detector.activate(candidate)
     served = [result.score for result in detector.classify(TEXTS, "phm")]
-    assert candidate.encoder == trainer.comparable(starter).encoder == shallow.encoder.spec
+    assert candidate.encoder == shallow.encoder.spec
     assert served == pytest.approx(trainer.chances(candidate, posts)[:, 0], abs=2e-4)
     assert not trainer.suits(starter)
