@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from monitor.detection.accepted import Ruling
 from monitor.detection.model import Model
 from monitor.detection.store import ModelStore, write_whole
 from monitor.errors import NotYet, UserError
@@ -27,7 +28,8 @@ T = TypeVar("T")
 Decision = dict[str, Any]
 
 _KEY = re.compile(
-    r"(?P<task>[A-Za-z0-9][\w-]{0,63})/(?:choice|(?P<round>round)|decision/(?P<id>[\w-]{1,64})|(?P<version>[1-9]\d{0,8})/\w+)",
+    r"(?P<task>[A-Za-z0-9][\w-]{0,63})/(?:choice|(?P<round>round)|(?P<keyword>keyword-\w{1,64})"
+    r"|decision/(?P<id>[\w-]{1,64})|(?P<version>[1-9]\d{0,8})/\w+)",
     re.ASCII,
 )
 
@@ -79,6 +81,8 @@ class Registry:
         shape: type = _Decided if match["id"] else Choice
         if match["round"]:
             path, shape = folder / "round", Running
+        elif match["keyword"]:
+            path, shape = folder / f"{match['keyword']}.json", Ruling
         if value is None:
             path.unlink(missing_ok=True)
         else:

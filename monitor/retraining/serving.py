@@ -43,6 +43,7 @@ class ServedModels:
                     self.problems.get(task) and time.monotonic() >= self._tried_at[task] + self._pauses[task]
                 )
                 if (stamp := self._registry.stamp(task)) != self._stamps.get(task) or retry:
+                    self._detector.accept_keywords()
                     self._note(task, self._swap(task))
                     pause = 2 * self._pauses[task] if retry else FIRST_PAUSE_SECONDS
                     self._pauses[task] = min(pause, _LONGEST_PAUSE_SECONDS)
