@@ -10,6 +10,7 @@ from monitor.detection.model import Model
 from monitor.detection.targets import aim
 from monitor.detection.task import Task
 from monitor.errors import UserError
+from monitor.learning.gate import look_swapped
 from monitor.posts.post import Post
 from monitor.progress import Ticker
 from monitor.retraining.apart import Progress
@@ -22,6 +23,8 @@ from monitor.training.learn import learn
 
 log = structlog.get_logger()
 
+CHECKED_LABELS = 60
+
 
 def train_by_hand(
     stores: Stores, task: Task, lessons: Sequence[Lesson], posts: Sequence[Post] = (), **options: Any
@@ -31,6 +34,11 @@ def train_by_hand(
     `options` are those of `learn`. Raises UserError, and then keeps no label.
     """
     settings, pool, progress = stores.settings, [post.text for post in posts], _logged()
+    if options.get("starter", True) and _look_swapped(Exam(settings, task, lessons[:CHECKED_LABELS], ())):
+        log.warning(
+            "The labels may be swapped: the starter's scores go against them. "
+            "If they are, undo this with `monitor models rollback` and `monitor label --remove`."
+        )
     stores.outside.ask(task, posts, progress)
     answers = stores.outside.answers(task, posts)
     exam = Exam(settings, task, lessons, pool if lessons else ())
@@ -46,6 +54,16 @@ def train_by_hand(
     model = stores.versions.release(assessed(exam, model, paper, rival))
     _say(stores, model)
     return model
+
+
+def _look_swapped(exam: Exam) -> bool:
+    with suppress(UserError):  # The task may have no starter.
+        paper = exam.sit(exam.starter())
+        judged = paper.label_scores > 0
+        return look_swapped(
+            paper.label_scores[judged], exam.classes[judged] != exam.negative, paper.threshold
+        )
+    return False
 
 
 def _logged() -> Progress:
