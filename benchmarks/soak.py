@@ -64,7 +64,6 @@ class Soak:
         self._samples: dict[str, list[float]] = {}
         self._memory = self._backlog = 0.0
         self.sent = 0
-        self.waited = 0.0
 
     def send(self, until: int, *, paced: bool) -> None:
         """Returns once the worker has read them all, or has read nothing for two minutes."""
@@ -78,15 +77,16 @@ class Soak:
         self._producer.flush()
         self._read_up_to(self.sent)
 
-    def memory_after_a_round(self) -> float:
-        """At a real stream's pace, rounds are never far apart, so each checkpoint gets one."""
-        start = time.time()
-        while min(self._samples["monitor_retrain_last_round_timestamp_seconds"]) < start:
-            if time.time() > start + 600:
-                sys.exit(f"No retraining round came.\n{self._worker.stderr[-2000:]}")
-            self._sample()
-        self.waited += time.time() - start
+    def memory(self) -> float:
+        """The worker's own. A round has another process."""
         return self.total("process_resident_memory_bytes") / 1e6
+
+    def wait_for_a_round(self) -> None:
+        """Rounds give way to posts, so the first may end after the last of those."""
+        while not (
+            self.total("monitor_gate_decisions_total") or self.total("monitor_retrain_failures_total")
+        ):
+            self._sample()
 
     def peaks(self) -> tuple[float, int]:
         peaks, self._memory, self._backlog = (self._memory / 1e6, int(self._backlog)), 0, 0
@@ -121,13 +121,14 @@ def measure(worker: Monitor, topics: Topics, data: Path, posts: int) -> dict[str
     soak = Soak(worker, topics, traffic(data))
     start = time.monotonic()
     soak.send(posts // 10, paced=True)
-    early = soak.memory_after_a_round()
+    early = soak.memory()
     soak.send(round(posts * (1 - BACKLOG_SHARE)), paced=True)
     paced_peak, _ = soak.peaks()
     soak.send(posts, paced=False)
     backlog_peak, backlog = soak.peaks()
-    seconds = time.monotonic() - start - soak.waited
-    late = soak.memory_after_a_round()
+    seconds = time.monotonic() - start
+    late = soak.memory()
+    soak.wait_for_a_round()
     trained = sum(worker.metric("monitor_gate_decisions_total", outcome=each) for each in TRAINED)
     promoted = worker.metric("monitor_gate_decisions_total", outcome="promoted")
     worker.stop()

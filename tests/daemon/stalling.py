@@ -1,18 +1,23 @@
-"""The real `monitor` command, whose gate obeys the scripted detector's cues: it can hang, or raise."""
+"""The real `monitor` command, whose rounds obey the scripted detector's cues: they can hang, or raise."""
 
 import os
 from pathlib import Path
 
 from monitor.cli import main
+from monitor.retraining import apart
 from monitor.retraining import round as rounds
 from tests.daemon.scripted import _obey
 
+# A round's process imports this module too. At its usual priority, the other tests would starve it.
+gate, apart.NICENESS, rounds.MOST_EXAMPLES = rounds.gate, 0, 60
+
+
+def obedient(*arguments):
+    _obey(Path(os.environ["CUES"]))
+    return gate(*arguments)
+
+
+rounds.gate = obedient
+
 if __name__ == "__main__":
-    judge = rounds.judge
-
-    def obedient(*arguments):
-        _obey(Path(os.environ["CUES"]))
-        return judge(*arguments)
-
-    rounds.judge = obedient
     main()

@@ -84,7 +84,7 @@ def test_models_reach_every_worker_and_outlive_the_trainer(apache_kafka, topics,
     # A rollback reaches both, and holds off the next round.
     start("laptop", "models", "rollback", "phm", "1").finish()
     serve(1, other, new)
-    wait_for(lambda: decisions(topics)[-1]["outcome"] == "held")
+    assert json.loads(new.get("/api/models?task=phm")[1])["held"]
 
     # A deleted post's label goes from the workers and from the topic.
     topics.send([Deletion("p0").to_json()])
