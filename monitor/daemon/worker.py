@@ -53,7 +53,7 @@ class Worker:
         self.signals = SignalSearch(settings, tasks, state, bus, replaying=replaying)
         self.signal_files = signal_files
 
-        self.candidates = Candidates(settings, tasks)
+        self.candidates = Candidates(settings, tasks, state, self.authors)
         self.stores = Stores(settings, tasks, state, self.authors)
         self.learner = Learner(self.stores, detector)
         self.schedule = Schedule(self.learner, bus)
