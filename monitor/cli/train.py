@@ -31,19 +31,18 @@ def train(
     """
     from dataclasses import replace
 
-    import structlog
-
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
     from monitor.kafka.topics import MODELS
     from monitor.posts.files import read_messages
     from monitor.posts.labels import read_labels
     from monitor.posts.post import Post
+    from monitor.retraining.by_hand import train_by_hand
     from monitor.retraining.lessons import from_file
-    from monitor.retraining.lineage import public_card, trained_by_hand
+    from monitor.retraining.lineage import public_card
     from monitor.retraining.sieve import sample
     from monitor.retraining.stores import open_stores
-    from monitor.training.from_labels import MOST_UNLABELED, teach
+    from monitor.training.learn import MOST_UNLABELED
 
     settings = set_up(config, state=state, broker=broker)
     definition = find_task(task, settings.tasks)
@@ -51,19 +50,8 @@ def train(
     messages = read_messages(unlabeled, replace(columns, label=None)) if unlabeled else ()
     reader = Reader([definition], {})
     posts = (each for each in messages if isinstance(each, Post) and reader.keywords(each.text))
-    pool = [post.text for post in sample(posts, MOST_UNLABELED)]
+    pool = sample(posts, MOST_UNLABELED)
     with open_stores(settings, [definition], MODELS) as stores:
-        model = teach(
-            settings, definition, labeled, pool, starter=starter, fine_tune=fine_tune, rounds=rounds
-        )
-        lessons = from_file(definition, labeled)
-        if left_out := len(lessons) - stores.labels.submit(lessons):
-            structlog.get_logger().warning(
-                "Labels of deleted or aggregate-mode posts are not kept.", labels=left_out
-            )
-        model = stores.versions.release(trained_by_hand(model, lessons, starter))
-        if stores.registry.choice(model.task).pinned:
-            structlog.get_logger().warning(
-                f"{model.name} does not serve yet: {stores.versions.held(model.task)}"
-            )
+        options = {"starter": starter, "fine_tune": fine_tune, "rounds": rounds}
+        model = train_by_hand(stores, definition, from_file(definition, labeled), pool, **options)
     print(json.dumps(public_card(model)))
