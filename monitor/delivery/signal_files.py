@@ -10,7 +10,7 @@ from rich.text import Text
 
 from monitor.delivery.output import Item, Output, printable
 from monitor.kafka.records import Record
-from monitor.signals.events import RISE
+from monitor.signals.wording import describe
 
 
 class SignalFiles:
@@ -28,7 +28,5 @@ class SignalFiles:
 
 
 def _render(signal: Item) -> Text:
-    window = "that day" if signal["kind"] == RISE else f"in {signal['window_minutes']} min"
-    what = f"{signal['kind']} of {signal['term']} ({signal['task']})"
-    figures = f"{signal['observed']} reports {window}, {signal['expected']:g} expected, at {signal['at']}"
-    return Text.assemble(("SIGNAL", "bold reverse red"), (printable(f"  {what}"), "bold"), f": {figures}")
+    line = printable(f"  {describe(signal)}, at {signal['at']}")
+    return Text.assemble(("SIGNAL", "bold reverse red"), line)
