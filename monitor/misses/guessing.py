@@ -109,7 +109,7 @@ def _names(keywords: Sequence[Keyword], most: int) -> list[str]:
 
 
 def _best(found: Sequence[str], like: Mapping[str, tuple[float, str]]) -> Guess | None:
-    """A common word such as "diagnosed" keeps a keyword company more often than it is one, so it comes last."""
+    """A word outranks a pair. A common one such as "diagnosed" is seldom a name, so it comes last."""
     common = _ordinary_phrases()[:_COMMON_WORDS]
     ranked = (
         (phrase not in common, " " not in phrase, like[phrase], phrase) for phrase in found if phrase in like
