@@ -61,9 +61,7 @@ class Webhook:
         return event.typed
 
     def send(self, event: Event) -> None:
-        key = hashlib.sha256(msgspec.json.encode(event.identity)).hexdigest()[:32]
-        headers = self._headers | {"Idempotency-Key": key}
-        request = Request(self._url, msgspec.json.encode(self.body(event)), headers)
+        request = self._request(self.body(event), event.identity)
         time.sleep(max(0, self._next - time.monotonic()))
         pauses = iter(_PAUSES)
         while failure := self._post(request):
@@ -72,6 +70,15 @@ class Webhook:
             log.warning("not delivered yet", to=self.name, cause=cause, retry_in_seconds=round(pause, 1))
             time.sleep(pause)
         self._next = time.monotonic() + self.gap_seconds
+
+    def send_once(self, body: dict[str, Any], identity: object) -> None:
+        """For a caller that tries again in its own time. Raises UserError unless the answer is 2xx."""
+        if failure := self._post(self._request(body, identity)):
+            raise UserError(f"The {self.name} URL did not take it: {failure[0]}.")
+
+    def _request(self, body: dict[str, Any], identity: object) -> Request:
+        key = hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:32]
+        return Request(self._url, msgspec.json.encode(body), self._headers | {"Idempotency-Key": key})
 
     def _post(self, request: Request) -> tuple[str, float] | None:
         """None when it is done with; else what went wrong, and how long the receiver asked us to wait."""
@@ -96,7 +103,7 @@ class Webhook:
 
     def _refusal(self, status: int) -> UserError:
         if status in _ABOUT_THE_BODY:
-            remedy = "Mend the receiver, or pass --skip-refused to go on without what it refuses."
+            remedy = "Mend the receiver. With --skip-refused, `subscribe` goes on without what it refuses."
         elif status < 400:
             remedy = "Redirects are not followed: give the final URL."
         else:

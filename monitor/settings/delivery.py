@@ -1,7 +1,10 @@
 """Where `monitor subscribe` posts to. Whoever has such a URL can post there, so it is a secret."""
 
+from pathlib import Path
+
 from pydantic import FilePath, SecretStr
 
+from monitor.errors import UserError
 from monitor.settings.section import Section
 
 
@@ -12,3 +15,13 @@ class DeliverySettings(Section):
     webhook_file: FilePath | None = None
     slack: SecretStr | None = None
     slack_file: FilePath | None = None
+
+
+def secret(value: SecretStr | None, file: Path | None) -> str | None:
+    """The value if it is set, else the file's one line, else None. Raises UserError."""
+    if value is not None:
+        return value.get_secret_value()
+    try:
+        return file and file.read_text("utf-8-sig", "replace").strip("\r\n")
+    except OSError as error:
+        raise UserError(f"Cannot read {file}: {error.strerror}. Check its rights.") from error
