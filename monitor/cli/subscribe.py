@@ -30,6 +30,11 @@ def subscribe(
     terms: Annotated[
         list[str] | None, typer.Option("--term", metavar="TERM", help="Only this keyword; repeatable.")
     ] = None,
+    places: Annotated[
+        list[str] | None,
+        typer.Option("--place", metavar="NAME", help="Only this country or region; repeatable."),
+    ] = None,
+    serious: Annotated[bool, typer.Option("--serious", help="Only alerts that are serious.")] = False,
     min_score: Annotated[float, typer.Option(metavar="0..1", help="Only alerts that score this much.")] = 0,
     alerts: Annotated[bool, typer.Option(help="Deliver alerts.")] = True,
     signals: Annotated[bool | None, typer.Option(help=f"Deliver signals. {_BY_DEFAULT}")] = None,
@@ -60,6 +65,7 @@ def subscribe(
     from monitor.delivery.events import Selection
     from monitor.delivery.lines import Lines
     from monitor.delivery.spreadsheet import Spreadsheet
+    from monitor.facts.places import find_area
 
     urls = {name: url for name, url in (("webhook", webhook), ("slack", slack)) if url is not None}
     settings = set_up(config, state=state, broker=broker, delivery=urls or None)
@@ -85,7 +91,8 @@ def subscribe(
     if output:
         destinations.append(Spreadsheet(output) if as_csv else Lines(output, typed=kinds != {"alert"}))
 
-    selection = Selection(set(map(subscriber.task_name, _listed(tasks))), _listed(terms), min_score)
+    names, areas = set(map(subscriber.task_name, _listed(tasks))), list(map(find_area, places or ()))
+    selection = Selection(names, _listed(terms), min_score, areas, serious)
     subscription = subscriber.Subscription(kinds, selection, group or None, not from_beginning, count, idle)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt, BrokenPipeError):
@@ -99,17 +106,10 @@ def _listed(values: list[str] | None) -> list[str]:
 def _receivers(settings: "DeliverySettings", skip_refused: bool) -> list["Destination"]:
     from monitor.delivery.slack import Slack
     from monitor.delivery.webhook import Webhook
+    from monitor.settings.delivery import secret
 
-    receivers: list[Destination] = []
-    for receiver, url, file in (
-        (Webhook, settings.webhook, settings.webhook_file),
-        (Slack, settings.slack, settings.slack_file),
-    ):
-        try:
-            if url is not None:
-                receivers.append(receiver(url.get_secret_value(), skip_refused=skip_refused))
-            elif file:
-                receivers.append(receiver(file.read_text("utf-8-sig", "replace"), skip_refused=skip_refused))
-        except OSError as error:
-            raise UserError(f"Cannot read the URL in {file}: {error.strerror}. Check its rights.") from error
-    return receivers
+    urls = {
+        Webhook: secret(settings.webhook, settings.webhook_file),
+        Slack: secret(settings.slack, settings.slack_file),
+    }
+    return [receiver(url, skip_refused=skip_refused) for receiver, url in urls.items() if url is not None]

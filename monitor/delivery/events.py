@@ -32,11 +32,16 @@ class Event:
 
 @dataclass(frozen=True)
 class Selection:
-    """An empty collection means any. `terms` do not apply to retractions, and `min_score` only to alerts."""
+    """An empty collection means any. `places` are ISO codes.
+
+    Retractions go by `tasks` alone, and `min_score` and `serious` apply only to alerts.
+    """
 
     tasks: Collection[str] = ()
     terms: Collection[str] = ()
     min_score: float = 0
+    places: Collection[str] = ()
+    serious: bool = False
 
     def wants(self, event: Event) -> bool:
         body = event.body
@@ -44,11 +49,25 @@ class Selection:
             return False
         if event.kind == "alert":
             words = terms_of(body) + [each["text"] for each in body["evidence"] if each.get("term")]
-            return body["score"] >= self.min_score and self._has_term(words)
-        return event.kind == "retraction" or self._has_term([body["term"]])
+            place = body.get("place") or {}
+            is_there = not self.places or any(
+                place.get(level) in self.places for level in ("country", "region")
+            )
+            is_grave = body["score"] >= self.min_score and (body.get("serious") or not self.serious)
+            return bool(is_grave and is_there and self._has_term(words))
+        if event.kind == "signal":
+            area = body.get("region") or body.get("country") or ""
+            is_there = not self.places or any(overlap(each, area) for each in self.places)
+            return is_there and self._has_term([body["term"]])
+        return True
 
     def _has_term(self, words: list[str]) -> bool:
         return not self.terms or not set(map(str.casefold, words)).isdisjoint(map(str.casefold, self.terms))
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether two ISO codes name the same area, or a region and its country."""
+    return one == other or one[:2] == other or other[:2] == one
 
 
 class Memory:
@@ -132,6 +151,7 @@ class _Alert(msgspec.Struct):
     post: _Post
     evidence: list[_Evidence]
     detected_at: str = ""
+    place: dict[str, Any] | None = None
 
 
 class _Signal(msgspec.Struct):
@@ -142,6 +162,8 @@ class _Signal(msgspec.Struct):
     observed: float
     expected: float
     id: str | None = None
+    country: str | None = None
+    region: str | None = None
     examples: tuple[_Alert, ...] = ()
 
 

@@ -32,6 +32,23 @@ def test_an_alert_is_found_by_a_part_of_its_drug_and_by_its_syndrome(concept, te
     assert Selection(terms=[sought]).wants(event(body))
 
 
+@pytest.mark.parametrize(
+    ("place", "alerts", "signals"), [("US", 2, 2), ("US-CO", 1, 2), ("US-TX", 0, 1), ("FR", 0, 0)]
+)
+def test_a_place_takes_the_alerts_inside_it_and_also_the_signals_of_its_country(place, alerts, signals):
+    areas, wants = (
+        [{"country": "US", "region": "US-CO"}, {"country": "US"}, {}],
+        Selection(places=[place]).wants,
+    )
+    assert sum(wants(event(alert(1) | {"place": area})) for area in areas) == alerts
+    assert sum(wants(event(SIGNAL | area, "signals")) for area in areas) == signals
+
+
+def test_seriousness_filters_alerts_alone():
+    events = [event(alert(1) | {"serious": True}), event(alert(1)), event(SIGNAL, "signals")]
+    assert list(map(Selection(serious=True).wants, events)) == [True, False, True]
+
+
 def test_a_term_filters_signals_and_never_retractions():
     selection = Selection(terms=["cancer"], min_score=1)
     assert not selection.wants(event(SIGNAL, "signals"))
