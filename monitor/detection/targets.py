@@ -57,7 +57,7 @@ def _untested(model: Model, precision: float | None, recall: float | None) -> Ai
     if precision:
         at = np.argmax(precisions >= min(precision, precisions.max()))
     else:
-        at = np.argmax(np.cumsum(recalls >= recall))
+        at = np.argmax(np.cumsum(recalls >= (recall or 0)))
     expected = np.minimum([precisions[at], recalls[at]], 0.99)
     sure = expected / (expected + (1 - expected) * np.exp([*OVERSHOOT.values()]))
     return Aim(
@@ -71,7 +71,7 @@ def _expected_recalls(precisions: Floats) -> Floats:
     """A precision is the mean of the scores above a threshold, so its rise tells how many were passed."""
     passed = THRESHOLDS[:-1] + 0.005
     staying = (precisions[:-1] - passed) / np.maximum(precisions[1:] - passed, 1e-9)
-    return np.cumprod([1, *np.clip(staying, 0, 1)]) * precisions / precisions[0]
+    return np.asarray(np.cumprod([1, *np.clip(staying, 0, 1)]) * precisions / precisions[0])
 
 
 def _named(precision: float | None, recall: float | None) -> str:

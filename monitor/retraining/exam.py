@@ -66,7 +66,8 @@ class Exam:
         self._examples = [example.text for example in examples]
         self._traffic = list(traffic[:: max(1, len(traffic) // MOST_TRAFFIC)][:MOST_TRAFFIC])
         self._set = np.zeros(len(lessons), bool)
-        self._set[np.lexsort([self.digests, self.folds])[:MOST_LABELS] if lessons else []] = True
+        # By fold, as with many labels only the first has a twin.
+        self._set[np.argsort(self.folds, kind="stable")[:MOST_LABELS]] = True
 
     def sit(self, model: Model, held_out: Floats | None = None, *, traffic: bool = True) -> Paper:
         """`held_out` has a new model's twins' probabilities. Raises UserError if the model cannot judge."""
@@ -97,9 +98,8 @@ class Exam:
     def telling(self, *papers: Paper) -> Mask:
         """The labels on which these can be compared: the fair ones, if there are enough."""
         answered = self.answered(*papers)
-        return answered & (
-            self.fair if self.rarer_side(answered & self.fair) >= ENOUGH_FAIR else self.unbiased
-        )
+        enough = self.rarer_side(answered & self.fair) >= ENOUGH_FAIR
+        return np.logical_and(answered, self.fair if enough else self.unbiased)
 
     def rarer_side(self, chosen: Mask) -> int:
         return rarer_side(self.classes[chosen], self.negative)

@@ -122,13 +122,7 @@ class Learner:
         left = self.stores.checkpoints.resumable(task, lessons, fresh if more else posts)
         return fresh if more or left is None else left
 
-    def _round(
-        self,
-        task: str,
-        lessons: Sequence[Lesson],
-        posts: Sequence[Post],
-        run: Runner,
-    ) -> Finding:
+    def _round(self, task: str, lessons: Sequence[Lesson], posts: Sequence[Post], run: Runner) -> Finding:
         stores, definition, serving = self.stores, self.detector.tasks[task], self.detector.models[task]
         version = baseline_of(serving)
         baseline = serving if version == serving.version else self.serving.load(task, version)
@@ -144,10 +138,8 @@ class Learner:
                 stores.outside.ask(definition, posts if round_.uses_pool else (), progress)
             except UserError as error:
                 log.warning(f"The round goes on with the answers so far. {error}", task=task)
-            return run(
-                replace(round_, answers=stores.outside.answers(definition, posts), checkpoints=folder),
-                progress,
-            )
+            answers = stores.outside.answers(definition, posts)
+            return run(replace(round_, answers=answers, checkpoints=folder), progress)
 
     def _trainer(self, serving: Model) -> "Trainer":
         from monitor.retraining.trainer import Trainer

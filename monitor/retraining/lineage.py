@@ -61,15 +61,6 @@ def with_outside_teacher(model: Model, settings: Settings, answers: Mapping[str,
     return replace(model, card={**model.card, "outside_teacher": teacher}) if answers else model
 
 
-def trained_by_hand(model: Model, lessons: Sequence[Lesson], on_starter: bool = True) -> Model:
-    """The model of `monitor train`, with its labels on record."""
-    digests = [lesson.digest for lesson in lessons]
-    seen = Seen(signature(lessons), dict.fromkeys(digests), digests if model.adapter else [])
-    return with_lineage(
-        model, seen, made_by="train", builds_on_starter=model.card.get("builds_on_starter", on_starter)
-    )
-
-
 def baseline_of(model: Model | Summary) -> int:
     """The last version in its line that no round made."""
     return int(model.card.get("baseline", model.version))

@@ -32,7 +32,11 @@ MOST_UNUSABLE = 20
 class OutsideTeacher:
     """It sends no post that is deleted or in aggregate mode, and none twice. Its methods block."""
 
-    def __init__(self, settings: Settings, state: State, authors: Authors) -> None:
+    def __init__(
+        self, settings: Settings, state: State, authors: Authors, catch_up: Callable[[], None]
+    ) -> None:
+        """`catch_up` brings the state's deletions up to date."""
+        self._catch_up = catch_up
         self._settings = settings
         self._own = settings.retraining.outside_teacher
         self._state = state
@@ -46,8 +50,9 @@ class OutsideTeacher:
 
     def ask(self, task: Task, posts: Sequence[Post], progress: Callable[[str, float], None]) -> None:
         """About the new ones, in order. Raises UserError if it fails; what it has said is kept."""
-        if not self._own.url:
+        if not (self._own.url and posts):
             return
+        self._catch_up()
         chat = Chat(self._own, task)
         known = self._known(task, self._name(chat))
         new = [

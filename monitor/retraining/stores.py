@@ -42,7 +42,7 @@ class Stores:
         self.labels = Labels(settings, tasks, state, authors, catch_up)
         self.checkpoints = Checkpoints(self.folder)
         self.pool = Pool(settings, tasks, state)
-        self.outside = OutsideTeacher(settings, state, authors)
+        self.outside = OutsideTeacher(settings, state, authors, catch_up)
         self.versions = Versions(settings, tasks, self.folder, self.labels)
         self.registry = self.versions.registry
 

@@ -23,8 +23,8 @@ log = structlog.get_logger()
 ENOUGH_LABELS, LABELS_WAIT_SECONDS = 10, 60
 # A running round speaks at least this often. One that is silent for much longer has been killed.
 HEARTBEAT_SECONDS, SILENT_SECONDS = 15, 120
-# Rounds with these outcomes did not look at the labels, or ended before they cost much.
-_IDLE, _CUT_SHORT = ("held", "nothing_to_learn"), ("labels_in_doubt", "no_exam")
+# Rounds with these outcomes wait for better labels, so any change is worth another.
+_FOR_WANT_OF_LABELS = ("labels_in_doubt", "no_exam")
 
 
 class Next(NamedTuple):
@@ -65,7 +65,7 @@ class Timetable:
         if not labels and posts:
             either = f", or {posts:,.0f} more posts in the pool" if math.isfinite(posts) else ""
             return Next("waiting", f"The next round waits for new labels{either}.")
-        soon = labels >= ENOUGH_LABELS or (labels and last.get("outcome") in _CUT_SHORT)
+        soon = labels >= ENOUGH_LABELS or (labels and last.get("outcome") in _FOR_WANT_OF_LABELS)
         at = self.ended(last) + min(
             self._settings.interval_seconds, LABELS_WAIT_SECONDS if soon else math.inf
         )
@@ -104,7 +104,7 @@ class Timetable:
 
     def _last(self, task: str) -> Mapping[str, Any]:
         return next(
-            (each for each in self._stores.registry.decisions(task) if each.get("outcome") not in _IDLE), {}
+            (each for each in self._stores.registry.decisions(task) if each.get("outcome") != "held"), {}
         )
 
     def _new_labels(self, task: str, last: Mapping[str, Any]) -> int:

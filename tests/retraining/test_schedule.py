@@ -12,6 +12,7 @@ from monitor.retraining import schedule, timetable
 from monitor.retraining.apart import RoundFailed
 from monitor.retraining.gatekeeping import Finding
 from monitor.retraining.learner import Learner
+from monitor.retraining.lineage import signature
 from monitor.retraining.pool import Candidate
 from monitor.store.alerts import post_key
 from monitor.store.state import State
@@ -77,6 +78,15 @@ def test_a_round_needs_new_labels_or_enough_new_posts(start):
     assert worker.tick() == 2
     worker.stores.labels.submit(lessons(100, 101))
     assert (worker.tick(), worker.tick()) == (3, 3)
+
+
+def test_a_pool_of_posts_that_are_all_labelled_is_looked_at_once(start):
+    worker = start()
+    worker.stores.labels.submit(lessons(0, 20))
+    worker.learner.detector.models["phm"].card = {"seen": {"labels": signature(lessons(0, 20))}}
+    worker.read(0, 20)
+    assert (worker.tick(), worker.tick()) == (0, 0)
+    assert [each["outcome"] for each in worker.stores.registry.decisions("phm")] == ["nothing_to_learn"]
 
 
 def test_ten_labels_do_not_wait_for_the_interval(start, monkeypatch):
