@@ -19,8 +19,10 @@ from monitor.retraining.learner import Learner
 from monitor.store.state import State
 from monitor.web import asks, guard
 from monitor.web.deciding import Deciding
+from monitor.web.figures import Figures, MapTable, ReactionsTable, TrendTable
 from monitor.web.labelling import Answer, Labelling, Review, Search
 from monitor.web.missing import Missing, Rule
+from monitor.web.outlines import OutlinesAsk, map_of
 from monitor.web.trends import Charts, MapAsk, ReactionsAsk, SignalsAsk, TrendAsk
 from monitor.web.versioning import Change, Versioning
 from monitor.web.watching import Watching
@@ -45,6 +47,7 @@ def make_page(state: State, learner: Learner) -> web.Application:
     labelling, missing, versioning = Labelling(state, learner), Missing(state, learner), Versioning(learner)
     deciding = Deciding(state, settings)
     charts = Charts(state, settings.signals)
+    figures = Figures(charts)
 
     async def index(request: web.Request) -> web.Response:
         return web.Response(text=html, content_type="text/html")
@@ -66,6 +69,10 @@ def make_page(state: State, learner: Learner) -> web.Application:
             web.get("/api/trends", _endpoint(TrendAsk, charts.trends)),
             web.get("/api/map", _endpoint(MapAsk, charts.map)),
             web.get("/api/reactions", _endpoint(ReactionsAsk, charts.reactions)),
+            web.get("/api/outlines", _endpoint(OutlinesAsk, map_of)),
+            web.get("/api/trends/export", _endpoint(TrendTable, figures.trend)),
+            web.get("/api/map/export", _endpoint(MapTable, figures.map)),
+            web.get("/api/reactions/export", _endpoint(ReactionsTable, figures.reactions)),
             web.post("/api/try", _endpoint(asks.Text, watching.judge)),
             web.post("/api/review", _endpoint(Review, labelling.review)),
             web.get("/api/labels", _endpoint(Search, labelling.search)),
