@@ -11,7 +11,7 @@ from monitor.delivery.tables import MEDIA_TYPES
 from monitor.errors import StorageError
 
 
-def attachment(name: str, form: str, write: Callable[[BinaryIO], None]) -> web.Response:
+def attachment(name: str, form: str, write: Callable[[BinaryIO], object]) -> web.Response:
     """It is written whole before any is sent, so that a failure is a message and not half a file."""
     try:
         with ExitStack() as unless_sent:
