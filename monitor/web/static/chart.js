@@ -13,6 +13,7 @@ export function period({ start, end }) {
 
 /** A point in words. */
 export function reading(point) {
+  if (point.hidden) return `${period(point)}: under 5 reports, which are hidden so as to point at nobody`;
   if (point.count === null) return `${period(point)}: no data`;
   return [
     `${period(point)}: ${count(point.count, "report")}`,
@@ -85,6 +86,7 @@ export function chart(trend, width, chosen, { choose, hover }) {
       trend.missing.map((outage) => x(outage.end) - x(outage.start) >= 1 && svg("rect.outage", { ...box(outage, grid.at(-1)), fill: "url(#hatch)" })),
       svg("path.limit", { d: steps("limit") }),
       points.map((point) => point.count > 0 && svg(`rect.bar${point.count > (point.limit ?? Infinity) ? ".over" : ""}`, { ...box(point, point.count, gap), rx: 1.5 })),
+      points.map((point) => point.hidden && svg("rect.few", { ...box(point, 4, gap), rx: 1.5 })),
       svg("path.expected", { d: steps("expected") }),
       trend.signals.map(flag),
       timeAxis(trend, x, width - LEFT - RIGHT),

@@ -38,8 +38,12 @@ export function atlas(tasks, task, signal) {
   const filter = { task: here().term ? (here().of ?? task) : task, term: here().term };
   const periods = periodPicker("week");
   const asked = { ...filter, ...periods.asked };
-  const [terms, trail, canvas, figures, events] = [el("div.term-field"), el("h2.trail"), el("div", loading()), el("div.scrolling"), el("div.disasters")];
+  const [terms, trail, canvas, figures, events] = [el("div.term-field"), el("h2.trail"), el("div"), el("div.scrolling"), el("div.disasters")];
   const [readout, placed, posts] = [el("p.readout"), el("p.footnote.placed"), postsBehind(tasks, signal)];
+  const blank = el("div", loading());
+  const body = el("div.atlas", { hidden: true },
+    el("section.card.figure", el("header", trail, hints([["←", "→"], "move"], [["Enter"], "open"])), readout, canvas, mapKey(), placed),
+    el("div.card.ledger", figures));
   let country, drawn, data;
 
   const inOrder = steady(figures, (area) => area.place);
@@ -73,6 +77,8 @@ export function atlas(tasks, task, signal) {
   function draw() {
     const { place, event } = here();
     const areas = listed(data.areas);
+    fill(blank);
+    body.hidden = false;
     const disasters = data.disasters.filter((each) => !country || each.place?.startsWith(country));
     drawn.show([
       ...areas.map((area) => ({ key: area.place, code: area.place, shade: shadeOf(area), signalled: area.signals > 0, label: areaText(area) })),
@@ -111,9 +117,8 @@ export function atlas(tasks, task, signal) {
   return [
     el("div.filters-row", terms, periods.nodes, exportButtons("map", () => asked, () => `${filter.term ?? "reports"} by area`)),
     poll(refresh, 3000, signal),
-    el("div.atlas",
-      el("section.card.figure", el("header", trail, hints([["←", "→"], "move"], [["Enter"], "open"])), readout, canvas, mapKey(), placed),
-      el("div.card.ledger", figures)),
+    blank,
+    body,
     events,
     posts.node,
   ];
