@@ -16,6 +16,8 @@ VIEWS = {
     "today?task=adr": ".alert",
     "alerts?term=gout": ".alert",
     "trends?task=phm&term=gout": ".behind .alert",
+    "trends?show=map&place=US": ".map",
+    "trends?show=reactions": ".note",
     "review": ".post",
     "models": ".version",
     "try": ".example",
