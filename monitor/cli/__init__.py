@@ -18,6 +18,7 @@ from monitor.cli.ingest import ingest
 from monitor.cli.label import label
 from monitor.cli.misses import misses
 from monitor.cli.models import app as models
+from monitor.cli.report import report
 from monitor.cli.retrain import retrain
 from monitor.cli.run import run
 from monitor.cli.subscribe import subscribe
@@ -55,6 +56,7 @@ app.add_typer(models, name="models")
 app.command()(evaluate)
 app.command()(subscribe)
 app.command()(export)
+app.command()(report)
 app.command()(forget)
 app.command()(adapt)
 app.command()(doctor)

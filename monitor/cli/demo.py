@@ -25,7 +25,7 @@ def demo(
 
     async def replay() -> None:
         with TemporaryDirectory(prefix="monitor-demo-") as folder:
-            own = {"state": Path(folder), "broker": "", "tasks": BUILT_IN_TASKS}
+            own = {"state": Path(folder), "broker": "", "report": {"rules": ()}, "tasks": BUILT_IN_TASKS}
             settings = set_up(config, port=port, signals={"stream": "replay"}, **own)
             plan = service.Plan(
                 messages=iter(demo_posts(time.time())), signals=SignalFiles([STANDARD]), stay=True

@@ -71,6 +71,7 @@ def declare_agents(streams: Streams, worker: Worker, pipeline: Pipeline, lifetim
     every(0.5, "outbox")(worker.eraser.flush)  # -> retractions, labels
     every(1, "signals")(worker.raise_signals)  # -> counts, signals
     every(1, "models")(worker.swap_models)
+    every(5, "report")(worker.send_reports)  # -> reports
     every(SURVEY_SECONDS, "misses")(worker.sampling.survey)  # -> candidates
     every(min(10, settings.retraining.interval_seconds), "metrics")(worker.measure)
     every(min(600, settings.privacy.retention_seconds), "retention")(worker.expire)

@@ -168,6 +168,7 @@ class Service:
         for inbox in self.streams.inboxes:
             follower = Follower(inbox.name, inbox.deliver, self._settings, self.worker.state, positions)
             self._lifetime.spawn(follower.follow(inbox.topics, cluster.topics))
+            self.worker.followers.append(follower)
             first += [follower] if inbox.before_posts else []
         for follower in first:
             await follower.caught_up.wait()

@@ -8,6 +8,7 @@ from monitor.detector import Detector
 from monitor.errors import NotYet
 from monitor.failures import outlived
 from monitor.kafka.dead_letters import count_letters
+from monitor.kafka.follower import Follower
 from monitor.kafka.records import Bus, Record, Rejected
 from monitor.kafka.topics import DEAD_LETTERS, alert_topic
 from monitor.misses.sampling import Sampling
@@ -17,6 +18,7 @@ from monitor.privacy.authors import Authors
 from monitor.privacy.eraser import Eraser
 from monitor.privacy.letters import dead_letter
 from monitor.privacy.screening import Screen
+from monitor.reporting.daily import Daily
 from monitor.retraining.candidates import Candidates
 from monitor.retraining.learner import Learner
 from monitor.retraining.schedule import Schedule
@@ -61,6 +63,9 @@ class Worker:
         self.sampling = Sampling(settings, detector, state, self.authors, bus)
         self.surveys = StoredSurveys(settings, state)
 
+        self.daily = Daily(settings, list(tasks.values()), state)
+        self.followers: list[Follower] = []
+
     async def take_labels(self, records: Sequence[Record]) -> None:
         """What is of no use is set aside. A label that waits for its task keeps its text to its own topic."""
         refused = await self.stores.labels.receive(records)
@@ -102,6 +107,11 @@ class Worker:
     async def raise_signals(self) -> None:
         await self.bus.publish(self.counting.tallies())
         await self.signals.search_if_due()
+
+    async def send_reports(self) -> None:
+        """Only from a state that has all that the other workers have published."""
+        if self.bus.is_leader() and all(follower.caught_up.is_set() for follower in self.followers):
+            await asyncio.to_thread(self.daily.send_due)
 
     async def measure(self) -> None:
         await self.signals.measure()

@@ -13,6 +13,7 @@ DEAD_LETTERS = "dead-letters"
 LABELS = "labels"
 MODELS = "models"
 NOTICES = "notices"
+REPORTS = "reports"
 RETRACTIONS = "retractions"
 SIGNALS = "signals"
 TRIAGE = "triage"
@@ -30,7 +31,7 @@ def alert_topic(task: str) -> str:
 
 
 def all_topics(tasks: Iterable[str]) -> list[str]:
-    """All that a worker uses, but for the author key."""
+    """All that a worker uses, but for the author key and the record of reports sent."""
     fixed = (POSTS, CANDIDATES, COUNTS, DEAD_LETTERS, LABELS, MODELS, NOTICES, RETRACTIONS, SIGNALS, TRIAGE)
     return [*fixed, *map(alert_topic, tasks)]
 
@@ -50,6 +51,8 @@ def topic_options(topic: str, settings: Settings, *, managed: bool = False) -> d
             "max.compaction.lag.ms": _DAY_MS,
             "delete.retention.ms": 30 * _DAY_MS,
         }
+    elif topic == REPORTS:
+        config = {"cleanup.policy": "delete", "retention.ms": 30 * _DAY_MS}
     elif topic == AUTHOR_KEY:
         config = {"cleanup.policy": "delete", "retention.ms": -1, "retention.bytes": -1}
     else:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from platformdirs import user_state_path
 from pydantic import BaseModel, Field, ValidationError, field_validator
@@ -20,6 +21,7 @@ from monitor.settings.kafka import KafkaSettings
 from monitor.settings.misses import MissSettings
 from monitor.settings.places import PlaceSettings
 from monitor.settings.privacy import PrivacySettings
+from monitor.settings.report import ReportSettings, TimeZone
 from monitor.settings.retraining import RetrainingSettings
 from monitor.settings.section import explain, read_yaml
 from monitor.settings.signals import SignalSettings
@@ -45,6 +47,7 @@ class Settings(BaseSettings):
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{0,100}$")] = "monitor."
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    time_zone: TimeZone = ZoneInfo("UTC")
     fast: bool = False
     thresholds: dict[str, Annotated[float, Field(gt=0, le=1)]] = {}
     target_precision: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
@@ -61,6 +64,7 @@ class Settings(BaseSettings):
     privacy: PrivacySettings = PrivacySettings()
     retraining: RetrainingSettings = RetrainingSettings()
     misses: MissSettings = MissSettings()
+    report: ReportSettings = ReportSettings()
     web: WebSettings = WebSettings()
 
     @field_validator("tasks", mode="before")
