@@ -36,7 +36,7 @@ class Choices(NamedTuple):
 CHOICES = {
     "phm": Choices(0.45, (0.1, 0.9)),
     "symptoms": Choices(0.6, (0.2, 0.9)),
-    "adr": Choices(0.45, (0.15, 0.9)),
+    "adr": Choices(0.55, (0.15, 0.9)),
     "intake": Choices(0.5, (0.25, 0.8)),
     "crisis": Choices(0.45, (0.1, 0.9)),
 }
