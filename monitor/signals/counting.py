@@ -27,7 +27,7 @@ _POSTS_A_TALLY = 600
 # Half of Kafka's default limit.
 _TALLY_BYTES = 500_000
 # A post that scores this much and is no report is of the kind that the model sometimes mistakes for one.
-_DOUBTFUL = 0.05
+DOUBTFUL = 0.05
 
 
 class Counting:
@@ -107,7 +107,7 @@ class Counting:
             counts = result.positive or not HARMS.issuperset(terms)
             return verdict._replace(counts=counts, place=place.region or place.country, spot=spot)
         if not result.positive:
-            return verdict._replace(doubtful=result.score >= _DOUBTFUL)
+            return verdict._replace(doubtful=result.score >= DOUBTFUL)
         pairs = {
             (fact.drug, fact.term) for fact in result.facts if fact.drug in terms and fact.drug and fact.term
         }

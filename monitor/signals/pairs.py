@@ -12,7 +12,7 @@ from monitor.posts.copies import Originals
 from monitor.settings.signals import SignalSettings
 from monitor.signals.history import Floats
 from monitor.signals.reading import Query
-from monitor.signals.statistics.disproportion import Margins, limits
+from monitor.signals.statistics.disproportion import Margins, limit, stand_out
 from monitor.signals.tally import Reaction
 
 PAIR_IS = "task = ? AND drug = ? AND reaction = ?"
@@ -77,7 +77,7 @@ def read_pairs(query: Query, task: str) -> tuple[list[Pair], Margins]:
 
 def standing_out(margins: Margins, settings: SignalSettings) -> list[bool]:
     """For all the pairs of a task."""
-    flags: list[bool] = (margins.own > limits(margins, int((margins.own > 1).sum()), settings)).tolist()
+    flags: list[bool] = stand_out(margins, int((margins.own > 1).sum()), settings).tolist()
     return flags
 
 
@@ -89,7 +89,7 @@ def standouts(
     flags = standing_out(margins, settings)
     if not (new := [pair for pair, flag in zip(pairs, flags, strict=True) if flag and pair[:2] not in told]):
         return
-    sql = "SELECT at, drug, reaction FROM signal_reactions WHERE task = ? AND first ORDER BY at, id"
+    sql = "SELECT at, drug, reaction FROM signal_reactions WHERE task = ? AND first ORDER BY at"
     times, drugs, reactions = map(np.array, zip(*query(sql, [task]), strict=True))
     _, pair_of = np.unique(np.char.add(np.char.add(drugs, "\n"), reactions), return_inverse=True)
     order = np.argsort(pair_of, kind="stable")
@@ -99,13 +99,13 @@ def standouts(
     for pair in new:
         of_drug, of_reaction = drugs == pair.drug, reactions == pair.reaction
         # It comes to stand out at a report of its own, or else as those of other drugs come in.
-        moments = np.append(np.flatnonzero(of_drug & of_reaction), len(times) - 1)
+        moments = np.searchsorted(times, [*times[of_drug & of_reaction], times[-1]], "right") - 1
         counted = (of_drug & of_reaction, of_drug, of_reaction, np.ones(len(times)))
         then = Margins(*(each.cumsum()[moments].astype(float) for each in counted))
-        limit = limits(then, family[moments], settings)
-        first = int((then.own > limit).argmax())
+        first = int(stand_out(then, family[moments], settings).argmax())
         margins = Margins(*(each[[first]] for each in then))
-        yield Standout(pair, float(times[0]), float(times[moments[first]]), margins, float(limit[first]))
+        passed = limit(margins, family[moments[first]], settings)
+        yield Standout(pair, float(times[0]), float(times[moments[first]]), margins, passed)
 
 
 def _collapse(db: sqlite3.Connection, task: str, drug: str, reaction: str, changed: float) -> None:

@@ -8,12 +8,12 @@ import msgspec
 from monitor.settings.signals import SignalSettings
 from monitor.signals import counts, pairs, reading
 from monitor.signals.areas import area_code, area_number
-from monitor.signals.events import search_day
 from monitor.signals.history import DAY, LOOKBACK_DAYS, MINUTES
 from monitor.signals.kinds import PAIR, RISE
 from monitor.signals.message import Signal, read_signals, signal_id, store
 from monitor.signals.statistics.alarms import Alarm
 from monitor.signals.statistics.disproportion import reporting_ratio
+from monitor.signals.statistics.events import search_day
 
 _EXAMPLES = 5
 # How many of the waiting terms one transaction collapses or searches, so that other writers get their turn.

@@ -78,12 +78,15 @@ def read_history(
 
 
 def read_reports(query: Query, task: str, term: str, start: float, end: float, area: int = WORLD) -> Reports:
-    """Those that were counted."""
+    """Those that were counted. Where times are equal, as in a file of dates alone, the areas take turns."""
     sql = f"SELECT at, area FROM signal_reports WHERE {IN_AREA} AND counted ORDER BY at, area"
     times, areas = (
         np.array(list(query(sql, [task, term, start, end, area, last_within(area)]))).reshape(-1, 2).T
     )
-    return Reports(times, areas.astype(np.int64))
+    starts = np.flatnonzero((np.diff(times, prepend=np.nan) != 0) | (np.diff(areas, prepend=np.nan) != 0))
+    sizes = np.diff(starts, append=len(times))
+    turns = (np.arange(len(times)) - np.repeat(starts, sizes) + 0.5) / np.repeat(sizes, sizes)
+    return Reports(times, areas[np.lexsort((turns, times))].astype(np.int64))
 
 
 def read_alert_ids(

@@ -65,8 +65,8 @@ class Charts:
             "minutes": (60 * burst / MINUTES, burst),
         }
 
-    def signals(self, ask: AnyTask) -> list[Json]:
-        return _without_examples(self._trends.signals(ask.task, limit=20))
+    def signals(self, ask: SignalsAsk) -> list[Json]:
+        return _without_examples(self._trends.signals(ask.task, limit=20, place=ask.code()))
 
     def trends(self, ask: TrendAsk) -> Json:
         """The terms, and the trend of the one asked for, or else of the first."""

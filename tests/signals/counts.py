@@ -4,10 +4,10 @@ import numpy as np
 
 from monitor.settings.signals import SignalSettings
 from monitor.signals.areas import area_number, holds, parent
-from monitor.signals.events import search_day
 from monitor.signals.history import DAY, LOOKBACK_DAYS, MINUTES, History
 from monitor.signals.statistics.alarms import Reports
 from monitor.signals.statistics.baseline import Stream
+from monitor.signals.statistics.events import search_day
 from monitor.signals.statistics.traffic import Traffic
 
 STEADY = [10, 12, 9, 11, 8, 10, 13, 10, 9, 11]

@@ -113,6 +113,19 @@ def test_two_workers_give_the_signals_of_one(week, run):
     assert ones == twos
 
 
+@pytest.mark.parametrize(
+    ("risen", "region"), [(["US-TX"], "US-TX"), (["US-CO", "US-NY", "US-TX", "US-WA"], None)]
+)
+def test_a_file_with_dates_alone_has_its_rise_at_the_right_level(run, risen, region):
+    posts = [
+        post(day, f"I have the flu ~{place}")
+        for day in range(8)
+        for place in ("US-CO", "US-NY", "US-TX", "US-WA")
+        for _ in range(22 if day == 7 and place in risen else 5)
+    ]
+    assert [(each["country"], each.get("region")) for each in run(posts, size=600)] == [("US", region)]
+
+
 def test_aggregate_mode_hides_small_counts_of_an_area_and_not_the_worlds(run):
     run(in_order(days(1, source="x") + spread(0, 2, "I have the flu ~GB", source="x")))
     assert by_place(run.atlas.areas(), "reports", "hidden") == {"GB": (None, True)}

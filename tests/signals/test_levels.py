@@ -1,5 +1,3 @@
-import random
-
 import numpy as np
 import pytest
 
@@ -21,7 +19,7 @@ def told(places, *days, usual=None, **more):
 
 
 def test_every_code_has_a_number_of_its_own_inside_its_countrys():
-    for code in random.Random(0).sample(sorted(areas()), 500):
+    for code in areas():
         number = area_number(code)
         assert area_code(number) == code and number < 2**31
         assert area_code(parent(number)) == (code[:2] if "-" in code else "")
@@ -73,6 +71,10 @@ def test_a_region_with_no_reports_yet_expects_a_share_of_its_countrys():
 def test_days_before_places_were_known_are_no_history_of_a_region():
     daily = {city: [0] * 12 + [12] * 8 for city in CITIES} | {"": [96] * 12 + [0] * 8}
     assert signals(daily, first=10) == []
+
+
+def test_more_reports_with_a_place_and_fewer_without_are_no_rise():
+    assert told(CITIES, dict.fromkeys(CITIES, 25), usual={"": [200] * 12 + [40]}) == []
 
 
 def test_a_burst_is_told_at_its_place_though_some_posts_name_none_or_another():

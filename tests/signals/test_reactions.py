@@ -9,7 +9,7 @@ from monitor.settings import load_settings
 from monitor.settings.signals import SignalSettings
 from monitor.signals import counts
 from monitor.signals.reactions import Reactions
-from monitor.signals.statistics.disproportion import Margins, limits, reporting_ratio
+from monitor.signals.statistics.disproportion import Margins, limit, reporting_ratio, stand_out
 from tests.signals.runs import Runs
 from tests.signals.streams import in_order, post, spread
 
@@ -34,7 +34,12 @@ def test_the_ratio_its_interval_and_the_limit_agree_with_scipy():
             [risk.relative_risk, *risk.confidence_interval()]
         )
         rare = stats.fisher_exact([[a, b], [c, d]], "greater").pvalue <= 0.05 / 500
-        assert (a > limits(margins, 500, SignalSettings())) == (rare and a >= 5 and risk.relative_risk >= 2)
+        settings = SignalSettings()
+        assert (
+            stand_out(margins, 500, settings)
+            == (a > limit(margins, 500, settings))
+            == (rare and a >= 5 and risk.relative_risk >= 2)
+        )
 
 
 def test_a_pair_that_stands_out_is_one_signal_in_any_order(tmp_path):

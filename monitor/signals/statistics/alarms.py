@@ -125,7 +125,9 @@ class TermDay:
         margins = np.arange(1, len(today) + 1) - band.limit
         past = np.flatnonzero((margins > 0) & ~crowding)
         for index, _ in _checks(past, past[:1].sum() + 1):
-            yield self._rise(area, today[[index]], int(band.days[index]), margins[index], rises)
+            moment = self._rise(area, today[[index]], int(band.days[index]), margins[index], rises)
+            if self._areas[area] == WORLD or not moment.glance.is_better_placed():
+                yield moment
 
     def _rise(self, area: int, report: Ints, days: int, margin: float, rises: Rises) -> Moment:
         """The area's count of the last `days` is over its limit by `margin` at this one report."""

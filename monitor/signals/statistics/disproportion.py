@@ -8,7 +8,7 @@ from scipy import special
 from scipy.stats import hypergeom
 
 from monitor.settings.signals import SignalSettings
-from monitor.signals.history import Floats
+from monitor.signals.history import Flags, Floats
 
 _LEAST_RATIO = 2
 # The chance that any pair stands out by luck at one time, shared out among those with two authors or more.
@@ -50,16 +50,27 @@ def reporting_ratio(margins: Margins) -> Ratio:
     return Ratio(expected, prr, prr / margin, prr * margin)
 
 
-def limits(margins: Margins, family: Floats | int, settings: SignalSettings) -> Floats:
-    """The count past which a pair stands out among `family` pairs, by its ratio and by Fisher's exact test.
+def stand_out(margins: Margins, family: Floats | int, settings: SignalSettings) -> Flags:
+    """Which pairs do so among `family` pairs, by their count, their ratio and Fisher's exact test."""
+    flags = margins.own > _least(margins, settings)
+    own, drug, reaction, total = (each[flags] for each in margins)
+    chance = np.broadcast_to(_chance(family, settings), flags.shape)[flags]
+    flags[flags] = hypergeom.sf(own - 1, total, reaction, drug) <= chance
+    return flags
 
-    It is infinite for a pair that is plainly short of it.
-    """
-    least = np.maximum(_LEAST_RATIO * reporting_ratio(margins).expected - 1e-9, settings.min_count - 1)
-    chance = np.minimum(_FAMILY_CHANCE / np.maximum(family, 1), special.ndtr(-settings.deviations))
-    near = margins.own > least
-    _, drug, reaction, total = (each[near] for each in margins)
-    found = np.full(len(least), np.inf)
-    exact = hypergeom.isf(np.broadcast_to(np.maximum(chance, 1e-12), near.shape)[near], total, reaction, drug)
-    found[near] = np.maximum(least[near], exact)
-    return found
+
+def limit(margins: Margins, family: int, settings: SignalSettings) -> float:
+    """The count past which one pair stands out."""
+    exact = hypergeom.isf(_chance(family, settings), margins.total, margins.reaction, margins.drug)
+    return float(np.fmax(_least(margins, settings), exact).item())
+
+
+def _least(margins: Margins, settings: SignalSettings) -> Floats:
+    return np.maximum(_LEAST_RATIO * reporting_ratio(margins).expected - 1e-9, settings.min_count - 1)
+
+
+def _chance(family: Floats | int, settings: SignalSettings) -> Floats:
+    chance: Floats = np.clip(
+        special.ndtr(-settings.deviations), 1e-12, _FAMILY_CHANCE / np.maximum(family, 1)
+    )
+    return chance

@@ -67,6 +67,14 @@ class Glance:
         excess = self._excess_within(area, outermost)
         return excess >= min(margin, (self.count[area] - self.usual[area]) / 2)
 
+    def is_better_placed(self) -> bool:
+        """Whether the areas have gained what the reports with no place have lost, as with a new source."""
+        countries = self._parts(0)
+        count, usual = (each[0] - each[countries].sum() for each in (self.count, self.usual))
+        lost = usual * min(self.ratio([0]), 1) - count
+        gained = (self.count - self.usual)[countries].sum()
+        return bool(lost > max(_UP * np.sqrt(max(usual, 1)), gained / 2))
+
     def ratio_around(self, area: int, outer: int) -> float:
         """By how much the rest of the `outer` area is up. A small rest is taken to be like the whole."""
         count, usual = self.count[outer] - self.count[area], max(self.usual[outer] - self.usual[area], 0)
