@@ -219,7 +219,7 @@ def isolating(
         if len(items) == 1:
             return [error.with_traceback(None)]  # Its frames would keep their tensors alive.
     half = len(items) // 2
-    return isolating(step, items[:half]) + _isolating(step, items[half:])
+    return isolating(step, items[:half]) + isolating(step, items[half:])
 
 
 def _whole(outcome: Outcome | Exception) -> Outcome:
