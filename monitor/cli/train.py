@@ -7,15 +7,18 @@ from typing import Annotated
 import typer
 
 from monitor.cli.options import Broker, Config, State, reads_labels, set_up
+from monitor.errors import UserError
 from monitor.posts.columns import Columns
 
 
 @reads_labels
 def train(
     task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
-    labels: Annotated[Path, typer.Option(metavar="FILE", help="Posts with `text` and `label`.")],
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Posts with `text` and `label`.")
+    ] = None,
     unlabeled: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="More posts of the same kind, with no labels.")
+        Path | None, typer.Option(metavar="FILE", help="Posts of the same kind, with no labels.")
     ] = None,
     starter: Annotated[bool, typer.Option(help="Build on the task's starter model.")] = True,
     fine_tune: Annotated[bool, typer.Option(help="Fine-tune the encoder on the labels first.")] = False,
@@ -25,12 +28,14 @@ def train(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Train a model on labelled posts, and make it the one that serves. Prints its card as JSON.
+    """Train a model on labelled posts, unlabelled ones or both, and make it the one that serves.
 
-    The labels are kept for later rounds. With --broker, they and the model go to every worker.
+    Prints its card as JSON. The labels are kept for later rounds. With --broker, they and the model go to
+    every worker.
     """
     from dataclasses import replace
 
+    from monitor.detection.accepted import with_accepted
     from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
     from monitor.kafka.topics import MODELS
@@ -44,14 +49,19 @@ def train(
     from monitor.retraining.stores import open_stores
     from monitor.training.learn import MOST_UNLABELED
 
+    if not (labels or unlabeled):
+        raise UserError("Give --labels FILE, --unlabeled FILE or both.")
     settings = set_up(config, state=state, broker=broker)
     definition = find_task(task, settings.tasks)
-    labeled = read_labels(labels, definition.classes, columns)
+    labeled = read_labels(labels, definition.classes, columns) if labels else []
     messages = read_messages(unlabeled, replace(columns, label=None)) if unlabeled else ()
-    reader = Reader([definition], {})
-    posts = (each for each in messages if isinstance(each, Post) and reader.keywords(each.text))
-    pool = sample(posts, MOST_UNLABELED)
     with open_stores(settings, [definition], MODELS) as stores:
+        definition = with_accepted(definition, stores.registry.store)
+        reader = Reader([definition], {})
+        posts = (
+            each for each in messages if isinstance(each, Post) and reader.reaches(definition, each.text)
+        )
+        pool = sample(posts, MOST_UNLABELED)
         options = {"starter": starter, "fine_tune": fine_tune, "rounds": rounds}
         model = train_by_hand(stores, definition, from_file(definition, labeled), pool, **options)
     print(json.dumps(public_card(model)))

@@ -87,9 +87,11 @@ class Featurizer:
 
         A machine with no network that has only the student's encoder thus goes on working.
         """
-        if self.fast or not (model and model.teacher):
+        return self.teacher(model.teacher.encoder) if model and model.teacher else None
+
+    def teacher(self, spec: EncoderSpec) -> "Featurizer | None":
+        if self.fast:
             return None
-        spec = model.teacher.encoder
         if spec.identity not in self._teachers:
             try:
                 self._teachers[spec.identity] = self.like(spec).encoder
@@ -113,9 +115,15 @@ class Featurizer:
         """Raises UserError if the adapter does not fit."""
         return Top(self.encoder, adapter) if adapter else None
 
-    def encode(self, posts: Sequence[Sequence[Passage]]) -> list[Encoded]:
-        matrices = iter(self.vectors([passage for passages in posts for passage in passages]))
-        return [Encoded(passages, [next(matrices) for _ in passages]) for passages in posts]
+    def encode(self, posts: Sequence[Sequence[Passage]], top: Adapter | None = None) -> list[Encoded]:
+        """Through the encoder's own top layers, or through these."""
+        passages = [passage for post in posts for passage in post]
+        if top:
+            below = [states for _, states in self.states(passages)]
+            matrices = iter(Top(self.encoder, top).encode(self.encoder.tokenizer(passages), below))
+        else:
+            matrices = iter(self.vectors(passages))
+        return [Encoded(post, [next(matrices) for _ in post]) for post in posts]
 
     def bags(self, task: Task, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Bags:
         """One bag for every text, empty where the task has no keyword. Shows progress."""

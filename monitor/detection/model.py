@@ -62,12 +62,6 @@ class Model:
         """A long post always passes, as a few telling words are lost in it."""
         return not self.first_stage or len(text) > MAX_LENGTH or bool(self.first_stage([text]).item() >= 0)
 
-    def threshold_for(self, precision: float) -> float:
-        """The lowest threshold expected to give this precision."""
-        return next(
-            (at / 100 for at, value in enumerate(self.precisions, 1) if value >= precision), precision
-        )
-
     def to_bytes(self) -> bytes:
         if isinstance(self.judge, Committee):
             method, (arrays, judge) = "co-decomp", _committee_arrays(self.judge)
@@ -185,6 +179,17 @@ def _details_arrays(details: Details) -> Arrays:
 
 def _details(arrays: Arrays) -> Details:
     return Details(_linears(_under("mentions/", arrays)), **_linears(_under("details/", arrays)))
+
+
+def teacher_to_bytes(teacher: Teacher) -> bytes:
+    """For a checkpoint, which lasts no longer than one training."""
+    arrays, about = _teacher_arrays(teacher)
+    return save(arrays | {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)})
+
+
+def teacher_from_bytes(content: bytes) -> Teacher:
+    arrays = load(content)
+    return _teacher(arrays, json.loads(arrays["about"].tobytes()))
 
 
 def _teacher_arrays(teacher: Teacher) -> tuple[Arrays, dict[str, Any]]:

@@ -4,10 +4,11 @@ from typing import Annotated
 
 import msgspec
 
-# The hub's models that the starters stand on, each at the commit that they were trained on.
+# The hub's models that starters and new tasks stand on, each at one commit.
 PINNED = {
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import structlog
@@ -14,15 +14,20 @@ from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader
+from monitor.detection.targets import REACH, aim
 from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.evaluation.method import Method, Prediction, Predictor, Training
 from monitor.evaluation.workbench import Workbench
+from monitor.learning.bags import Floats
 from monitor.learning.co_decomp import UNLABELED, CoDecomp
+from monitor.learning.reach import reach
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
+from monitor.settings import Settings
 from monitor.training.examples import own_examples, shipped_examples
 from monitor.training.fitting import as_model, learner, train, train_class_embeddings, tune_adapter
+from monitor.training.learn import learn
 from monitor.training.starter import load_starter
 
 PAPER_C = 1.0
@@ -109,25 +114,49 @@ def _ours(
         return _without_encoder(task, starter)
     shared = bench.featurizer(encoder, starter=starter)
     start = load_starter(task, shared, bench.folder) if starter else None
+    settings = Settings(state=bench.folder, encoder=bench.settings, fast=bench.fast)
+    options: dict[str, Any] = {"starter": starter, "fine_tune": fine_tune, "rounds": rounds}
 
-    def learn(training: Training, prior: Model | None, fine_tune: bool, rounds: int) -> Model:
+    def labels_of(training: Training) -> list[Label]:
         rows = zip(training.texts, training.labels, training.people, strict=True)
-        labels = [Label(Post("", text), task.classes[label], person) for text, label, person in rows]
-        return train(task, shared, labels, training.unlabeled, prior, fine_tune=fine_tune, rounds=rounds)
+        return [Label(Post("", text), task.classes[label], person) for text, label, person in rows]
 
     def fit(training: Training) -> Predictor:
-        model = learn(training.earlier, start, False, 0) if training.earlier else start
+        model, labels, held_out = start, labels_of(training), None
+        if training.earlier:  # In two stages, which only the classifiers can go through.
+            model = train(task, shared, labels_of(training.earlier), training.earlier.unlabeled, start).model
         if _teaches(task, shared.reader, training, every_class=model is None):
-            model = learn(training, model, fine_tune, rounds)
+            if training.earlier:
+                model = train(
+                    task, shared, labels, training.unlabeled, model, fine_tune=fine_tune, rounds=rounds
+                ).model
+            else:
+                model, held_out = learn(
+                    settings, task, labels, training.unlabeled, featurizer=shared, **options
+                )
         if model is None:
             return _nothing(training)
         if precision:
-            model = replace(model, threshold=model.threshold_for(precision))
+            model = _aimed(model, settings, precision, training, held_out)
         return _served(task, model, shared.reader, shared)
 
     weights = start and [start.threshold, start.judge, *([start.teacher] if shared.teacher_of(start) else [])]
-    identity = _identity("ours", task, shared.encoder.identity, fine_tune, rounds, weights)
+    identity = _identity(
+        "taught" if starter else "ours", task, shared.encoder.identity, fine_tune, rounds, weights
+    )
     return Method(f"{identity}{precision or ''}", fit, needs_labels=start is None, learns_in_stages=True)
+
+
+def _aimed(
+    model: Model, settings: Settings, precision: float, training: Training, held_out: Floats | None
+) -> Model:
+    """With the threshold that the setting `target_precision` would give it."""
+    if held_out is not None and (tested := ~np.isnan(held_out[:, -1])).any():
+        positive = training.labels[tested] != training.classes - 1
+        promised = reach(1 - held_out[tested, -1], positive, np.zeros(0))._asdict()
+        model = replace(model, card={**model.card, REACH: promised})
+    wanted = settings.model_copy(update={"target_precision": {model.task: precision}})
+    return replace(model, threshold=aim(model, wanted).threshold)
 
 
 def _without_encoder(task: Task, starter: bool) -> Method:

@@ -15,7 +15,8 @@ from monitor.detection.task import Task
 from monitor.encoder.adapter import Adapter
 from monitor.encoder.devices import pick_device
 from monitor.encoder.spec import EncoderSpec
-from monitor.evaluation.vectors import cached
+from monitor.encoder.top import has_top
+from monitor.evaluation.vectors import cached, cached_states
 from monitor.learning.bags import Bags, Floats
 from monitor.settings.encoder import EncoderSettings
 
@@ -34,7 +35,12 @@ class Remembering(Featurizer):
         return Featurizer(other.encoder, self._tasks, fast=self.fast) if adapter else other
 
     def vectors(self, passages: Sequence[Passage]) -> Sequence[Floats]:
+        if has_top(self.encoder) and self.encoder.spec.adapters:  # A starter's, which training may tune.
+            return [matrix for matrix, _ in self.states(passages)]
         return cached(self.encoder, self._folder)(passages)
+
+    def states(self, passages: Sequence[Passage]) -> Sequence[tuple[Floats, ...]]:
+        return cached_states(self.encoder, self._folder, passages)
 
     def posts(self, task: Task, texts: Sequence[str]) -> list[Encoded]:
         known = self._posts.setdefault(self.encoder.identity, {})

@@ -135,7 +135,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                     rows = view.best(np.where(targets[name] == UNLABELED, -np.inf, scores))
                     known = targets[name][rows] != UNLABELED
                     vectors[name], labels = view.vectors[rows[known]], targets[name][rows[known]]
-                committee = correct(prior, vectors, bases, labels, shares[known])
+                committee, _ = correct(prior, vectors, bases, labels, shares[known])
             return committee
 
         return fit_views

@@ -1,132 +1,78 @@
-"""Quick models of a task's labels, made as its serving model was, to choose the next posts to label."""
+"""The serving student, corrected in a second by the newest labels, to choose the next posts to label."""
 
+import threading
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
-from typing import Any, Literal
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from monitor.detection.features import Mark
+from monitor.detection.features import Encoded, gather
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader
-from monitor.detection.task import POST
 from monitor.detector import Detector
-from monitor.encoder.adapter import digest
-from monitor.errors import UserError
-from monitor.learning.bags import Bags, Floats, Ints
-from monitor.learning.scoring import Committee, probabilities
-from monitor.retraining.vectors import Vectors
-from monitor.training import fitting
-from monitor.training.examples import own_examples, shipped_examples
+from monitor.learning.bags import Floats
+from monitor.learning.scoring import Committee, positivity, probabilities
+from monitor.learning.views import CORRECTING, Fitted, Views
+from monitor.posts.labels import Label
 
-Shelf = Literal["pool", "labels"]
-# Bags, or for class embeddings an array of texts. Both are indexed by post.
-Posts = Any
-# Labelled posts also have the views of the teacher's encoder, under this prefix.
-TEACHERS = "teacher/"
+
+class Opinions(NamedTuple):
+    """`views` has a row of log-odds for each view, if the method has views."""
+
+    scores: Floats
+    views: Floats | None
 
 
 class Trainer:
-    """For models like `like`: on its encoder and fine-tuning, and on the starter only if it is."""
+    """Keeps the vectors of the texts last asked about, and none of the texts. Any thread may ask."""
 
-    def __init__(self, detector: Detector, like: Model) -> None:
-        self.task = detector.tasks[like.task]
-        self.negative = len(self.task.classes) - 1
-        self._detector = detector
-        self._like = like
+    def __init__(self, detector: Detector, serving: Model) -> None:
+        self.task = detector.tasks[serving.task]
+        self.threshold = detector.threshold(serving)
+        self._detector, self._model = detector, serving
         self._reader = Reader([self.task], {})
-        self._shelves: dict[Shelf, Vectors] = {}
-        self._taught: dict[object, Model] = {}
-        self._featurizer = None
-        if detector.featurizer and like.encoder:
-            self._featurizer = detector.featurizer.like(like.encoder)
-            own = self._featurizer.like(like.encoder, like.adapter)
-            self._shelves = {shelf: Vectors(self.task, own) for shelf in ("pool", "labels")}
-
-    @property
-    def co_trains(self) -> bool:
-        """Class embeddings have one view, so they learn from people's labels alone."""
-        return self.task.method == "co-decomp"
+        self._vectors: dict[int, Sequence[Floats]] = {}
+        self._lock = threading.Lock()
 
     def suits(self, model: Model) -> bool:
-        return _recipe(model) == _recipe(self._like)
+        return model is self._model and self.task is self._detector.tasks[model.task]
 
-    def has_keyword(self, text: str) -> bool:
-        return bool(self._reader.keywords(text))
+    def reaches(self, text: str) -> bool:
+        return self._reader.reaches(self.task, text)
 
     def is_encoded(self, text: str) -> bool:
-        return not self._shelves or self._shelves["pool"].knows(text)
+        return not self._model.encoder or hash(text) in self._vectors
 
-    def read(self, shelf: Shelf, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Posts:
-        """Encodes only the texts that were not on this shelf last time."""
-        if not self._shelves:
-            return np.array(texts, dtype=object)
-        bags = self._shelves[shelf].bags(texts, marks)
-        # The teacher is too slow for the pool, where the students alone are compared.
-        if shelf != "labels" or not self._teachers_shelf:
-            return bags
-        more = self._teachers_shelf.bags(texts, marks).views
-        return Bags({**bags.views, **{TEACHERS + name: view for name, view in more.items()}})
+    def opinions(self, labels: Sequence[Label], texts: Sequence[str]) -> Opinions:
+        """Of the texts, after labels that the model has not seen. All must reach the task.
 
-    @cached_property
-    def _teachers_shelf(self) -> Vectors | None:
-        teacher = self._featurizer and self._featurizer.teacher_of(
-            self.starter if _recipe(self._like)[0] else None
-        )
-        return Vectors(self.task, teacher) if teacher else None
+        Class embeddings take too long to train, and so give the serving model's.
+        """
+        model = self._model
+        if not isinstance(model.judge, Committee):
+            return Opinions(1 - model.judge.predict_proba(texts)[:, -1], None)
+        every = [*(label.post.text for label in labels), *texts]
+        posts, classes = self._encoded(every), np.eye(len(model.classes))
+        marks = [*(label.person for label in labels), *[None] * len(texts)]
+        bags = gather(self.task, posts, posts[0].matrices[0].shape[1], marks)[0]
+        # The n-grams keep their say, as one feature for each class, and learn nothing.
+        said = model.ngrams(every) if model.ngrams else np.zeros((len(every), len(classes) - 1))
+        views = Views(bags, sparse.csr_array(said), CORRECTING._replace(ngrams=0))
+        targets = classes[[model.classes.index(label.label) for label in labels]]
+        start = Fitted(model.judge, classes[:-1, :-1])
+        fitted = views.fit(start, np.arange(len(labels)), targets, np.ones(len(labels)))
+        asked = np.arange(len(labels), len(every))
+        votes = [positivity(vote.log_odds) for vote in fitted.committee.votes(bags[asked]).values()]
+        return Opinions(1 - probabilities(views.log_odds(fitted, asked))[:, -1], np.array(votes))
 
-    def _teachers(self, posts: Bags, model: Model | None) -> Bags | None:
-        """The posts as the model's teacher reads them, if they were read so."""
-        if not (model and model.teacher and TEACHERS + POST in posts.views):
-            return None
-        return Bags({name: posts.views[TEACHERS + name] for name in self.task.views})
-
-    @cached_property
-    def starter(self) -> Model | None:
-        try:
-            return self._detector.starter(self.task.name, featurizer=self._featurizer)
-        except UserError:
-            return None
-
-    def teach(self, posts: Posts, classes: Ints, name: object) -> Model:
-        """From labels alone. Equal names promise equal labels. Raises UserError if they teach nothing."""
-        if (model := self._taught.get(name)) is None:
-            model = self._teach(posts, classes)
-            self._taught = dict(list(self._taught.items())[-20:]) | {name: model}
-        return model
-
-    def chances(self, model: Model, posts: Posts) -> Floats:
-        if not len(posts):
-            return np.zeros((0, self.negative + 1))
-        chances, teacher = model.judge.predict_proba(posts), model.teacher
-        if teacher and isinstance(model.judge, Committee) and (teachers := self._teachers(posts, model)):
-            own = model.judge.combine(model.judge.votes(posts))
-            both = teacher.blend(own, teacher.judge.combine(teacher.judge.votes(teachers)))
-            chances[posts.present] = probabilities(np.where(teacher.is_asked(own)[:, None], both, own))
-        return chances
-
-    def threshold(self, model: Model) -> float:
-        return self._detector.threshold(model)
-
-    def _teach(self, posts: Posts, classes: Ints) -> Model:
-        on_starter = _recipe(self._like)[0]
-        if not self.co_trains:
-            more = [*own_examples(self.task), *shipped_examples(self.task)] if on_starter else []
-            more = [each for each in more if not each.held_out or each in own_examples(self.task)]
-            labels = np.array([*classes, *(each.label for each in more)], int)
-            model = fitting.train_class_embeddings(self.task, [*posts, *(each.text for each in more)], labels)
-            return replace(model, card={**model.card, "builds_on_starter": on_starter})
-        prior = self.starter if on_starter else None
-        if prior and not len(classes):
-            return prior
-        assert self._featurizer
-        own = posts.only(*self.task.views)
-        model = fitting.fit(self.task, self._featurizer, own, classes, prior, self._teachers(posts, prior))
-        card = {**model.card, "fine_tuned": bool(self._like.adapter)}
-        return replace(model, adapter=self._like.adapter, card=card)
-
-
-def _recipe(model: Model) -> tuple[bool, str, str | None]:
-    on_starter = not model.version or model.card.get("builds_on_starter", True)
-    return bool(on_starter), digest(model.adapter), model.encoder.identity if model.encoder else None
+    def _encoded(self, texts: Sequence[str]) -> list[Encoded]:
+        assert self._detector.featurizer and self._model.encoder
+        featurizer = self._detector.featurizer.like(self._model.encoder, self._model.adapter)
+        read = {hash(text): featurizer.reader.read_for(self.task, text) for text in texts}
+        with self._lock:
+            new = [key for key in read if key not in self._vectors]
+            encoded = featurizer.encode([read[key] for key in new], self._model.top)
+            known = self._vectors | {key: post.matrices for key, post in zip(new, encoded, strict=True)}
+            self._vectors = {key: known[key] for key in read}
+        return [Encoded(read[hash(text)], known[hash(text)]) for text in texts]

@@ -1,9 +1,10 @@
 """Co-Decomp on a frozen or wholly fine-tuned encoder, and class embeddings: the methods with no teaching."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from monitor.detection.model import Model
 from monitor.detection.reading import Reader
 from monitor.detection.task import Task
 from monitor.errors import UserError
-from monitor.learning.bags import Bags, Ints, Mask
+from monitor.learning.bags import Bags, Floats, Ints, Mask
 from monitor.learning.calibration import USUAL_THRESHOLD, best_threshold, precision_curve
 from monitor.learning.class_embeddings import ClassEmbeddings
 from monitor.learning.co_decomp import UNLABELED, CoDecomp
-from monitor.learning.scoring import Committee
+from monitor.learning.scoring import Committee, probabilities
 from monitor.posts.labels import Label
 
 if TYPE_CHECKING:
@@ -26,8 +27,15 @@ if TYPE_CHECKING:
 FINE_TUNING_EPOCHS, FINE_TUNING_RANK, FINE_TUNING_RATE = 4, 8, 7e-4
 
 
+class Learned(NamedTuple):
+    """`held_out` has each label's class probabilities from a twin that never saw its fold, or else NaN."""
+
+    model: Model
+    held_out: Floats
+
+
 def learner(task: Task, prior: Model | None = None) -> CoDecomp:
-    """The default method, not yet fitted."""
+    """Not yet fitted."""
     committee = prior.judge if prior and isinstance(prior.judge, Committee) else None
     return CoDecomp(
         len(task.classes),
@@ -89,28 +97,62 @@ def train(
     *,
     fine_tune: bool = False,
     rounds: int = 0,
-) -> Model:
-    """Co-Decomp on texts. Unlabelled ones place the threshold, and feed `rounds` of co-training."""
+    adapter: "Adapter | None" = None,
+    folds: Ints | None = None,
+) -> Learned:
+    """Co-Decomp on texts. Unlabelled ones place the threshold, and feed `rounds` of co-training.
+
+    `adapter` is an earlier fine-tuning to keep. There are twins only for `folds`, and none for a new tuning.
+    """
     texts = [*(label.post.text for label in labels), *unlabeled]
     marks = [*(label.person for label in labels), *[None] * len(unlabeled)]
     classes = np.array([task.classes.index(label.label) for label in labels] + [UNLABELED] * len(unlabeled))
-    tuned, adapter = featurizer, None
     if fine_tune:
         start = fit(
             task, featurizer, featurizer.bags(task, texts[: len(labels)]), classes[: len(labels)], prior
         )
         adapter = tune_adapter(task, featurizer, texts[: len(labels)], classes, prior or start)
-        tuned = featurizer.like(featurizer.encoder.spec, adapter)
-    bags = tuned.bags(task, texts, marks)
+    bags = featurizer.like(featurizer.encoder.spec, adapter).bags(task, texts, marks)
     fitted = _checked(task, bags, classes, prior).set_params(rounds=rounds).fit(bags, classes)
     teacher, labeled = featurizer.teacher_of(prior), slice(len(labels))
     teachers = teacher.bags(task, texts[labeled], marks[labeled]) if teacher else None
     model = _inherit(
         as_model(task, featurizer, fitted, bags, classes), task, prior, teachers, classes[labeled]
     )
-    return replace(
-        model, adapter=adapter or {}, card={**model.card, "fine_tuned": fine_tune, "rounds": rounds}
-    )
+    card = {**model.card, "fine_tuned": bool(adapter), "rounds": rounds}
+    known, truth = bags[labeled], classes[labeled]
+
+    def twin(held: Mask) -> Floats:
+        other = fit(task, featurizer, known[~held], truth[~held], prior, teachers and teachers[~held])
+        return _chances(other, known[held], teachers and teachers[held])
+
+    held_out = np.full((len(labels), len(task.classes)), np.nan)
+    if folds is not None and not (fine_tune or rounds):
+        held_out = by_twins(task, folds, twin)
+    return Learned(replace(model, adapter=adapter or {}, card=card), held_out)
+
+
+def by_twins(task: Task, folds: Ints, judge: Callable[[Mask], Floats]) -> Floats:
+    """`judge` learns from all labels but those that it is given, and judges these. NaN where it cannot."""
+    chances = np.full((len(folds), len(task.classes)), np.nan)
+    for fold in np.unique(folds):
+        with suppress(UserError):
+            chances[folds == fold] = judge(folds == fold)
+    return chances
+
+
+def _chances(model: Model, bags: Bags, teachers: Bags | None) -> Floats:
+    assert isinstance(model.judge, Committee)
+    chances = model.judge.predict_proba(bags)
+    if teachers and (teacher := model.teacher):
+        own, theirs = (
+            model.judge.combine(model.judge.votes(bags)),
+            teacher.judge.combine(teacher.judge.votes(teachers)),
+        )
+        chances[bags.present] = probabilities(
+            np.where(teacher.is_asked(own)[:, None], teacher.blend(own, theirs), own)
+        )
+    return chances
 
 
 def tune_adapter(

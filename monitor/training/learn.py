@@ -1,39 +1,38 @@
 """From labels, unlabelled posts or both to a model, by the task's method."""
 
-import zlib
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
+import structlog
 
 from monitor.detection.model import Model
+from monitor.detection.reading import Reader
 from monitor.detection.task import Task
 from monitor.errors import UserError
-from monitor.learning.bags import Floats, Ints, Mask
+from monitor.learning.bags import Mask
 from monitor.posts.labels import Label
 from monitor.settings import Settings
+from monitor.settings.encoder import DEFAULT_ENCODER
 from monitor.training import fitting
+from monitor.training.course import Course
 from monitor.training.examples import own_examples, shipped_examples
+from monitor.training.fitting import Learned
 from monitor.training.starter import load_starter
 
 if TYPE_CHECKING:
-    pass
+    from monitor.detection.featurizer import Featurizer
+
+log = structlog.get_logger()
 
 # More would cost minutes of encoding and move nothing.
 MOST_UNLABELED = 10_000
-ROUND_SECONDS = 540
-FOLDS = 5
-
-
-class Learned(NamedTuple):
-    """`held_out` has each label's class probabilities from a twin that never saw its fold, or else NaN."""
-
-    model: Model
-    held_out: Floats
+ROUND_SECONDS = 500
+# With `fast`, the teacher is opened for a pool of this size, as that is how a student alone improves.
+WORTH_A_TEACHER = 100
 
 
 def learn(
@@ -43,66 +42,126 @@ def learn(
     unlabeled: Sequence[str] = (),
     *,
     like: Model | None = None,
-    answers: Mapping[str, int] = MappingProxyType({}),
+    answers: Mapping[str, int] | None = None,
     folds: Sequence[int] | None = None,
-    seconds: float = ROUND_SECONDS,
+    seconds: float | None = None,
     progress: Callable[[str, float], None] = lambda stage, share: None,
     checkpoints: Path | None = None,
     starter: bool = True,
     fine_tune: bool = False,
     rounds: int = 0,
+    featurizer: "Featurizer | None" = None,
 ) -> Learned:
-    """A model not yet numbered or stored. Raises UserError if the posts or options cannot be used."""
-    texts = [label.post.text for label in labels]
-    classes = np.array([task.classes.index(label.label) for label in labels], int)
-    parts = np.array(folds or [zlib.crc32(text.encode(errors="replace")) % FOLDS for text in texts], int)
-    if like and like.version:
+    """A model not yet numbered or stored. Raises UserError if the posts or options cannot be used.
+
+    Args:
+        like: A model whose encoder, method and first stage are kept. Its weights are not.
+        answers: An outside teacher's classes for some of the unlabelled texts.
+        folds: Each label's fold, for the twins that judge it unseen.
+        seconds: Of one core. By default, what a person will wait for with this many labels.
+        checkpoints: A folder from which the same call goes on after a kill.
+        starter, fine_tune, rounds: The options of `monitor train`. Each leaves teaching out.
+        featurizer: Instead of the configured one.
+    """
+    reader = Reader([task], {})
+    pool = [text for text in unlabeled if reader.reaches(task, text)][:MOST_UNLABELED]
+    if like and like.version and not like.card.get("taught"):
         starter = like.card.get("builds_on_starter", True)
+    adapter = like.adapter if like else {}
+    teaches = task.method == "co-decomp" and starter and not (fine_tune or rounds or adapter)
+    written = own_examples(task) if teaches and not task.starter else ()
+    course = Course.of(task, reader, labels, pool, written, answers if teaches else None, folds)
+    _check(course, teaches)
     if task.method == "class-embeddings":
         if fine_tune or rounds:
             raise UserError(f"{task.name} uses class-embeddings, which takes no --fine-tune or --rounds.")
-        more = [*own_examples(task), *shipped_examples(task)] if starter else []
-
-        def fit(chosen: Mask) -> Model:
-            known = [*np.array(texts, object)[chosen], *(each.text for each in more)]
-            return fitting.train_class_embeddings(
-                task, known, np.array([*classes[chosen], *(each.label for each in more)], int)
-            )
-
-        model = fit(np.ones(len(texts), bool))
-        held_out = _twins(
-            task, parts, lambda held: fit(~held).judge.predict_proba(np.array(texts, object)[held])
-        )
-        return Learned(replace(model, card={**model.card, "builds_on_starter": starter}), held_out)
+        return _class_embeddings(course, starter)
+    if rounds and not pool:
+        raise UserError(f"--rounds needs --unlabeled posts that hold a keyword of {task.name}.")
 
     from monitor.detection.featurizer import Featurizer
 
-    featurizer = Featurizer.load(settings.encoder, [task], fast=settings.fast)
-    if like and like.encoder:
-        featurizer = featurizer.like(like.encoder)
-    pool = [text for text in unlabeled if featurizer.reader.reaches(task, text)][:MOST_UNLABELED]
-    if rounds and not pool:
-        raise UserError(f"--rounds needs --unlabeled posts that hold a keyword of {task.name}.")
-    prior = load_starter(task, featurizer, settings.state) if starter else None
-    if prior and not labels:
-        return Learned(prior, np.zeros((0, len(task.classes))))
-    model = fitting.train(task, featurizer, labels, pool, prior, fine_tune=fine_tune, rounds=rounds)
-    bags = featurizer.bags(task, texts)
-    return Learned(
-        model,
-        _twins(
-            task,
-            parts,
-            lambda held: fitting.fit(
-                task, featurizer, bags[~held], classes[~held], prior
-            ).judge.predict_proba(bags[held]),
-        ),
+    fast = settings.fast and not (teaches and (len(pool) >= WORTH_A_TEACHER or not (labels or task.starter)))
+    featurizer = featurizer or Featurizer.load(settings.encoder, [task], fast=fast)
+    featurizer = featurizer.like(like.encoder) if like and like.encoder else featurizer
+    prior = (
+        load_starter(task, featurizer, settings.state) if starter and (task.starter or not teaches) else None
     )
+    if not teaches:
+        options = {"fine_tune": fine_tune, "rounds": rounds, "adapter": adapter, "folds": course.folds}
+        return fitting.train(task, featurizer, labels, pool, prior, **options)  # type: ignore[arg-type]
+
+    from monitor.training.teaching import Teaching
+    from monitor.training.work import Work
+
+    teachers = _teachers(course, featurizer, prior)
+    work = Work(seconds or usual_seconds(len(labels)), progress, checkpoints)
+    if checkpoints:
+        encoders = [each.encoder.identity for each in (featurizer, teachers) if each]
+        parts = task, course.texts, course.classes.tolist(), course.folds.tolist(), course.marks, encoders
+        inputs = ascii((parts, work.seconds)).encode() + (prior.to_bytes() if prior else b"")
+        work.key = hashlib.sha256(inputs).hexdigest()[:16]
+    return Teaching(course, featurizer, teachers, prior, work).run(like)
 
 
-def _twins(task: Task, folds: Ints, judge: Callable[[Mask], Floats]) -> Floats:
-    chances = np.full((len(folds), len(task.classes)), np.nan)
-    for fold in np.unique(folds):
-        with suppress(UserError):
-            chances[folds == fold] = judge(folds == fold)
-    return chances
+def usual_seconds(labels: int) -> float:
+    """A few labels are meant to give an answer soon. Whoever brings many, or none, expects to wait."""
+    return min(140 + labels / 5, 1200) if labels else ROUND_SECONDS
+
+
+def _check(course: Course, teaches: bool) -> None:
+    task, missed = course.task, ~course.reached[: course.labels]
+    if not (teaches or course.labels):
+        raise UserError("--no-starter, --fine-tune, --rounds and class-embeddings all need --labels.")
+    if not course.texts:
+        kind = f"holds a keyword of {task.name}" if task.keywords else "was given"
+        raise UserError(f"There is nothing to learn from: there is no label, and no unlabelled post {kind}.")
+    if course.labels and missed.all():
+        raise UserError(f"No labelled post holds a keyword of {task.name}. Check the task and its keywords.")
+    if missed.any():
+        positive = np.sum(course.classes[: course.labels][missed] < len(task.classes) - 1)
+        fate = "The model learns from them, but" if teaches else "This method leaves them out, and the model"
+        advice = " To find such posts, add keywords, or give the task a description in place of its concepts."
+        log.warning(
+            f"{missed.sum()} of the {course.labels} labelled posts hold no keyword of {task.name}, and "
+            f"{positive} of those are positive. {fate} judges only posts that hold one."
+            + (advice if positive else "")
+        )
+
+
+def _teachers(course: Course, featurizer: "Featurizer", starter: Model | None) -> "Featurizer | None":
+    """The teacher's encoder. Raises UserError if there is too little to learn from."""
+    from monitor.training.description import SENTENCE_ENCODER
+
+    task = course.task
+    if starter:
+        teachers = featurizer.teacher_of(starter)
+        if not (teachers or len(course.examples)):
+            raise UserError(
+                f"Unlabelled posts teach only through a teacher, and {task.name} has none here. Give labels, "
+                f"or use the default encoder and, with `fast`, at least {WORTH_A_TEACHER} posts."
+            )
+        return teachers
+    if course.needs_description and not course.counts.all():
+        return featurizer.like(SENTENCE_ENCODER)
+    if missing := [name for name, count in zip(task.classes, course.counts, strict=True) if not count]:
+        raise UserError(
+            f"No post is labelled {' or '.join(missing)}. Label some, or give {task.name} a description "
+            "and some --unlabeled posts."
+        )
+    # Whoever chose another encoder, perhaps for another language, would not want this one beside it.
+    return featurizer.teacher(SENTENCE_ENCODER) if featurizer.encoder.spec.model == DEFAULT_ENCODER else None
+
+
+def _class_embeddings(course: Course, starter: bool) -> Learned:
+    task, texts = course.task, np.array(course.texts[: course.labels], object)
+    more = [*own_examples(task), *shipped_examples(task)] if starter else []
+
+    def fit(chosen: Mask) -> Model:
+        classes = np.array([*course.classes[chosen], *(each.label for each in more)], int)
+        return fitting.train_class_embeddings(task, [*texts[chosen], *(each.text for each in more)], classes)
+
+    model = fit(np.ones(len(texts), bool))
+    held_out = fitting.by_twins(task, course.folds, lambda held: fit(~held).judge.predict_proba(texts[held]))  # type: ignore[arg-type]
+    held_out[~course.reached] = np.eye(len(task.classes))[-1]
+    return Learned(replace(model, card={**model.card, "builds_on_starter": starter}), held_out)

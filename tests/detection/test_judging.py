@@ -13,6 +13,7 @@ from monitor.detection.reading import Reader
 from monitor.detection.task import load_task
 from monitor.detection.teacher import Teacher
 from monitor.encoder.spec import EncoderSpec
+from monitor.learning.ngrams import Ngrams, hashed
 from monitor.learning.scoring import Committee, Linear
 from monitor.posts.post import Post
 
@@ -101,3 +102,14 @@ def test_the_teacher_reads_a_post_once_and_only_for_the_tasks_that_ask():
     servings = [Serving(TASK, model, 0.5, READER, student, teacher) for model in (MODEL, MODEL, sure)]
     (results,) = judge_batch(["I have flu"], servings)
     assert ([result.positive for result in results], teacher.seen) == ([False, False, True], ["I have flu"])
+
+
+def test_with_no_keywords_only_the_posts_that_pass_the_first_stage_are_encoded():
+    task, student, weights = replace(TASK, sets={}, keywords={}), Table(), np.zeros((2**17, 1))
+    weights[hashed("blackout", len(weights))[0]] = 1
+    committee = replace(COMMITTEE, classifiers={"post": FIRST})
+    model = replace(MODEL, judge=committee, details=Details(), first_stage=Ngrams(weights, -np.ones(1)))
+    texts, serving = ["a blackout", "nice day", "nice day " * 50], Serving(task, model, 0.5, READER, student)
+    assert list(map(len, judge_batch(texts, [serving]))) == [1, 0, 1]
+    assert "nice day" not in student.seen
+    assert list(map(len, judge_batch(texts, [serving._replace(everything=True)]))) == [1, 1, 1]

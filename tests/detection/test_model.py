@@ -10,6 +10,7 @@ from monitor.detection.model import Model
 from monitor.detection.teacher import Teacher
 from monitor.encoder.spec import EncoderSpec
 from monitor.errors import UserError
+from monitor.learning.ngrams import Ngrams
 from monitor.learning.scoring import Committee, Linear
 
 JUDGE = Committee({"post": Linear(np.arange(6.0).reshape(2, 3).T, np.ones(2))}, 0.5, np.array([1.0, 2.0]))
@@ -33,6 +34,13 @@ def test_a_teacher_and_details_come_back_from_their_bytes():
     assert repr(Model.from_bytes(model.to_bytes())) == repr(model)
 
 
+def test_tuned_tops_and_ngrams_come_back_from_their_bytes():
+    top, ngrams = {"0.x.up": np.ones(2, "f2")}, Ngrams(np.ones((4, 2), "f2"), np.ones(2))
+    teacher = Teacher(SPEC, JUDGE, Details(), (0.1, 0.8), 0.7, top=top)
+    model = replace(MODEL, teacher=teacher, top=top, ngrams=ngrams, first_stage=ngrams)
+    assert repr(Model.from_bytes(model.to_bytes())) == repr(model)
+
+
 def test_any_changed_or_missing_byte_is_refused():
     content, rng = MODEL.to_bytes(), random.Random(0)
     for at in rng.sample(range(len(content)), 300):
@@ -53,7 +61,3 @@ def test_a_newer_format_asks_for_an_upgrade(monkeypatch):
         content = MODEL.to_bytes()
     with pytest.raises(UserError, match="Upgrade"):
         Model.from_bytes(content)
-
-
-def test_a_target_precision_gives_the_lowest_threshold_that_reaches_it():
-    assert MODEL.threshold_for(0.75) == 0.02

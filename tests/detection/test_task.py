@@ -118,6 +118,8 @@ def test_a_mistyped_task_does_not_silently_escape_aggregate_mode():
     [
         ("concepts: {thing: [a]}", False),
         ("concepts: {thing: drugs}", True),
+        ("description: A kettle broke.", True),
+        ("description: A kettle broke.\nhealth: false", False),
         ("concepts: {person: people, disease: [measles]}\nstarter: phm", True),
         ("concepts: {thing: drugs}\nhealth: false", False),
     ],

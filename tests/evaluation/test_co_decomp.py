@@ -11,7 +11,7 @@ from monitor.settings import Settings
 
 @pytest.mark.encoder
 def test_a_measured_score_is_the_daemons_score(bench, load_method, posts, tmp_path):
-    from monitor.training.from_labels import teach
+    from monitor.training.learn import learn
 
     (trial,) = trials(posts, 2, Protocol(labels=16, folds=(0,)))
     training, texts = trial.training, [*trial.texts, "no keyword here"]
@@ -21,7 +21,7 @@ def test_a_measured_score_is_the_daemons_score(bench, load_method, posts, tmp_pa
     names = [bench.task.classes[label] for label in training.labels]
     labels = [Label(Post(text, text), name) for text, name in zip(training.texts, names, strict=True)]
     detector = monitor.Detector.from_settings(settings)
-    detector.activate(teach(settings, bench.task, labels, training.unlabeled))
+    detector.activate(learn(settings, bench.task, labels, training.unlabeled).model)
     served = detector.classify(texts, "phm")
     assert measured.scores == pytest.approx([result.score for result in served], abs=1e-3)
     assert (measured.labels == 0).tolist() == [result.positive for result in served]

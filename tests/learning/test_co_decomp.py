@@ -119,7 +119,7 @@ def test_from_a_zero_prior_the_regression_is_scikit_learns():
     vectors = bags.views["keyword"].vectors
     zero = Committee({"keyword": Linear(np.zeros((8, 1)), np.zeros(1))}, 1.0, np.zeros(1))
     centring = Linear(np.eye(8) * 0.05**0.5, -vectors.mean(axis=0) * 0.05**0.5)
-    ours = correct(zero, {"keyword": vectors}, {"keyword": centring}, labels, np.ones(2000))
+    ours, _ = correct(zero, {"keyword": vectors}, {"keyword": centring}, labels, np.ones(2000))
     theirs = LogisticRegression(C=0.05, tol=1e-8).fit(vectors, labels)
     np.testing.assert_allclose(ours.predict_proba(bags), theirs.predict_proba(vectors), atol=0.003)
 

@@ -1,22 +1,17 @@
-import numpy as np
 import pytest
 
-from monitor.detection.featurizer import Featurizer
+from monitor.posts.labels import Label
+from monitor.posts.post import Post
 from monitor.retraining.trainer import Trainer
-from monitor.settings.encoder import EncoderSettings
 
 pytestmark = pytest.mark.encoder
-TEXTS = ["my aunt has the flu", "I have had diabetes for years", "Flu shots on Friday", "Cancer charity run"]
+TEXTS = ["my mom was diagnosed with cancer", "Flu shots are free on Friday", "my hamster has diabetes"]
 
 
-def test_a_model_is_retrained_on_its_own_encoder(detector):
-    shallow = Featurizer.load(EncoderSettings(layers=1), detector.tasks.values())
-    serving, starter = detector.starter("phm", featurizer=shallow), detector.starter("phm")
-    trainer = Trainer(detector, serving)
-    posts = trainer.read("labels", TEXTS)
-    candidate = trainer.teach(posts, np.array([0, 0, 1, 1]), "four")
-    detector.activate(candidate)
+def test_opinions_are_the_students_until_labels_correct_them(detector):
+    trainer = Trainer(detector, detector.models["phm"])
     served = [result.score for result in detector.classify(TEXTS, "phm")]
-    assert candidate.encoder == shallow.encoder.spec
-    assert served == pytest.approx(trainer.chances(candidate, posts)[:, 0], abs=2e-4)
-    assert not trainer.suits(starter)
+    assert trainer.opinions([], TEXTS).scores == pytest.approx(served, abs=2e-4)
+    pets = [Label(Post(pet, f"my {pet} has diabetes"), "health_mention") for pet in ("cat", "dog", "rabbit")]
+    assert trainer.opinions(pets, TEXTS).scores[2] > served[2]
+    assert trainer.is_encoded(TEXTS[0]) and not trainer.is_encoded("I have the flu")

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from structlog.testing import capture_logs
 
 from monitor import Detector, UserError
 from monitor.cli import app
@@ -9,7 +10,7 @@ from monitor.detection.task import load_task
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
 from monitor.settings import load_settings
-from monitor.training.from_labels import teach
+from monitor.training.learn import learn
 
 pytestmark = pytest.mark.encoder
 THINGS = ("kettle", "toaster", "blender", "printer")
@@ -36,14 +37,19 @@ def own_task(folder, more=""):
 
 
 def taught(folder, task, labels=LABELS, **options):
-    ModelStore(folder).add(teach(load_settings(state=folder), load_task(task), labels, **options))
+    ModelStore(folder).add(learn(load_settings(state=folder), load_task(task), labels, **options).model)
     return Detector.load(task, state=folder)
 
 
 @pytest.fixture(scope="module", autouse=True)
 def loaded(tmp_path_factory):
     """Keeps the default encoder in memory from one test to the next."""
-    return Detector.load("phm", state=tmp_path_factory.mktemp("state"))
+    return Detector.from_settings(load_settings(state=tmp_path_factory.mktemp("state"), fast=True), ["phm"])
+
+
+@pytest.fixture(autouse=True)
+def no_teacher(monkeypatch):
+    monkeypatch.setenv("MONITOR_FAST", "true")
 
 
 @pytest.fixture
@@ -133,6 +139,20 @@ def test_models_on_different_encoders_serve_side_by_side(loaded, tmp_path, monke
     assert both.detect(texts) == [
         list(pair) for pair in zip(shallow, loaded.classify(texts, "phm"), strict=True)
     ]
+
+
+def test_labels_with_no_keyword_teach_too_and_are_told_of(tmp_path):
+    more = [Label(Post(text, text), "complaint") for text in ("utter junk", "utter junk, avoid", "such junk")]
+    with capture_logs() as logs:
+        detector = taught(tmp_path, own_task(tmp_path), LABELS + more)
+    assert any("3 of the 30 labelled posts hold no keyword" in line["event"] for line in logs)
+    assert detector.classify(["utter junk"], "products")[0].score == 0
+    assert detector.classify_all(["utter junk"], "products")[0].label == "complaint"
+
+
+def test_training_needs_labels_or_unlabelled_posts(monitor):
+    with pytest.raises(UserError, match="--labels FILE, --unlabeled FILE or both"):
+        monitor("train", "phm")
 
 
 def test_labels_that_hold_no_keyword_are_refused(tmp_path):

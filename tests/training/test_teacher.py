@@ -23,10 +23,9 @@ from monitor.evaluation.workbench import Workbench
 from monitor.learning.scoring import Committee, Linear
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
-from monitor.retraining.trainer import Trainer
 from monitor.settings import load_settings
 from monitor.settings.encoder import EncoderSettings
-from monitor.training.from_labels import teach
+from monitor.training.learn import learn
 
 pytestmark = pytest.mark.encoder
 PHM = load_task("phm")
@@ -73,7 +72,7 @@ def scores(detector=None):
 def train(labelled):
     settings = load_settings()
     labels = [Label(Post(text, text), PHM.classes[label]) for text, label in labelled.items()]
-    return ModelStore(settings.state).add(teach(settings, PHM, labels))
+    return ModelStore(settings.state).add(learn(settings, PHM, labels).model)
 
 
 def test_the_teacher_judges_by_default_and_with_fast_is_never_opened(monkeypatch):
@@ -133,17 +132,6 @@ def test_labels_correct_the_teacher_and_keep_what_it_knows():
     assert not np.array_equal(model.teacher.judge.shift, FIRST.judge.shift)
 
 
-def test_a_round_examines_on_labels_what_the_daemon_would_answer():
-    detector = Detector.load("phm")
-    trainer = Trainer(detector, detector.models["phm"])
-    candidate = trainer.teach(trainer.read("labels", list(LABELLED)), np.array([*LABELLED.values()]), "four")
-    detector.activate(candidate)
-    assert candidate.teacher
-    assert trainer.chances(candidate, trainer.read("labels", TEXTS))[:, 0] == pytest.approx(
-        scores(detector), abs=2e-4
-    )
-
-
 def test_evaluate_measures_the_starter_as_it_serves(tmp_path):
     bench = Workbench(PHM, EncoderSettings(precision="fp32"), tmp_path)
     predict = co_decomp.default(bench).fit(Training([], np.array([], int), [], [], 2, 0))
@@ -157,4 +145,6 @@ def test_a_model_on_an_earlier_starter_keeps_its_scores_and_is_told_to_train_aga
     detector = Detector.load("phm")
     assert [round(score, 1) for score in scores(detector)[:2]] == [1.0, 0.0]
     assert "training it again will pay" in "".join(detector.advice())
-    assert repr(Trainer(detector, detector.models["phm"]).starter.judge) == repr(FIRST.judge)
+    labels = [Label(Post(text, text), PHM.classes[label]) for text, label in LABELLED.items()]
+    again = learn(load_settings(), PHM, labels, like=detector.models["phm"]).model
+    assert again.encoder.identity == FIRST.encoder.identity

@@ -1,0 +1,61 @@
+"""A teacher for a task with no starter: a sentence encoder, told the task's description."""
+
+import numpy as np
+import structlog
+
+from monitor.concepts.passages import passages
+from monitor.detection.featurizer import Featurizer
+from monitor.detection.task import POST, Task
+from monitor.encoder.spec import PINNED, EncoderSpec
+from monitor.learning.bags import Floats, View
+from monitor.learning.scoring import Committee, Linear
+from monitor.learning.views import blank
+
+_MODEL = "sentence-transformers/all-mpnet-base-v2"
+# It masks no drug's name, as a description may turn on one.
+SENTENCE_ENCODER = EncoderSpec(_MODEL, PINNED[_MODEL], None, {}, "e66a7a536ef8635f")
+
+# The rest was chosen on development events. With no labels, a post is positive if its cosine to the
+# description lies this many deviations above the mean. Unrelated posts seldom reach the lower bound.
+STANDS_OUT, COSINES = 0.9, (0.27, 0.34)
+FEWEST_POSITIVE = 3
+# The log-odds that one deviation of likeness is worth: alone, and beside labels of every class.
+ALONE, BESIDE_LABELS = 2.5, 0.6
+
+
+def described(task: Task, featurizer: Featurizer, posts: View, shift: Floats | None) -> Committee:
+    """Judges by likeness to the description, and parts the positive classes by likeness to their names.
+
+    `shift` has the log-odds of the classes among the labels. Without it, the posts show the base rate.
+    """
+    names = [name.replace("_", " ").replace("-", " ") for name in task.classes[:-1]]
+    encoded = featurizer.vectors([passages(text, [])[0] for text in (task.description, *names)])
+    sentences, usual = _unit(np.array([matrix[0] for matrix in encoded])), _unit(posts.vectors.mean(axis=0))
+    # What all of these posts have in common tells none from another.
+    directions = (sentences - np.outer(sentences @ usual, usual)).T
+    directions /= (posts.vectors @ directions).std(axis=0) + 1e-6
+    weights = directions[:, :1] + directions[:, 1:] - directions[:, 1:].mean(axis=1, keepdims=True)
+    bias = -(posts.vectors @ weights).mean(axis=0)
+    strength = BESIDE_LABELS
+    if shift is None:
+        likeness = np.logaddexp.reduce(ALONE * (posts.vectors @ weights + bias), axis=1)
+        rate = _base_rate(np.maximum.reduceat(_unit(posts.vectors) @ sentences[0], posts.starts))
+        edge = np.quantile(np.maximum.reduceat(likeness, posts.starts), 1 - rate)
+        strength, shift = ALONE, np.full(len(names), -edge)
+    nothing = blank(task.views, len(weights), shift)
+    return Committee({**nothing.classifiers, POST: Linear(strength * weights, strength * bias)}, 1.0, shift)
+
+
+def _base_rate(cosines: Floats) -> float:
+    found = int(np.sum(cosines > np.clip(cosines.mean() + STANDS_OUT * cosines.std(), *COSINES)))
+    if found < FEWEST_POSITIVE:
+        structlog.get_logger().warning(
+            "Hardly any post is like the description, so the model will be poor. Word it as a post's "
+            "content would be summed up, give more posts, or label some."
+        )
+    return min(max(found, FEWEST_POSITIVE) / len(cosines), 0.6)
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return unit
