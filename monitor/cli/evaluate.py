@@ -86,7 +86,7 @@ def evaluate(
     counts = _counts(labels or (CURVE if plots else "all" if split else "100"))
 
     finder = Reader([definition], {})
-    if missed := sum(not finder.keywords(row.post.text) for row in rows):
+    if missed := sum(not finder.reaches(definition, row.post.text) for row in rows):
         if missed == len(rows):
             raise UserError(
                 f"No post in {file} holds a keyword of {definition.name}. Check --task and its keywords."
