@@ -45,7 +45,7 @@ def _tested(model: Model, precision: float | None, recall: float | None) -> Aim:
     )
     warning = (
         f"{model.name} cannot promise {short}. It can reach a precision of {_down(precisions[at]):.2f} with "
-        f"a recall of {_down(recalls[at]):.2f}, and its threshold is set for that. More labels may raise both."
+        f"a recall of {_down(recalls[at]):.2f}, and its threshold is set for that. More labels may help."
     )
     return Aim(float(THRESHOLDS[at]), warning if short else None)
 
@@ -62,8 +62,8 @@ def _untested(model: Model, precision: float | None, recall: float | None) -> Ai
     sure = expected / (expected + (1 - expected) * np.exp([*OVERSHOOT.values()]))
     return Aim(
         float(THRESHOLDS[at]),
-        f"{model.name} cannot promise {_named(precision, recall)}, as it was not tested on your labels. Count "
-        f"on a precision of {_down(sure[0]):.2f} and a recall of {_down(sure[1]):.2f}, or label some posts.",
+        f"{model.name} cannot promise {_named(precision, recall)}, as it was not tested on your labels. "
+        f"Count on a precision of {_down(sure[0]):.2f} and a recall of {_down(sure[1]):.2f}, or add labels.",
     )
 
 

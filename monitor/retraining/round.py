@@ -23,6 +23,8 @@ from monitor.training.examples import Example, shipped_examples
 MOST_EXAMPLES = 300
 # The training's budget of work is made for a round of this length, and shrinks with a shorter one.
 USUAL_MINUTES = 15
+# The share of that budget for a second candidate, from the labels alone.
+SECOND_TRY = 0.25
 # With no new labels, a new version has to judge at least this share of the pool otherwise.
 LEAST_CHANGE = 0.005
 
@@ -80,14 +82,14 @@ class Round:
         if finding and (finding.model or not self.has_new_labels):
             return finding
         # What the pool spoils must not cost the labels their effect.
-        return replace(self, pool=(), answers={})._try(exam, rivals, progress)
+        return replace(self, pool=(), answers={})._try(exam, rivals, progress, SECOND_TRY if finding else 1)
 
     def _examples(self) -> list[Example]:
         """The starter's, which no model is trained on."""
         held = [example for example in shipped_examples(self.task) if example.held_out]
         return [held[at] for at in np.random.default_rng(0).permutation(len(held))[:MOST_EXAMPLES]]
 
-    def _try(self, exam: Exam, rivals: dict[str, Paper], progress: Progress) -> Finding:
+    def _try(self, exam: Exam, rivals: dict[str, Paper], progress: Progress, share: float = 1) -> Finding:
         from monitor.training.learn import ROUND_SECONDS, learn
 
         try:
@@ -99,7 +101,7 @@ class Round:
                 like=self.serving,
                 answers=self.answers,
                 folds=exam.folds,
-                seconds=ROUND_SECONDS * min(1, self.settings.retraining.max_minutes / USUAL_MINUTES),
+                seconds=share * ROUND_SECONDS * min(1, self.settings.retraining.max_minutes / USUAL_MINUTES),
                 progress=progress,
                 checkpoints=self.checkpoints,
             )
