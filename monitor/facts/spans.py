@@ -21,7 +21,9 @@ HARMS: tuple[Harm, ...] = get_args(Harm)
 # `blamed` is for a medicine. `first` parts two spans that touch, as in "#Athens #Greece".
 TAGS = ("place", "symptom", "reaction", *HARMS, "blamed", "first")
 # The probability from which a word has a tag.
-CUTS = dict.fromkeys(TAGS, 0.5)
+CUTS = dict.fromkeys(TAGS, 0.5) | {"reaction": 0.35}
+# A reaction with no known term needs one word as sure as this.
+WITHOUT_A_TERM = 0.6
 # A medicine may be the one blamed if its probability is at least this share of the likeliest one's.
 NEAR_BEST = 0.6
 LONGEST_SPAN = 12
@@ -104,7 +106,8 @@ class Tagged:
         drugs = self._blamed_drugs()
         for run in self._runs(tagged, first):
             for span, term in _listed(run, spelled):
-                yield Fact("reaction", *self._stretch(span), term=term, drug=_cause(span, drugs, spelled))
+                if term or self._of("reaction")[span].max() >= WITHOUT_A_TERM:
+                    yield Fact("reaction", *self._stretch(span), term=term, drug=_cause(span, drugs, spelled))
 
     def _blamed_drugs(self) -> list[_Named]:
         drugs = self._named("drugs")

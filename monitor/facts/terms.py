@@ -10,7 +10,7 @@ from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import load_lexicon, word_classes
 
 _SMALL_WORDS = frozenset(
-    re.findall(r"\w+", "a an the my his her me i im is are am was feel so very to of in on at and")
+    re.findall(r"\w+", "a all an the my his her me i im is are am was feel so very to of in on at and")
 )
 _DENIALS = re.compile(
     r"no|not|never|zero|barely|hardly|unable|cannot|(?:ca|could|do|does|did|wo|would|ha[sv]e?)nt"

@@ -2,7 +2,8 @@
 
 `[Oak Avenue|place]` marks a span with a tag. `{town}`, `{city}`, `{region}`, `{country}`, `{state code}` and
 `{place}` stand for a marked place from the gazetteer; `{dead}`, `{injured}` and `{missing}` for a marked
-count; and `{number}` for a count that is no toll.
+count; `{symptom}` and `{reaction}` for a marked term. `{number}`, `{complaint}` and `{illness}` stand for a
+count, a term and a disease that are no fact.
 """
 
 import re
@@ -10,9 +11,11 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+from monitor.concepts.lexicon import load_lexicon
 from monitor.detection.task import DATA
 from monitor.facts.places import well_known
-from monitor.facts.spans import HARMS
+from monitor.facts.spans import HARMS, TAGS
+from monitor.facts.terms import is_symptom, reaction_keywords
 
 _MARK = re.compile(r"\[([^|\]]+)\|(\w+)\]")
 _SLOT = re.compile(r"(#\w*)?\{([\w ]+)\}")
@@ -67,6 +70,15 @@ class Writer:
                 {place.region[3:] for place, _ in towns if place.region and place.country == "US"}
             ),
         }
+        symptoms = [each.term for each in load_lexicon("symptoms") if is_symptom(each.term)]
+        reactions = symptoms + [each.term for each in reaction_keywords()]
+        diseases = [each.term for each in load_lexicon("diseases") if not is_symptom(each.term)]
+        self._terms = {
+            "symptom": symptoms,
+            "reaction": reactions,
+            "complaint": reactions,
+            "illness": diseases,
+        }
 
     def examples(self, name: str, versions: int) -> Iterator[tuple[str, list[Mark]]]:
         for line in (DATA / "facts" / f"{name}.txt").read_text(encoding="utf-8").splitlines():
@@ -77,6 +89,9 @@ class Writer:
         hashtag, name = slot[1] or "", slot[2]
         if name == "number" or name in HARMS:
             return self._count() if name == "number" else f"[{self._count()}|{name}]"
+        if name in self._terms:
+            term = self._random.choice(self._terms[name])
+            return f"[{term}|{name}]" if name in TAGS else term
         kind = self._random.choice(("town", "city", "region", "country")) if name == "place" else name
         place = self._random.choice(self._names[kind])
         return f"{hashtag}[{re.sub(r'[^A-Za-z]', '', place) if hashtag else place}|place]"
