@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, timedelta, tzinfo
+from datetime import timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, BinaryIO
@@ -62,7 +62,7 @@ def export(
         raise UserError(f"The name of {output} does not say which format. End it in .csv, .xlsx or .jsonl.")
     if not (settings.state / "state.sqlite").is_file():
         raise UserError(f"{settings.state} holds no alerts. Give the --state that `monitor run` was given.")
-    start, end = _moment("--since", since, UTC), _moment("--until", until, UTC)
+    start, end = _moment("--since", since, settings.time_zone), _moment("--until", until, settings.time_zone)
     tasks = load_tasks(settings.tasks)
     alerts = StoredAlerts(State(settings.state), tasks)
     names = {each.name for each in tasks} | {count.task for count in alerts.counts()}

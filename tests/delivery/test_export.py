@@ -108,6 +108,11 @@ def test_the_filters_of_the_page_are_options(exported, options, posts):
     assert [row["post_id"] for row in exported(*options.split())] == posts
 
 
+def test_a_day_is_one_of_the_set_time_zone(exported, monkeypatch):
+    monkeypatch.setenv("MONITOR_TIME_ZONE", "America/Lima")
+    assert [row["post_id"] for row in exported("--since", "2025-03-16", "--until", "2025-03-16")] == ["3"]
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
