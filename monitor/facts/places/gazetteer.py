@@ -57,7 +57,7 @@ class Gazetteer:
         return self._weights[rows[0]] / 10 if rows else 0
 
     def places(self, least: float) -> Iterator[tuple[Place, float]]:
-        for row in np.flatnonzero(self._fame >= least * 10):
+        for row in np.flatnonzero(self._fame >= least * 10).tolist():
             if place := self._place(row):
                 yield place, self._fame[row] / 10
 
