@@ -22,7 +22,7 @@ from monitor.misses.survey import Survey, Surveyor
 from monitor.posts.post import Post
 from monitor.settings import load_settings
 
-POSTS = {"background": 2000, "phm2017": 600, "adr": 400}
+POSTS = {"background": 1700, "phm2017": 900, "adr": 400}
 # The task, and the terms to hide. Every term that holds one goes too, such as "lung cancer".
 TRIALS = [
     ("phm", ("alzheimer", "depression", "stroke")),
