@@ -22,6 +22,6 @@ def secret(value: SecretStr | None, file: Path | None) -> str | None:
     if value is not None:
         return value.get_secret_value()
     try:
-        return file and file.read_text("utf-8-sig", "replace").strip("\r\n")
+        return file.read_text("utf-8-sig", "replace").strip("\r\n") if file else None
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}. Check its rights.") from error

@@ -4,7 +4,7 @@ import re
 from datetime import time
 from email.headerregistry import Address
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, model_validator
 
@@ -31,10 +31,12 @@ def _with_two_digits(clock: object) -> object:
 
 
 def _zone(name: object) -> object:
-    try:
-        return ZoneInfo(name) if isinstance(name, str) else name
-    except (KeyError, ValueError, OSError):
-        raise ValueError("expected a name such as UTC, Europe/Paris or America/Denver") from None
+    if not isinstance(name, str):
+        return name
+    for known in available_timezones():
+        if known.casefold() == name.strip().replace(" ", "_").casefold():
+            return ZoneInfo(known)
+    raise ValueError("expected a name such as UTC, Europe/Paris or America/Denver")
 
 
 TimeZone = Annotated[ZoneInfo, BeforeValidator(_zone)]

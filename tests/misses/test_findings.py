@@ -1,13 +1,15 @@
 import random
 from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
-from monitor.detection.result import Judged
+from monitor.detection.result import Judged, Result
 from monitor.detection.task import load_task
 from monitor.misses.findings import add_up
 from monitor.misses.sampling import Sample
-from monitor.misses.survey import Miss, Survey
+from monitor.misses.survey import Miss, Survey, Surveyor
 from monitor.posts.post import Post
 
 PHM = load_task("phm")
@@ -68,3 +70,15 @@ def test_a_post_has_the_same_chance_in_a_small_batch_as_in_a_large_one():
         kept.update(each.post.id for each in sample.posts)
     assert sample.seen == len(kept) == 20
     assert all(200 < times < 300 for times in kept.values())
+
+
+def test_a_task_with_no_keywords_misses_the_reports_that_its_first_stage_stopped():
+    def classify_all(texts, task):
+        return [Result(task, "yes", 0.9, "ill" in text, "phm-1") for text in texts]
+
+    tasks = {"phm": replace(PHM, keywords={})}
+    detector = SimpleNamespace(tasks=tasks, models=tasks, featurizer=None, classify_all=classify_all)
+    stopped, foreign = Post("1", "ill"), Post("2", "ill", lang="fr")
+    sample = [Judged(post, []) for post in (stopped, foreign, Post("3", "well"))]
+    sample.append(Judged(Post("4", "ill"), classify_all(["ill"], "phm")))
+    assert Surveyor(detector).misses(sample) == {"phm": [(stopped, Miss())]}
