@@ -19,6 +19,8 @@ SENTENCE_ENCODER = EncoderSpec(_MODEL, PINNED[_MODEL], None, {}, "e66a7a536ef863
 # description lies this many deviations above the mean. Unrelated posts seldom reach the lower bound.
 STANDS_OUT, COSINES = 0.9, (0.27, 0.34)
 FEWEST_POSITIVE = 3
+# What any description says. Left in, it would draw every post that reads like a report.
+FRAME = "A post reports something."
 # The log-odds that one deviation of likeness is worth: alone, and beside labels of every class.
 ALONE, BESIDE_LABELS = 2.5, 0.6
 
@@ -29,10 +31,11 @@ def described(task: Task, featurizer: Featurizer, posts: View, shift: Floats | N
     `shift` has the log-odds of the classes among the labels. Without it, the posts show the base rate.
     """
     names = [name.replace("_", " ").replace("-", " ") for name in task.classes[:-1]]
-    encoded = featurizer.vectors([passages(text, [])[0] for text in (task.description, *names)])
+    encoded = featurizer.vectors([passages(text, [])[0] for text in (task.description, FRAME, *names)])
     sentences, usual = _unit(np.array([matrix[0] for matrix in encoded])), _unit(posts.vectors.mean(axis=0))
+    wanted = np.vstack([sentences[0] - sentences[1] / 2, *sentences[2:]])
     # What all of these posts have in common tells none from another.
-    directions = (sentences - np.outer(sentences @ usual, usual)).T
+    directions = (wanted - np.outer(wanted @ usual, usual)).T
     directions /= (posts.vectors @ directions).std(axis=0) + 1e-6
     weights = directions[:, :1] + directions[:, 1:] - directions[:, 1:].mean(axis=1, keepdims=True)
     bias = -(posts.vectors @ weights).mean(axis=0)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -142,11 +142,11 @@ def by_twins(task: Task, folds: Ints, judge: Callable[[Mask], Floats]) -> Floats
 
 
 def _chances(model: Model, bags: Bags, teachers: Bags | None) -> Floats:
-    assert isinstance(model.judge, Committee)
-    chances = model.judge.predict_proba(bags)
+    student = cast(Committee, model.judge)
+    chances = student.predict_proba(bags)
     if teachers and (teacher := model.teacher):
         own, theirs = (
-            model.judge.combine(model.judge.votes(bags)),
+            student.combine(student.votes(bags)),
             teacher.judge.combine(teacher.judge.votes(teachers)),
         )
         chances[bags.present] = probabilities(

@@ -37,8 +37,8 @@ BAND = (0.05, 0.9)
 POOL_WEIGHT, GUESS_WEIGHT, ALL_GUESSES = 0.2, 0.05, 50
 # From this many posts, the pool also tunes the student's top layers.
 LARGE_POOL = 1000
-# The positive labels that are worth as much as the starter's threshold.
-THRESHOLD_LABELS = 20
+# The labels that are worth as much as the starter's threshold.
+THRESHOLD_LABELS = 10
 
 
 @dataclass
@@ -185,7 +185,5 @@ class Teaching:
         """A starter's scores are not yet true to these posts, so its threshold gives way only to labels."""
         if not self.starter:
             return 0.5 if self._guesses else best_threshold(scores)
-        usual, positives = self.starter.threshold, self.course.counts[:-1].sum()
-        return float(
-            np.average([best_threshold(scores, usual), usual], weights=[positives, THRESHOLD_LABELS])
-        )
+        usual, labels = self.starter.threshold, len(self.course.examples)
+        return float(np.average([best_threshold(scores, usual), usual], weights=[labels, THRESHOLD_LABELS]))
