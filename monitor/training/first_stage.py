@@ -22,12 +22,12 @@ LOST = 0.01
 def first_stage_for(course: Course, scores: Floats, model: Model, like: Model | None) -> Ngrams | None:
     """`scores` are the model's, for the first posts of the course.
 
-    A daemon's pool holds only what passed the first stage, and would narrow it round after round. So a
-    model keeps that of the one that it is `like`, widened to pass the positive examples.
+    A daemon's pool leans to what passed the first stage, and would narrow a new one round after round. So a
+    model keeps that of the one that it is `like`, widened to pass the positive posts.
     """
     positive = np.append(course.targets[:, -1] == 0, scores[len(course.examples) :] >= model.threshold)
     if like and like.first_stage:
-        return _widened(like.first_stage, [course.texts[at] for at in course.examples if positive[at]])
+        return _widened(like.first_stage, [course.texts[at] for at in np.flatnonzero(positive)])
     return fit_first_stage(course.texts[: len(scores)], positive)
 
 

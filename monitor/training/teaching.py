@@ -107,7 +107,8 @@ class Teaching:
             self.work.seconds = saved["seconds"]
             return teacher_from_bytes(saved["teacher"]), saved["log_odds"].numpy()
         member, encoder = Member("teacher", course, self.teachers, self.work), self.teachers.encoder
-        member.read(self._doubtful(own), TEACHER_READS, least=min(len(course.examples), ALWAYS_READ) + 1)
+        least = len(course.examples) if self._guesses else min(len(course.examples), ALWAYS_READ)
+        member.read(self._doubtful(own), TEACHER_READS, least + 1)
         if not (teacher := self.starter and self.starter.teacher):
             prior = blank(course.task.views, encoder.width, course.odds)
             if course.task.description.strip():
