@@ -13,6 +13,8 @@ Candidates = tuple[Candidate, ...]
 
 _LONGEST_NAME = 100
 _MOST_WORDS = 8
+# What a name loses by being only a part of its span. A small town then needs its context to vouch for it.
+_NAMED_INSIDE = 2
 _WORD = re.compile(r"[^\s,#@()/:;_–—-]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)")
 _POSSESSIVE = re.compile(r"['’]s?$", re.IGNORECASE)
@@ -113,7 +115,9 @@ def _town_part(words: tuple[str, ...]) -> Candidates:
 
 def _in_hashtag(words: list[str]) -> Candidates:
     match = _AROUND_A_HASHTAG.fullmatch(whole := key("".join(words)))
-    return exactly(f"#{match[1]}") if match and match[1] != whole else ()
+    name = match[1] if match else whole
+    # As in #austintx.
+    return (name != whole and exactly(f"#{name}")) or _with_its_area([name[:-2], name[-2:]])
 
 
 def _misspelt(name: str) -> Candidates:
@@ -124,18 +128,18 @@ def _misspelt(name: str) -> Candidates:
     near = [head + tail[1:] for head, tail in cuts] + [head + tail[1::-1] + tail[2:] for head, tail in cuts]
     near += [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
     best = max(near, key=gazetteer().weight)
-    return _lighter(exactly(best), 2) if gazetteer().weight(best) >= 6.5 else ()
+    return _lighter(exactly(best), 2) if gazetteer().weight(best) >= 6 else ()
 
 
 def _named_inside(words: list[str]) -> Candidates:
-    """The longest well-known name among the words, as in "Orlando Regional Hospital"."""
+    """The longest known name among the words, as in "Orlando Regional Hospital"."""
     if any(_NAMESAKE.fullmatch(key(word)) for word in words):
         return ()
     for length in range(min(len(words) - 1, 4), 0, -1):
         runs = [words[at : at + length] for at in range(len(words) - length + 1)]
         found = [exactly(" ".join(run)) for run in runs if not _PADDING.fullmatch(key(" ".join(run)))]
-        if known := [each for each in found if each and each[0].place and each[0].weight >= 5.7]:
-            return _lighter(max(known, key=lambda each: each[0].weight), 1.5)
+        if known := [each for each in found if each and each[0].place and each[0].weight >= 4.2]:
+            return _lighter(max(known, key=lambda each: each[0].weight), _NAMED_INSIDE)
     return ()
 
 

@@ -28,6 +28,7 @@ def resolve(text, watch=(), **fields):
         ("#SanFrancisco", "San Francisco US-CA"),
         ("#PrayForNepal", "Nepal NP"),
         ("#houstonflood", "Houston US-TX"),
+        ("#austintx", "Austin US-TX"),
         ("downtown Denver", "Denver US-CO"),
         ("South Sudan", "South Sudan SS"),
         ("Boulder County", "Boulder County US-CO"),
