@@ -34,14 +34,14 @@ def train_by_hand(
     `options` are those of `learn`. Raises UserError, and then keeps no label.
     """
     settings, pool, progress = stores.settings, [post.text for post in posts], _logged()
+    stores.outside.ask(task, posts, progress)
+    answers = stores.outside.answers(task, posts)
     some = lessons[:: 1 + len(lessons) // CHECKED_LABELS]
     if some and options.get("starter", True) and _look_swapped(Exam(settings, task, some, ())):
         log.warning(
             "The labels may be swapped: the starter's scores go against them. "
             "If they are, undo this with `monitor models rollback` and `monitor label --remove`."
         )
-    stores.outside.ask(task, posts, progress)
-    answers = stores.outside.answers(task, posts)
     exam = Exam(settings, task, lessons, pool if lessons else ())
     labels = [lesson.label for lesson in lessons]
     model, held_out = learn(

@@ -11,7 +11,7 @@ from monitor.settings.sources import Address, Credentials
 def _base(url: str) -> str:
     """Servers give their address with `/v1`, without it, or as the whole route."""
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https"):
+    if parts.scheme not in ("http", "https") or parts.netloc.endswith(":"):
         raise ValueError("expected an address such as http://localhost:11434/v1")
     return url.removesuffix("/chat/completions") if parts.path else f"{url}/v1"
 

@@ -189,3 +189,9 @@ def test_a_model_that_never_gives_a_label_is_given_up_and_asked_again_later(serv
 def test_the_address_may_be_given_as_any_server_prints_it(path):
     given = {"outside_teacher": {"url": f"http://localhost:8000{path}", "model": "local"}}
     assert load_settings(retraining=given).retraining.outside_teacher.url == "http://localhost:8000/v1"
+
+
+@pytest.mark.parametrize("given", [{"url": "http://localhost:", "model": "m"}, {"url": "http://localhost"}])
+def test_a_port_or_a_model_that_was_left_out_is_not_guessed(given):
+    with pytest.raises(UserError, match="outside_teacher"):
+        load_settings(retraining={"outside_teacher": given})
