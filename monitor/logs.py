@@ -12,7 +12,7 @@ from monitor.settings.daemon import LogSettings
 
 # These report each retry, some with the message in hand. The daemon reports what matters of it, once.
 # Faust names the logger of a subclass after its module, hence the last two.
-_SILENCED = ("aiokafka", "faust", "kafka", "mode", "monitor.daemon", "monitor.kafka")
+_SILENCED = ("aiokafka", "faust", "kafka", "mode", "urllib3", "monitor.daemon", "monitor.kafka")
 
 
 def configure_logs(settings: LogSettings) -> None:
