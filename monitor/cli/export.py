@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, Any, BinaryIO, cast
 
 import typer
 
@@ -67,8 +67,9 @@ def export(
     alerts = StoredAlerts(State(settings.state), tasks)
     names = {each.name for each in tasks} | {count.task for count in alerts.counts()}
     stories = [subject(name, story) for name in names] if story else None
+    triage = cast(Any, status)  # Its members are the texts that a Filter takes.
     only = Filter(
-        _task_name(task, names), term, text, start, end, None, place, reaction, serious, status, stories
+        _task_name(task, names), term, text, start, end, None, place, reaction, serious, triage, stories
     )
     if counts and only != Filter(only.task, start=start, end=end):
         raise UserError("--counts takes only --task, --since and --until. Its rows name each term and place.")
@@ -81,7 +82,8 @@ def export(
 
 
 def _task_name(given: str | None, names: set[str]) -> str | None:
-    from monitor.detection.task import BUILT_IN_TASKS, load_task
+    from monitor.detection.task import load_task
+    from monitor.settings import BUILT_IN_TASKS
 
     if given is None or given in names or given in BUILT_IN_TASKS:
         return given

@@ -51,7 +51,7 @@ def unexpired(alerts: Iterable[Stored], privacy: PrivacySettings) -> Iterator[St
         log.warning("Alerts raised more than privacy.retention_days ago are left out.", alerts=expired)
 
 
-def _lacking(stored: Stored) -> Row:
+def _lacking(stored: Stored) -> dict[str, object]:
     return {
         name: cell
         for name, cell in _row(stored).items()

@@ -266,6 +266,7 @@ def test_the_source_is_the_network_and_never_an_app(read, columns, cells, source
 def test_a_plain_post_in_a_file_stays_exactly_as_given(read):
     text = r"RT @bo: flu &amp; \n"
     assert read({"id": "1", "text": text, "title": "Mrs", "likes": 3}) == [Post("1", text)]
+    assert read({"text": "Day two", "title": "Mumps", "created_utc": UNIX})[0].text == "Mumps\n\nDay two"
 
 
 def test_what_a_collector_spelled_out_is_restored_but_a_path_is_not(read):

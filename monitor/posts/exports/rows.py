@@ -138,9 +138,13 @@ def _original(row: Row, own: Fields, network: str | None, record: Record) -> Fie
 
 def _is_plain(row: Row, network: str | None) -> bool:
     """Whether a JSON object is a plain post, whose text and source stay exactly as given."""
-    given = row.values.get("source")
+    given, names = row.values.get("source"), row.layout.names
+    if "title" in row.values:  # A plain post ignores it, so it counts only beside another tool's names.
+        foreign = any(names[role][0] not in _OWN for role in ("id", "date", "author", "url") if role in names)
+        if foreign or "text" not in row.values:
+            return False
     unmarked = network is None or (network == str(given).lower() and not row.layout.original)
-    return row.layout.names["text"][0] == "text" and (unmarked or row.cells.keys() <= _OWN)
+    return names["text"][0] == "text" and (unmarked or row.cells.keys() <= _OWN)
 
 
 def _is_echo(row: Row, post: Post) -> bool:
