@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--seed", type=int, default=1000, help="the method was tuned on seeds under 1000")
+    parser.add_argument("--seed", type=int, default=2000, help="the method was tuned on seeds under 2000")
     parser.add_argument(
         "--tuning", action="store_true", help="use the cities and seasons set aside for tuning"
     )

@@ -23,7 +23,7 @@ def verdicts(data: Path, kept: Path) -> dict[str, list[dict]]:
 def _judged(detector: "monitor.Detector", data: Path, name: str) -> list[dict]:
     task, size = SETS[name]
     lines = (data / f"{name}.jsonl").read_bytes().splitlines()
-    rows = [json.loads(line) for line in random.Random(1).sample(lines, size)]
+    rows = [json.loads(line) for line in random.Random(0).sample(lines, size)]
     terms = Terms(detector.tasks)
     return [
         {"label": row["label"], "text": row["text"], "score": result.score, "positive": result.positive}

@@ -174,7 +174,9 @@ def _rates(counts: Floats, exposure: Floats, group: Ints, prior: Floats | None =
     rate = reports / days
 
     fitted = np.maximum(rate[:, None] * exposure, 1e-9)
-    excess = (((counts - fitted) ** 2 / fitted).sum(axis=1) / freedom - 1) * (reports > 0)
+    # From one day to the next, so that the slow drift of a season does not pass for noise and hide its onset.
+    steps = np.diff((counts - fitted) / np.sqrt(fitted), axis=1)
+    excess = ((steps**2).sum(axis=1) / (2 * freedom) - 1) * (reports > 0)
     mean = np.maximum(reports / (freedom + 1), 1e-9)
     pooled = np.maximum(np.bincount(group, excess) / np.maximum(np.bincount(group, mean), 1e-9), 0)[group]
     apart = (excess + 1 > (pooled * mean + 1) * (1 + 3.5 * np.sqrt(2 / freedom))) & (mean > 1)

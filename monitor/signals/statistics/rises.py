@@ -9,8 +9,9 @@ from monitor.settings.signals import SignalSettings
 from monitor.signals.history import Flags, Floats, History, Ints
 from monitor.signals.statistics.baseline import RECENT_DAYS, Baseline, Stream
 
-# A day is judged alone and with the days before it. Each length has its share of the false signals.
-_WINDOWS = {1: 0.45, 2: 0.45, 4: 0.05, 7: 0.05}
+# A day is judged alone and with the days before it. Each length has its share of the false signals,
+# which leaves some for bursts and for the error of the baseline.
+_WINDOWS = {1: 0.38, 2: 0.38, 4: 0.04, 7: 0.04}
 # After a change of model, the term's mentions have to be this many deviations up as well.
 _MENTION_DEVIATIONS = 2.5
 # News brings posts that are nearly taken for reports, and some that are. At most this share of the usual
