@@ -59,7 +59,7 @@ def test_a_rise_that_spreads_to_the_country_is_told_again():
 
 
 def test_a_city_far_above_its_countrys_rise_is_told_too():
-    day = dict.fromkeys(CITIES, 12)
+    day = dict.fromkeys(CITIES, 15)
     assert told(CITIES, day, day | {"US-CO": 90}) == [("US", "rise", 0), ("US-CO", "rise", 1)]
 
 
