@@ -49,6 +49,7 @@ def without_echoes(messages: Iterable[Message], *, wait: bool) -> Iterator[Messa
                 yield held.popitem(last=False)[1]
             for mark in marks:
                 seen[mark] = None
+                seen.move_to_end(mark)
             while len(seen) > REMEMBERED:
                 seen.popitem(last=False)
     except UserError:
