@@ -1,79 +1,92 @@
-"""Whether what `monitor train` says of a model comes true: python benchmarks/honesty.py DATA_DIR adr
+"""Whether a target of precision or recall is met, and swapped labels are noticed.
 
-Each run trains on 100 random labels of folds 0 to 2, and is tested on the same sample of the other folds.
+    python benchmarks/honesty.py DATA_DIR --cache DIR
+
+A sample of each set stands for the traffic, less folds 0 to 2, on which the settings were chosen. Each run
+draws its labels from that. The starter, which has seen none, stands in for the model and its twins.
 """
 
 import argparse
 import json
 import random
 import re
-import tempfile
-from collections.abc import Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from monitor.detection.model import Model
-from monitor.detection.targets import aim
+from monitor.detection.targets import REACH, aim
 from monitor.detector import Detector
-from monitor.logs import configure_logs
-from monitor.posts.labels import Label
-from monitor.posts.post import Post
-from monitor.retraining.by_hand import train_by_hand
-from monitor.retraining.lessons import from_file
-from monitor.retraining.stores import open_stores
+from monitor.learning.bags import Floats, Mask
+from monitor.learning.gate import look_swapped
+from monitor.learning.reach import reach
 from monitor.settings import load_settings
 
-TASKS = {"adr": "adr", "phm2017": "phm", "flu": "phm"}
-TARGETS = [("precision", 0.6), ("precision", 0.8), ("precision", 0.9), ("recall", 0.8), ("recall", 0.9)]
-Row = dict[str, Any]
+SETS = {"adr": ("adr", 1600), "phm2017": ("phm", 1200), "flu": ("phm", 900), "crisis_other": ("crisis", 1500)}
+TARGETS = [("precision", 0.6), ("precision", 0.8), ("recall", 0.8)]
+RUNS, LABELS, UNLABELED, SWAPPED = 100, 100, 400, 30
+SETTINGS = load_settings()
 
 
-def train(detector: Detector, rows: Sequence[Row]) -> Model:
-    (task,) = detector.tasks.values()
-    labels = [Label(Post(row["id"], row["text"]), task.classes[1 - row["label"]]) for row in rows]
-    with tempfile.TemporaryDirectory() as folder, open_stores(load_settings(state=folder), [task]) as stores:
-        return train_by_hand(stores, task, from_file(task, labels))
+def scored(data: Path, name: str, cache: Path) -> dict[str, Any]:
+    """The starter's threshold, and each post's score, label and fold."""
+    if not (kept := cache / f"{name}.json").exists():
+        task, size = SETS[name]
+        rows = [json.loads(line) for line in (data / f"{name}.jsonl").read_bytes().splitlines()]
+        random.Random(0).shuffle(rows)
+        detector = Detector.load([task], state=cache)
+        results = detector.classify([row["text"] for row in rows[:size]], task)
+        found = [
+            (each.score, rows[at]["label"], rows[at].get("fold", at % 10)) for at, each in enumerate(results)
+        ]
+        cache.mkdir(exist_ok=True)
+        kept.write_text(json.dumps({"threshold": detector.models[task].threshold, "rows": found}))
+    return json.loads(kept.read_text())
 
 
-def figures(scores: np.ndarray, positive: np.ndarray, threshold: float) -> dict[str, float]:
+def outcome(card: dict[str, Any], key: str, target: float, scores: Floats, positive: Mask) -> list[float]:
+    """Whether it warned, whether it fell short of what it said, and the precision and recall reached."""
+    model = SimpleNamespace(task="task", name="task-1", card=card)
+    threshold, warning = aim(model, SETTINGS.model_copy(update={f"target_{key}": {"task": target}}))
     alerts = scores >= threshold
-    right = np.sum(alerts & positive)
-    f1 = 2 * right / (alerts.sum() + positive.sum())
-    return {"precision": right / max(alerts.sum(), 1), "recall": right / positive.sum(), "f1": f1}
+    reached = {"precision": positive[alerts].sum() / max(alerts.sum(), 1), "recall": alerts[positive].mean()}
+    said = float(re.findall(rf"{key} of (0\.\d+)", warning)[-1]) if warning else target
+    return [bool(warning), reached[key] < said, *reached.values()]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("set", choices=TASKS)
-    parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--tested", type=int, default=1000)
+    parser.add_argument("--cache", type=Path, required=True)
     options = parser.parse_args()
-    rows = [json.loads(line) for line in (options.data / f"{options.set}.jsonl").read_bytes().splitlines()]
-    tested = random.Random(0).sample([row for row in rows if row["fold"] > 2], options.tested)
-    task, positive = TASKS[options.set], np.array([row["label"] == 1 for row in tested])
-    configure_logs(load_settings().log)
-    detector = Detector.without_models(load_settings(), [task])
-
-    def scores_of(model: Model) -> np.ndarray:
-        detector.activate(model)
-        return np.array([result.score for result in detector.classify([row["text"] for row in tested], task)])
-
-    starter = detector.starter(task)
-    before = figures(scores_of(starter), positive, starter.threshold)["f1"]
-    for run in range(options.runs):
-        model = train(detector, random.Random(run).sample([row for row in rows if row["fold"] <= 2], 100))
-        scores, said = scores_of(model), model.card["assessment"]
-        gain = figures(scores, positive, model.threshold)["f1"] - before
-        line = {"verdict": said["verdict"], "f1_said": said["f1"], "gain": round(gain, 3)}
-        for name, target in TARGETS:
-            threshold, warning = aim(model, load_settings(**{f"target_{name}": {task: target}}))
-            promised = float(re.findall(rf"{name} of (0\.\d+)", warning)[-1]) if warning else target
-            reached = round(figures(scores, positive, threshold)[name], 3)
-            line[f"{name} {target}"] = {"promised": promised, "reached": reached}
-        print(json.dumps(line), flush=True)
+    for name in SETS:
+        starter, draw = scored(options.data, name, options.cache), np.random.default_rng(0)
+        scores, labels, _ = np.array([row for row in starter["rows"] if row[2] > 2]).T
+        positive, cards, doubts = labels == 1, [], []
+        for _ in range(RUNS):
+            chosen, traffic = draw.choice(len(scores), LABELS), draw.choice(scores, UNLABELED)
+            cards.append({REACH: reach(scores[chosen], positive[chosen], traffic)._asdict()})
+            few = draw.choice(np.flatnonzero(scores), SWAPPED)
+            doubts.append(
+                [
+                    look_swapped(scores[few], positive[few] ^ swap, starter["threshold"])
+                    for swap in (False, True)
+                ]
+            )
+        for key, target in TARGETS:
+            warned, short, precision, recall = np.mean(
+                [outcome(card, key, target, scores, positive) for card in cards], axis=0
+            )
+            print(
+                f"{name}, {key} {target}: warned {warned:.0%}, fell short {short:.0%}, "
+                f"reached {precision:.2f}, {recall:.2f}"
+            )
+        print(
+            "{}: doubted {:.0%} of true labels and {:.0%} of swapped ones".format(
+                name, *np.mean(doubts, axis=0)
+            )
+        )
 
 
 if __name__ == "__main__":
