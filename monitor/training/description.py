@@ -26,23 +26,26 @@ ALONE, BESIDE_LABELS = 2.5, 0.6
 
 
 def described(task: Task, featurizer: Featurizer, posts: View, shift: Floats | None) -> Committee:
-    """Judges by likeness to the description, and parts the positive classes by likeness to their names.
+    """Judges by likeness to the description, and with several positive classes also to their names.
 
     `shift` has the log-odds of the classes among the labels. Without it, the posts show the base rate.
     """
     names = [name.replace("_", " ").replace("-", " ") for name in task.classes[:-1]]
-    encoded = featurizer.vectors([passages(text, [])[0] for text in (task.description, FRAME, *names)])
-    sentences, usual = _unit(np.array([matrix[0] for matrix in encoded])), _unit(posts.vectors.mean(axis=0))
-    wanted = np.vstack([sentences[0] - sentences[1] / 2, *sentences[2:]])
+    # A single class may be named anything, such as "positive".
+    texts = [FRAME, task.description, *(names if len(names) > 1 else ())]
+    frame, *sentences = (
+        _unit(matrix[0]) for matrix in featurizer.vectors([passages(text, [])[0] for text in texts])
+    )
+    wanted, usual = np.array([sentences[0] - frame / 2, *sentences[1:]]), _unit(posts.vectors.mean(axis=0))
     # What all of these posts have in common tells none from another.
-    directions = (wanted - np.outer(wanted @ usual, usual)).T
-    directions /= (posts.vectors @ directions).std(axis=0) + 1e-6
-    weights = directions[:, :1] + directions[:, 1:] - directions[:, 1:].mean(axis=1, keepdims=True)
+    weights = _standard((wanted - np.outer(wanted @ usual, usual)).T, posts)
+    weights = _standard(weights[:, :1] / 2 + weights[:, 1:], posts) if len(names) > 1 else weights
     bias = -(posts.vectors @ weights).mean(axis=0)
     strength = BESIDE_LABELS
     if shift is None:
         likeness = np.logaddexp.reduce(ALONE * (posts.vectors @ weights + bias), axis=1)
-        rate = _base_rate(np.maximum.reduceat(_unit(posts.vectors) @ sentences[0], posts.starts))
+        cosines = (_unit(posts.vectors) @ np.transpose(sentences)).max(axis=1)
+        rate = _base_rate(np.maximum.reduceat(cosines, posts.starts))
         edge = np.quantile(np.maximum.reduceat(likeness, posts.starts), 1 - rate)
         strength, shift = ALONE, np.full(len(names), -edge)
     nothing = blank(task.views, len(weights), shift)
@@ -57,6 +60,12 @@ def _base_rate(cosines: Floats) -> float:
             "content would be summed up, give more posts, or label some."
         )
     return min(max(found, FEWEST_POSITIVE) / len(cosines), 0.6)
+
+
+def _standard(directions: Floats, posts: View) -> Floats:
+    """Scaled so that the posts have a deviation of 1 along each."""
+    standard: Floats = directions / ((posts.vectors @ directions).std(axis=0) + 1e-6)
+    return standard
 
 
 def _unit(vectors: Floats) -> Floats:
