@@ -108,10 +108,11 @@ class Counting:
             return verdict._replace(counts=counts, place=place.region or place.country, spot=spot)
         if not result.positive:
             return verdict._replace(doubtful=result.score >= DOUBTFUL)
-        pairs = {
-            (fact.drug, fact.term) for fact in result.facts if fact.drug in terms and fact.drug and fact.term
-        }
-        return verdict._replace(place=place.region or place.country if place else "", pairs=sorted(pairs))
+        verdict = verdict._replace(place=place.region or place.country if place else "")
+        if self._detector.tasks[task].starter == "intake":  # It reports taking a drug, and not being harmed.
+            return verdict
+        blamed = {(fact.drug, fact.term) for fact in result.facts if fact.drug and fact.term}
+        return verdict._replace(pairs=sorted(pair for pair in blamed if pair[0] in terms))
 
     def _report(self, left_out: Counter[str]) -> None:
         for reason, count in left_out.items():

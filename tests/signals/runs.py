@@ -26,8 +26,8 @@ class Knowing(ScriptedDetector):
 
     def __init__(self):
         super().__init__()
-        self.tasks |= {name: load_task(name) for name in ("crisis", "adr")}
-        self.models |= dict.fromkeys(("crisis", "adr"), self.models["phm"])
+        self.tasks |= {name: load_task(name) for name in ("crisis", "adr", "intake")}
+        self.models |= dict.fromkeys(("crisis", "adr", "intake"), self.models["phm"])
 
     def detect(self, texts):
         return [
@@ -47,9 +47,8 @@ def _others(text):
         ]
         yield result("crisis", "hazard", "earthquake", bool(tolls), tolls)
     if said := re.match(r"(.+) gave me (\w+)", text):
-        yield result(
-            "adr", "drug", said[1], True, [Fact("reaction", said[2], 0, 1, term=said[2], drug=said[1])]
-        )
+        blame = Fact("reaction", said[2], 0, 1, term=said[2], drug=said[1])
+        yield from (result(task, "drug", said[1], True, [blame]) for task in ("adr", "intake"))
 
 
 def _placed(result, text):
