@@ -1,5 +1,6 @@
 """From the tagger's probabilities for the words of one post to that post's facts."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,13 +22,14 @@ HARMS: tuple[Harm, ...] = get_args(Harm)
 # `blamed` is for a medicine. `first` parts two spans that touch, as in "#Athens #Greece".
 TAGS = ("place", "symptom", "reaction", *HARMS, "blamed", "first")
 # The probability from which a word has a tag.
-CUTS = dict.fromkeys(TAGS, 0.5) | {"reaction": 0.35}
+CUTS = dict.fromkeys(TAGS, 0.5) | {"reaction": 0.3}
 # A reaction with no known term needs one word as sure as this.
 WITHOUT_A_TERM = 0.6
 # A medicine may be the one blamed if its probability is at least this share of the likeliest one's.
 NEAR_BEST = 0.6
 LONGEST_SPAN = 12
 
+_LOOSE_END = re.compile(r"[\W_].*|and|or|of|in|on|at|to")
 _JOINTS = frozenset({",", "and", "n", "&", "&amp;", "+"})
 _CLAUSE_BREAKS = frozenset({*_JOINTS, ";", "but", "while", "whereas", "then"})
 _NAMES_THE_CAUSE = frozenset({"from", "on", "off", "with", "w", "after", "since", "to", "of", "by"})
@@ -68,7 +70,7 @@ class Tagged:
         return self._runs(self._has(tag), self._has("first"))
 
     def _runs(self, tagged: NDArray[np.bool_], first: NDArray[np.bool_]) -> Iterator[slice]:
-        """Runs of tagged words, less the signs at their ends."""
+        """Runs of tagged words, less the signs and linking words at their ends."""
         runs: list[list[int]] = []
         for at in np.flatnonzero(tagged).tolist():
             if self.words[at].concept == MARKUP:
@@ -79,7 +81,7 @@ class Tagged:
             else:
                 runs.append([at])
         for run in runs:
-            if kept := [at for at in run if (self.words[at].term or "")[0].isalnum()]:
+            if kept := [at for at in run if not _LOOSE_END.fullmatch(self.words[at].term or "")]:
                 yield slice(kept[0], kept[-1] + 1)
 
     def _named(self, concept: str) -> list[_Named]:
@@ -92,7 +94,7 @@ class Tagged:
         found = [each for each in named if tagged[each.span].any()]
         covered = {at for span, _ in named for at in range(span.start, span.stop)}
         others = (span for span in self._spans("symptom") if covered.isdisjoint(range(span.start, span.stop)))
-        found += [each for span in others for each in _listed(span, spelled)]
+        found += [each for span in others for each in _listed(span, spelled, respell=False)]
         for span, term in found:
             if term and is_symptom(term):
                 yield Fact("symptom", *self._stretch(span), term=term, syndromes=syndromes_of(term))
@@ -105,7 +107,7 @@ class Tagged:
             first[span][1:] = False
         drugs = self._blamed_drugs()
         for run in self._runs(tagged, first):
-            for span, term in _listed(run, spelled):
+            for span, term in _listed(run, spelled, respell=True):
                 if term or self._of("reaction")[span].max() >= WITHOUT_A_TERM:
                     yield Fact("reaction", *self._stretch(span), term=term, drug=_cause(span, drugs, spelled))
 
@@ -125,13 +127,14 @@ class Tagged:
                 yield Fact("toll", *self._stretch(slice(first, last)), count=count, of=of)
 
 
-def _listed(span: slice, words: Sequence[str]) -> list[_Named]:
+def _listed(span: slice, words: Sequence[str], *, respell: bool) -> list[_Named]:
     """The complaint in a span with its term, or several if it is a list of known ones."""
     joints = [span.start - 1, *(at for at in range(span.start, span.stop) if words[at] in _JOINTS), span.stop]
     parts = [slice(before + 1, after) for before, after in pairwise(joints) if after > before + 1]
-    items = [_Named(part, term_of(words[part])) for part in parts]
+    items = [_Named(part, term_of(words[part], respell=respell)) for part in parts]
     terms = {item.term for item in items}
-    return items if None not in terms and len(terms) == len(items) else [_Named(span, term_of(words[span]))]
+    is_list = None not in terms and len(terms) == len(items)
+    return items if is_list else [_Named(span, term_of(words[span], respell=respell))]
 
 
 def _cause(reaction: slice, drugs: Sequence[_Named], words: Sequence[str]) -> str | None:

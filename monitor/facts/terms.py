@@ -55,14 +55,16 @@ def is_symptom(term: str) -> bool:
     return term != "symptoms" and any(keyword.term == term for keyword in load_lexicon("symptoms"))
 
 
-def term_of(words: Sequence[str]) -> str | None:
+def term_of(words: Sequence[str], *, respell: bool = True) -> str | None:
     """The term with the longest wording that these words hold, in any order and inflection.
+
+    Failing that it may `respell` them, at the risk of reading "thirty" as "thirsty".
 
     >>> term_of(["couldn't", "sleep", "a", "wink"]), term_of(["hair", "started", "falling", "out"])
     ('insomnia', 'hair loss')
     """
     stems = list(_stems(words))
-    return _best(stems) or _best(list(map(_respelled, stems)))
+    return _best(stems) or (_best(list(map(_respelled, stems))) if respell else None)
 
 
 def _best(stems: Sequence[str]) -> str | None:

@@ -30,7 +30,7 @@ def facts(line, *fields):
 
 
 def test_places_that_touch_stay_apart_and_lose_their_signs_and_handles():
-    line = "#[Athens|place] #[Greece|place] [New York,|place] [@Paris|place] #[Lima|place]Quake"
+    line = "#[Athens|place] #[Greece|place] [New York, and|place] [@Paris|place] #[Lima|place]Quake"
     assert facts(line, "text") == [("Athens",), ("Greece",), ("New York",), ("Lima",)]
 
 
@@ -40,7 +40,9 @@ def test_a_toll_is_a_whole_count_of_at_least_one():
 
 
 def test_a_symptom_has_a_term_of_the_list_and_its_syndromes():
-    line = "no fever, [throwing|symptom] up, [throat really hurts|symptom], [odd|symptom] [symptoms|symptom]"
+    line = (
+        "no fever, [throwing|symptom] up, [throat really hurts|symptom], [thirty|symptom] [symptoms|symptom]"
+    )
     assert facts(line, "text", "term", "syndromes") == [
         ("throwing up", "vomiting", ("gastrointestinal",)),
         ("throat really hurts", "sore throat", ("respiratory", "flu-like")),

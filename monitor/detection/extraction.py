@@ -1,0 +1,130 @@
+"""Reading the facts out of texts, on the token vectors that judging them has made."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from monitor.concepts.keywords import Keyword, KeywordFinder
+from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.concepts.mention import Mention
+from monitor.concepts.passages import Passage
+from monitor.detection.featurizer import Featurizer
+from monitor.detection.reading import all_passages
+from monitor.detection.task import Task
+from monitor.encoder.token_vectors import TokenVectors
+from monitor.encoder.tokens import Tokens
+from monitor.facts.clues import find_clues
+from monitor.facts.fact import Fact
+from monitor.facts.spans import Tagged
+from monitor.facts.tagger import Tagger
+from monitor.facts.terms import reaction_keywords
+from monitor.facts.words import find_words
+from monitor.learning.bags import Floats
+
+# Only the built-in list of drugs is masked, so a user's own are found as a set apart.
+_OWN_DRUGS = "own drugs"
+
+
+class Worded(NamedTuple):
+    """A text's words, each with its vector, and the keywords among them."""
+
+    words: list[Mention]
+    keywords: list[Mention]
+    vectors: Floats
+
+
+class Extractor:
+    """The shipped tagger on the encoder that it was trained on, whichever encoders the tasks' models have."""
+
+    def __init__(self, featurizer: Featurizer, tasks: Iterable[Task], vocabulary: Mapping[str, str]) -> None:
+        """It knows the medicines that these tasks add. Raises UserError if its encoder is not to be had."""
+        self._tagger = Tagger.load()
+        self._encoder = featurizer.like(self._tagger.encoder).encoder
+        self._tagger.narrow.to(self._encoder.device)
+        self._own_drugs = _own_drugs(tasks)
+        self._vocabulary = vocabulary
+
+    def token_vectors(self) -> TokenVectors:
+        """An empty store, for one batch."""
+        return TokenVectors(self._encoder, self._tagger.tap)
+
+    def __call__(self, texts: Sequence[str], tokens: TokenVectors | None = None) -> list[list[Fact]]:
+        """Each text's facts, with its places not yet resolved."""
+        if not texts:
+            return []
+        posts = read_words(texts, tokens or self.token_vectors(), self._own_drugs)
+        clues = [find_clues(post.words, post.keywords) for post in posts]
+        chances = self._tagger.chances([post.vectors for post in posts], clues)
+        return [
+            list(map(self._in_own_terms, Tagged(text, post.words, post.keywords, own).facts()))
+            for text, post, own in zip(texts, posts, chances, strict=True)
+        ]
+
+    def _in_own_terms(self, fact: Fact) -> Fact:
+        own = fact.kind == "reaction" and self._vocabulary.get(fact.term or "")
+        return replace(fact, term=own) if own else fact
+
+
+def read_words(
+    texts: Sequence[str], tokens: TokenVectors, own_drugs: tuple[Keyword, ...] = ()
+) -> list[Worded]:
+    """The texts are cut into the very passages that were judged, so `tokens` already has most of them."""
+    keywords = list(map(_finder(own_drugs).find, texts))
+    words = list(map(find_words, texts, keywords))
+    posts = [
+        all_passages(text, [*own_words, *own_keywords], tokens.encoder.masks)
+        for text, own_words, own_keywords in zip(texts, words, keywords, strict=True)
+    ]
+    passages = [passage for post in posts for passage in post]
+    encoded = zip(
+        tokens.encoder.tokenizer(passages), tokens.of([each.text for each in passages]), strict=True
+    )
+    return [
+        Worded(own_words, _with_one_set_of_drugs(own_keywords), _vectors(own_words, post, encoded))
+        for own_words, own_keywords, post in zip(words, keywords, posts, strict=True)
+    ]
+
+
+@lru_cache(maxsize=1)
+def _finder(own_drugs: tuple[Keyword, ...]) -> KeywordFinder:
+    sets = {name: load_lexicon(name) for name in BUILT_IN}
+    return KeywordFinder(sets | {"reactions": reaction_keywords(), _OWN_DRUGS: own_drugs})
+
+
+def _vectors(
+    words: Sequence[Mention], passages: Sequence[Passage], encoded: Iterator[tuple[Tokens, Floats]]
+) -> Floats:
+    """Each word's mean token. Where passages overlap, it is from the one that shows most on both sides."""
+    best: dict[int, tuple[int, Floats]] = {}
+    for passage, (tokens, matrix) in zip(passages, encoded, strict=False):
+        for mention, (start, end) in zip(passage.mentions, tokens.ranges[1:], strict=True):
+            margin = min(start, len(matrix) - end)
+            if id(mention) not in best or margin > best[id(mention)][0]:
+                best[id(mention)] = margin, matrix[start] if end == start + 1 else matrix[start:end].mean(0)
+    # A text of nothing but invisible characters has words, and no token for them.
+    rows = [best[id(word)][1] if best else matrix[0] for word in words]
+    return np.array(rows, np.float32).reshape(len(words), matrix.shape[1])
+
+
+def _own_drugs(tasks: Iterable[Task]) -> tuple[Keyword, ...]:
+    own = {
+        each: None
+        for task in tasks
+        if task.sets.get("drug") != "drugs"
+        for each in task.keywords.get("drug", ())
+    }
+    built_in = set(load_lexicon("drugs")) if own else set()
+    return tuple(keyword for keyword in own if keyword not in built_in)
+
+
+def _with_one_set_of_drugs(keywords: list[Mention]) -> list[Mention]:
+    """A user's name for a medicine outranks ours."""
+    own = {(each.start, each.end) for each in keywords if each.concept == _OWN_DRUGS}
+    return [
+        replace(each, concept="drugs") if each.concept == _OWN_DRUGS else each
+        for each in keywords
+        if each.concept != "drugs" or (each.start, each.end) not in own
+    ]

@@ -1,0 +1,95 @@
+"""The tagger: a small convolutional network over the words of a post, on the encoder's token vectors."""
+
+import json
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from monitor.encoder.spec import EncoderSpec
+from monitor.facts.clues import CLUES
+from monitor.facts.spans import TAGS
+
+SHIPPED = Path(str(files("monitor"))) / "data" / "facts" / "tagger.safetensors"
+FORMAT = 1
+# The encoder's layers that it reads. The lower ones still know the word, and the top one what is claimed.
+LAYERS = (2, 4, 6)
+WIDTH = 128
+# How far each block looks to either side, in words.
+REACHES = (1, 2, 4, 1)
+
+
+def read_layers(layers: Sequence[Tensor]) -> Tensor:
+    """Of all the encoder's layers, those that the tagger reads, side by side."""
+    return torch.cat([layers[number - 1] for number in LAYERS], 1).float()
+
+
+class Tagger(nn.Module):
+    """Posts lie end to end, and no word sees into another post. `encoder` names the one that it fits."""
+
+    def __init__(self, encoder: EncoderSpec, encoder_width: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.narrow = nn.Linear(len(LAYERS) * encoder_width, WIDTH)
+        self.clues = nn.Linear(len(CLUES), WIDTH, bias=False)
+        self.post = nn.Linear(WIDTH, WIDTH)
+        self.blocks = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in REACHES)
+        self.tags = nn.Linear(WIDTH, len(TAGS))
+        self.dropout = nn.Dropout(0.2)
+
+    def forward(self, vectors: Tensor, clues: Tensor, lengths: Tensor) -> Tensor:
+        """The log-odds of each tag, for each word. `vectors` have been through `narrow`."""
+        post = torch.repeat_interleave(lengths)
+        states = self.dropout(vectors) + self.clues(clues.float())
+        means = torch.zeros(len(lengths), WIDTH).index_add(0, post, functional.gelu(states))
+        states = states + self.post(means / lengths.clamp(min=1)[:, None])[post]
+        for block, reach in zip(self.blocks, REACHES, strict=True):
+            own = functional.layer_norm(states, (WIDTH,))
+            padded, posts = functional.pad(own, (0, 0, reach, reach)), functional.pad(post, (reach, reach))
+            before, after = (
+                padded[at : at + len(own)] * (posts[at : at + len(own)] == post)[:, None]
+                for at in (0, 2 * reach)
+            )
+            states = states + self.dropout(functional.gelu(block(torch.cat([before, own, after], 1))))
+        return self.tags(functional.layer_norm(states, (WIDTH,)))  # type: ignore[no-any-return]
+
+    def tap(self, layers: Sequence[Tensor]) -> Tensor:
+        """Narrows the tokens' vectors as the encoder makes them, so that they take little memory."""
+        return self.narrow(read_layers(layers))  # type: ignore[no-any-return]
+
+    @torch.inference_mode()
+    def chances(
+        self, vectors: Sequence[NDArray[np.float32]], clues: Sequence[NDArray[np.bool_]]
+    ) -> list[NDArray[np.float32]]:
+        """For each post, the probability of each tag for each word."""
+        lengths = [len(each) for each in clues]
+        words = (torch.from_numpy(np.concatenate(each)) for each in (vectors, clues))
+        return [each.numpy() for each in self(*words, torch.tensor(lengths)).sigmoid().split(lengths)]
+
+    def save(self, path: Path) -> None:
+        about = {"format": FORMAT, "encoder": msgspec.to_builtins(self.encoder), "clues": CLUES, "tags": TAGS}
+        weights = {name: weight.half() for name, weight in self.state_dict().items()}
+        save_file(weights, path, {"about": json.dumps(about)})
+
+    @classmethod
+    def load(cls, path: Path = SHIPPED) -> Self:
+        with safe_open(path, "pt") as file:
+            about = json.loads(file.metadata()["about"])
+            weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (It is no mapping.)
+        if (about["format"], about["clues"], about["tags"]) != (FORMAT, list(CLUES), list(TAGS)):
+            raise ValueError(
+                f"{path} was trained for other clues or tags. Rebuild it, as docs/facts.md says."
+            )
+        width = weights["narrow.weight"].shape[1] // len(LAYERS)
+        tagger = cls(msgspec.convert(about["encoder"], EncoderSpec), width)
+        tagger.load_state_dict(weights)
+        return tagger.eval().requires_grad_(False)

@@ -1,0 +1,106 @@
+"""Training the tagger on the frozen encoder's vectors."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from monitor.detection.extraction import Worded, read_words
+from monitor.encoder.encoder import Encoder
+from monitor.encoder.token_vectors import TokenVectors
+from monitor.facts.clues import CLUES, GAZETTEER_COLUMNS, find_clues, words_of
+from monitor.facts.spans import HARMS, TAGS
+from monitor.facts.tagger import Tagger, read_layers
+from monitor.progress import progress
+from monitor.training.tagging.marks import Marked
+
+EPOCHS, BATCH, RATE = 8, 48, 2e-3
+CHUNK = 256
+# Only counts can be tolls, and only medicines blamed. Such words are few, so each weighs more.
+_RARE = {**dict.fromkeys(HARMS, "count"), "blamed": "drugs"}
+_RARE_WEIGHT = 3
+# A post is also studied in lower case and as a headline, which leaves its vectors as they are.
+_CASES = {str: 0.68, str.lower: 0.25, str.capitalize: 0.07}
+_WITHOUT_GAZETTEER, _WITHOUT_VECTOR = 0.1, 0.06
+
+
+class Lesson(NamedTuple):
+    """A row for each word. `clues` has a matrix for each of the cases. A target that is not known is NaN."""
+
+    vectors: NDArray[np.float16]
+    clues: Sequence[NDArray[np.bool_]]
+    targets: NDArray[np.float32]
+
+
+def read(encoder: Encoder, texts: Sequence[str]) -> Iterator[Worded]:
+    for first in progress(range(0, len(texts), CHUNK), "Encoding"):
+        for post in read_words(texts[first : first + CHUNK], TokenVectors(encoder, read_layers)):
+            yield post._replace(vectors=post.vectors.astype(np.float16))
+
+
+def lesson(post: Marked, read: Worded) -> Lesson:
+    words = read.words
+    clues = [
+        find_clues([replace(word, term=case(word.term or "")) for word in words], read.keywords)
+        for case in _CASES
+    ]
+    targets = np.full((len(words), len(TAGS)), np.nan, np.float32)
+    targets[:, [TAGS.index(tag) for tag in post.complete - {"first"}]] = 0
+    for start, end, tag in post.unsure:
+        targets[words_of(words, start, end), TAGS.index(tag)] = np.nan
+    for start, end, tag in post.marks:
+        span = words_of(words, start, end)
+        targets[span, TAGS.index(tag)] = 1
+        if tag not in _RARE:
+            targets[span, TAGS.index("first")] = np.arange(span.start, span.stop) == span.start
+    for tag, clue in _RARE.items():
+        targets[~clues[0][:, CLUES.index(clue)], TAGS.index(tag)] = np.nan
+    return Lesson(read.vectors.astype(np.float16, copy=False), clues, targets)
+
+
+def fit(encoder: Encoder, lessons: Sequence[Lesson]) -> Tagger:
+    torch.manual_seed(0)
+    random, tagger = Random(0), Tagger(encoder.spec, encoder.width)
+    sample = torch.from_numpy(np.concatenate([each.vectors for each in lessons[::20]])).float()
+    mean, spread = sample.mean(0), sample.std(0)
+    batches = [batch for _ in range(EPOCHS) for batch in _batches(lessons, random)]
+    optimizer = torch.optim.AdamW(tagger.parameters(), RATE, weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, len(batches), pct_start=0.1)
+    weights = torch.tensor([_RARE_WEIGHT if tag in _RARE else 1 for tag in TAGS])
+    for batch in progress(batches, "Training"):
+        vectors, clues, targets = _varied(batch, random)
+        narrow = tagger.narrow(vectors.sub_(mean).div_(spread)) * (
+            torch.rand(len(clues), 1) > _WITHOUT_VECTOR
+        )
+        log_odds = tagger(narrow, clues, torch.tensor([len(each.targets) for each in batch]))
+        losses = functional.binary_cross_entropy_with_logits(log_odds, targets.nan_to_num(), reduction="none")
+        optimizer.zero_grad()
+        ((losses * weights * ~targets.isnan()).sum() / BATCH).backward()
+        optimizer.step()
+        schedule.step()
+    tagger.eval().requires_grad_(False)
+    # From now on the first layer does the standardising itself.
+    tagger.narrow.weight /= spread
+    tagger.narrow.bias -= tagger.narrow.weight @ mean
+    return tagger
+
+
+def _batches(lessons: Sequence[Lesson], random: Random) -> list[list[Lesson]]:
+    shuffled = random.sample(lessons, len(lessons))
+    return [shuffled[first : first + BATCH] for first in range(0, len(shuffled), BATCH)]
+
+
+def _varied(batch: Sequence[Lesson], random: Random) -> tuple[Tensor, Tensor, Tensor]:
+    """Vectors, clues and targets. Some posts lose the gazetteer, which lacks many a village."""
+    clues = [random.choices(each.clues, list(_CASES.values()))[0].copy() for each in batch]
+    for own in clues:
+        own[:, GAZETTEER_COLUMNS] &= random.random() > _WITHOUT_GAZETTEER
+    vectors, targets = [each.vectors for each in batch], [each.targets for each in batch]
+    first, second, third = (torch.from_numpy(np.concatenate(part)) for part in (vectors, clues, targets))
+    return first.float(), second, third
