@@ -126,14 +126,14 @@ def test_masking_drugs_leaves_a_flu_shot_readable(detector):
 
 
 def test_one_bad_post_does_not_fail_its_batch(detector, monkeypatch):
-    encode = detector.featurizer.encoder.encode
+    encode = detector.featurizer.encoder.encode_with_tokens
 
-    def choke(texts):
+    def choke(texts, *taps):
         if any("poison" in text.text for text in texts):
             raise ValueError
-        return encode(texts)
+        return encode(texts, *taps)
 
-    monkeypatch.setattr(detector.featurizer.encoder, "encode", choke)
+    monkeypatch.setattr(detector.featurizer.encoder, "encode_with_tokens", choke)
     results = detector.classify([ILL, "poison flu", ILL], "phm")
     assert [(r.positive, r.error) for r in results] == [(True, None), (False, "ValueError"), (True, None)]
 

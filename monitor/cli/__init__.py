@@ -13,6 +13,7 @@ from monitor.cli.demo import demo
 from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
 from monitor.cli.export import export
+from monitor.cli.extract import extract
 from monitor.cli.forget import forget
 from monitor.cli.ingest import ingest
 from monitor.cli.label import label
@@ -48,6 +49,7 @@ app.command()(demo)
 app.command()(ingest)
 app.add_typer(dead_letters, name="dead-letters")
 app.command()(classify)
+app.command()(extract)
 app.command()(train)
 app.command()(retrain)
 app.command()(label)

@@ -9,13 +9,13 @@ from monitor.cli import main
 from monitor.encoder import encoder
 
 if __name__ == "__main__":
-    pooled = encoder.pooled
+    tapped = encoder.tapped
 
-    def pooled_in_little_memory(network, batch):
+    def tapped_in_little_memory(network, batch, *taps):
         if len(batch) > 4:
             Path(os.environ["CUES"], "struck").touch()
             raise torch.OutOfMemoryError
-        return pooled(network, batch)
+        return tapped(network, batch, *taps)
 
-    encoder.pooled = pooled_in_little_memory
+    encoder.tapped = tapped_in_little_memory
     main()
