@@ -25,8 +25,6 @@ from monitor.training.examples import shipped_examples
 if TYPE_CHECKING:
     from monitor.encoder.encoder import Encoder
 
-# The log-odds from which a word counts as being of a list's kind.
-LIKE_ENOUGH = 1.0
 _KEYWORDS_TO_LEARN_FROM = 300
 _COMMON_WORDS = 600
 _WORDS_OF_A_POST = 40
@@ -41,12 +39,19 @@ class Guess(NamedTuple):
     concept: str
 
 
+class _Kind(NamedTuple):
+    """The log-odds that a word belongs on a list, and the words that are known to belong on another."""
+
+    likeness: Linear
+    foreign: set[str]
+
+
 class Guesser:
     """Learns what a list's words have in common from their vectors, each word encoded on its own."""
 
     def __init__(self, encoder: "Encoder") -> None:
         self._encoder = encoder
-        self._likeness: dict[tuple[str, str], Linear] = {}
+        self._kinds: dict[tuple[str, str], _Kind] = {}
 
     def guess(self, texts: Sequence[str], tasks: Sequence[Task]) -> dict[str, list[Guess | None]]:
         """For each task and text, the best guess, if any is good. Blocks."""
@@ -57,26 +62,28 @@ class Guesser:
         for task in tasks:
             like: dict[str, tuple[float, str]] = {}
             for concept in task.keywords if vocabulary else ():
-                for phrase, odds in zip(vocabulary, self._like(task, concept)(vectors)[:, 0], strict=True):
-                    if odds >= like.get(phrase, (LIKE_ENOUGH,))[0]:
+                kind = self._kind(task, concept)
+                for phrase, odds in zip(vocabulary, kind.likeness(vectors)[:, 0], strict=True):
+                    if odds > like.get(phrase, (0,))[0] and phrase not in kind.foreign:
                         like[phrase] = (odds, concept)
             guesses[task.name] = [_best(each, like) for each in found]
         return guesses
 
-    def _like(self, task: Task, concept: str) -> Linear:
+    def _kind(self, task: Task, concept: str) -> _Kind:
         """A built-in list serves as a contrast, unless it is of the same kind."""
-        if (task.name, concept) not in self._likeness:
+        if (task.name, concept) not in self._kinds:
             names = _names(task.keywords[concept], _KEYWORDS_TO_LEARN_FROM)
-            unlike = [name for name in BUILT_IN if _share_listed(names, load_lexicon(name)) < 1 / 3]
-            contrasts = [word for name in unlike for word in _names(load_lexicon(name), 150)]
+            unlike = [each for each in map(load_lexicon, BUILT_IN) if _share_listed(names, each) < 1 / 3]
+            contrasts = [word for lexicon in unlike for word in _names(lexicon, 150)]
             finder = KeywordFinder({concept: task.keywords[concept]})
             others = np.vstack([self._ordinary, self._vectors(contrasts)])
             others = others[[not finder.find(phrase) for phrase in (*_ordinary_phrases(), *contrasts)]]
             labels = np.repeat([0, 1], [len(names), len(others)])
-            self._likeness[task.name, concept] = fit_fresh(
-                np.vstack([self._vectors(names), others]), labels, C=0.01
-            )
-        return self._likeness[task.name, concept]
+            likeness = fit_fresh(np.vstack([self._vectors(names), others]), labels, C=0.01)
+            is_known_kind = len(unlike) < len(BUILT_IN)
+            foreign = {form for lexicon in unlike for form in _forms(lexicon)} if is_known_kind else set()
+            self._kinds[task.name, concept] = _Kind(likeness, foreign)
+        return self._kinds[task.name, concept]
 
     @cached_property
     def _ordinary(self) -> Floats:
@@ -119,8 +126,11 @@ def _best(found: Sequence[str], like: Mapping[str, tuple[float, str]]) -> Guess 
 
 
 def _share_listed(names: Sequence[str], keywords: Sequence[Keyword]) -> float:
-    listed = {form for keyword in keywords for form in (keyword.term, *keyword.forms)}
-    return sum(name.lower() in listed for name in names) / len(names)
+    return len(_forms(keywords).intersection(map(str.lower, names))) / len(names)
+
+
+def _forms(keywords: Sequence[Keyword]) -> set[str]:
+    return {form for keyword in keywords for form in (keyword.term, *keyword.forms)}
 
 
 @cache

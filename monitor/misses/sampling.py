@@ -32,7 +32,7 @@ class Sample:
     def __init__(self, size: int, draw: random.Random) -> None:
         self._size = size
         self._draw = draw
-        self._kept: list[tuple[float, Judged]] = []
+        self._kept: list[tuple[float, Post]] = []
         self.seen = 0
         self.found: Counter[str] = Counter()
 
@@ -44,12 +44,12 @@ class Sample:
         ]
         self.seen += len(own)
         self.found.update(result.task for each in own for result in each.results if result.positive)
-        drawn = [(self._draw.random(), each) for each in own]
+        drawn = [(self._draw.random(), each.post) for each in own]
         self._kept = heapq.nsmallest(self._size, [*self._kept, *drawn], key=itemgetter(0))
 
     @property
-    def posts(self) -> list[Judged]:
-        return [each for _, each in self._kept]
+    def posts(self) -> list[Post]:
+        return [post for _, post in self._kept]
 
 
 class Sampling:
@@ -83,7 +83,7 @@ class Sampling:
                 sample.found[task],
                 [kept for post, miss in misses if (kept := self._publishable(task, post, miss))],
             )
-            for task, misses in self._surveyor.misses(sample.posts).items()
+            for task, misses in self._surveyor.misses(self._surveyor.judge(sample.posts)).items()
         ]
 
     def _publishable(self, task: str, post: Post, miss: Miss) -> Miss | None:
@@ -103,10 +103,11 @@ def survey_file(detector: Detector, messages: Iterable[Message], size: int, sett
     unjudged = (Judged(each, []) for each in messages if isinstance(each, Post) and covers(task, each))
     while some := list(islice(unjudged, 10 * size)):
         sample.add(some)
-    if not (posts := [each.post for each in sample.posts]):
+    if not (posts := sample.posts):
         raise UserError(f"The file holds no post in a language of {task.name}.")
-    judged = list(map(Judged, posts, detector.detect(post.text for post in posts)))
-    if (misses := Surveyor(detector).misses(judged).get(task.name)) is None:
+    surveyor = Surveyor(detector)
+    judged = surveyor.judge(posts)
+    if (misses := surveyor.misses(judged).get(task.name)) is None:
         raise UserError(
             f"Keywords are guessed with the encoder, which the method {task.method} does without."
         )

@@ -62,6 +62,10 @@ class Surveyor:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
 
+    def judge(self, posts: Sequence[Post]) -> list[Judged]:
+        """Afresh, as the pipeline drops the results of posts outside the watched area. Blocks."""
+        return list(map(Judged, posts, self._detector.detect([post.text for post in posts])))
+
     def misses(self, sample: Sequence[Judged]) -> dict[str, list[tuple[Post, Miss]]]:
         """By task. One whose keywords cannot be guessed, as there is no encoder, is left out. Blocks."""
         tasks = [self._detector.tasks[name] for name in self._detector.models]

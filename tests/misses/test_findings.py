@@ -67,7 +67,7 @@ def test_a_post_has_the_same_chance_in_a_small_batch_as_in_a_large_one():
         sample = Sample(5, draw)
         for batch in (posts[:1], [*posts[1:18], Judged(Post("0", "text", repost=True), [])], posts[18:]):
             sample.add(batch)
-        kept.update(each.post.id for each in sample.posts)
+        kept.update(post.id for post in sample.posts)
     assert sample.seen == len(kept) == 20
     assert all(200 < times < 300 for times in kept.values())
 

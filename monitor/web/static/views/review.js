@@ -68,7 +68,7 @@ export function review(tasks, signal) {
   const undoing = choice("U", "Undo the last step", undo, "quiet");
   const [stage, figures, rounds, recent] = [el("div.stage", { "aria-live": "polite" }), el("dl.facts"), el("span"), el("ol.answers")];
   const paintStage = painter(stage, ([offer, none]) => {
-    if (offer) return el("div", offer.was && el("p.note", `This post was labelled “${className(task, offer.was)}”, which the model strongly doubts. Your answer now is final.`), postText(offer.post.text, offer.evidence));
+    if (offer) return el("div", offer.was && el("p.note", `This post was labelled “${className(task, offer.was)}”, which the model strongly doubts. Your answer settles that.`), postText(offer.post.text, offer.evidence));
     if (!none) return empty("Choosing posts…");
     return empty("Nothing to review just now", "Posts gather here as they arrive. You can also mark ", el("a", { href: link("alerts", { task: task.name }) }, "alerts"), " wrong.");
   });
