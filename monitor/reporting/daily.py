@@ -16,7 +16,7 @@ from monitor.reporting.document import Document, write
 from monitor.reporting.ledger import Ledger
 from monitor.reporting.recipients import Recipient, recipients_of
 from monitor.reporting.scope import Day, Scope
-from monitor.settings import Settings
+from monitor.settings import BUILT_IN_TASKS, Settings
 from monitor.signals.trends import Trends
 from monitor.store.state import State
 
@@ -34,10 +34,13 @@ class Daily:
         self._settings = settings
         self._state = state
         self._ledger = Ledger(settings)
-        self._rules = [
-            (Scope.of(rule, tasks), recipients_of(rule, settings.report.smtp))
-            for rule in settings.report.rules
-        ]
+        try:
+            self._rules = [
+                (Scope.of(rule, tasks, BUILT_IN_TASKS), recipients_of(rule, settings.report.smtp))
+                for rule in settings.report.rules
+            ]
+        except UserError as error:
+            raise UserError(f"Wrong settings: report.rules: {error}") from error
         self._started = time.time()
         # When to look at each delivery again. For one that was sent, never.
         self._not_before: dict[str, float] = {}

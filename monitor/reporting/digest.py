@@ -22,6 +22,7 @@ MOST_STORIES = 8
 _FEWEST_STORIES = 5
 # Serious stories are counted up to this many.
 COUNTED = 500
+_LAST_SILENCE = 3 * 3600
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,14 @@ def gather(state: State, settings: Settings, day: Day, scope: Scope) -> Digest:
         serious=serious,
         stories=stories,
         aggregate=[name for name in tasks if name in private],
-        outages=trends.outages(day.start, day.end),
+        outages=_outages(trends, day),
     )
+
+
+def _outages(trends: Trends, day: Day) -> list[Json]:
+    """A file's last post is seldom at midnight, and a short silence after it is no outage."""
+    quiet_from = max(trends.newest() or 0, day.end - _LAST_SILENCE)
+    return [gap for gap in trends.outages(day.start, day.end) if gap["start"] < quiet_from]
 
 
 def _counted_tasks(trends: Trends, day: Day) -> list[str]:

@@ -1,10 +1,12 @@
 """What rose on a day: its signals, and earlier rises that are still above their limit."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import dropwhile
 from typing import Literal
 
+from monitor.concepts.lexicon import syndromes_of
 from monitor.reporting.scope import Day, Scope
 from monitor.signals.history import DAY, MINUTES
 from monitor.signals.kinds import BURST, RISE
@@ -20,8 +22,8 @@ _MOST_SIGNALS = 200
 class Rise:
     """`reports` came in `minutes`, and is None if too small to show. `points` are its trend's.
 
-    A burst's `total` also has the reports that followed, for up to a day.
-    One that is `lasting` was raised on an earlier day, `at` that time, and its figures are this day's.
+    A burst's `total` also has the reports that followed, for up to a day. A syndrome's `symptoms` rose with
+    it. One that is `lasting` was raised on an earlier day, `at` that time, and its figures are this day's.
     """
 
     kind: Literal["burst", "rise", "lasting"]
@@ -34,6 +36,7 @@ class Rise:
     expected: float
     points: list[Json]
     total: int | None = None
+    symptoms: tuple[str, ...] = ()
 
     @property
     def ratio(self) -> float | None:
@@ -51,10 +54,22 @@ def rises_of(trends: Trends, day: Day, scope: Scope) -> list[Rise]:
             wanted = signal["kind"] in (RISE, BURST) and scope.touches(signal) and series not in found
             if wanted and (rise := (_new if is_new else _lasting)(trends, signal, day)):
                 found[series] = rise
-    return sorted(
-        found.values(),
-        key=lambda rise: (rise.kind == "lasting", rise.expected - (rise.total or rise.reports or 0)),
-    )
+    return sorted(_folded(found.values()), key=_rank)
+
+
+def _rank(rise: Rise) -> tuple[bool, float]:
+    return rise.kind == "lasting", rise.expected - (rise.total or rise.reports or 0)
+
+
+def _folded(rises: Iterable[Rise]) -> list[Rise]:
+    """A symptom is told under its syndrome, if that rose in the same place."""
+    kept = {(rise.task, rise.term, rise.place_name): rise for rise in rises}
+    for task, term, place in list(kept):
+        for whole in ((task, syndrome, place) for syndrome in syndromes_of(term)):
+            if whole in kept:
+                kept[whole] = replace(kept[whole], symptoms=(*kept[whole].symptoms, term))
+                kept.pop((task, term, place), None)
+    return list(kept.values())
 
 
 def _new(trends: Trends, signal: Json, day: Day) -> Rise:

@@ -74,9 +74,9 @@ class Scope:
     quotes: bool
 
     @classmethod
-    def of(cls, rule: Rule, tasks: Sequence[Task], stored: Iterable[str] = ()) -> Self:
-        """`stored` names the state's tasks. Raises UserError for an unknown task or place."""
-        task = rule.task and _task_name(rule.task, sorted({*stored, *(each.name for each in tasks)}))
+    def of(cls, rule: Rule, tasks: Sequence[Task], others: Iterable[str] = ()) -> Self:
+        """The rule may also name one of the `others`. Raises UserError for an unknown task or place."""
+        task = rule.task and _task_name(rule.task, sorted({*others, *(each.name for each in tasks)}))
         term = rule.term and _canonical(rule.term, tasks)
         place = find_area(rule.place) if rule.place else ""
         return cls(rule.name, tasks, task, term, place, rule.serious, rule.quotes)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime, tzinfo
 
+from monitor.concepts.lexicon import word_classes
 from monitor.reporting.digest import COUNTED, Digest
 from monitor.reporting.rises import Rise
 from monitor.signals.history import MINUTES
@@ -46,6 +47,7 @@ def duration(seconds: float) -> str:
 
 
 def where(name: str, place_name: str | None) -> str:
+    name += " symptoms" * (name in word_classes("syndromes"))
     return f"{capital(name)} in {place_name}" if place_name else capital(name)
 
 
@@ -59,7 +61,8 @@ def figures(rise: Rise) -> tuple[str, str]:
     usual = "where hardly any were expected"
     if rise.ratio:
         usual = f"{number(rise.ratio)} times the {number(rise.expected)} expected"
-    return number(count), f"{'report' if count == 1 else 'reports'}{when}, {usual}"
+    among = f". Also up: {', '.join(sorted(rise.symptoms))}" if rise.symptoms else ""
+    return number(count), f"{'report' if count == 1 else 'reports'}{when}, {usual}{among}"
 
 
 def outage(gap: Json, digest: Digest) -> str:

@@ -90,6 +90,19 @@ def test_a_report_covers_what_was_asked_for(report, options, present, absent):
     assert [each for each in present if each not in words] == [] == [each for each in absent if each in words]
 
 
+def test_a_symptom_is_told_under_its_syndrome_and_a_files_end_is_no_outage(report, tmp_path):
+    world = World(tmp_path / "state")
+    for day in range(8):
+        for step in range(46):
+            world.post(day + step / 48, "What a sunset")
+        world.reports(day - 0.05, 40 if day == 7 else 5, "symptoms", "vomiting", "GB-WLS")
+    words = report(of=world.run())
+    assert re.search(
+        "Gastrointestinal symptoms in Wales, United Kingdom: 40 reports.*Also up: vomiting", words
+    )
+    assert "Vomiting in" not in words and "No posts came" not in words
+
+
 def test_the_day_and_its_times_are_those_of_the_time_zone(report):
     words = report("--day", "2025-03-13", MONITOR_TIME_ZONE="america/denver")
     assert "No posts came from 18:56 to 23:00" in words and "Earthquake" not in words

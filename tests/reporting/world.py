@@ -25,7 +25,7 @@ NAPA = Place("Napa", "US", "US-CA", 38.3, -122.29)
 HEADLINE = "Strong earthquake strikes Napa Valley, at least {} dead as rescuers search collapsed buildings"
 HOSTILE = '<script>alert(1)</script> \u202e Warfarin put my dad in hospital "&amp;'
 
-_CONCEPTS = {"phm": "disease", "crisis": "hazard", "adr": "drug"}
+_CONCEPTS = {"phm": "disease", "crisis": "hazard", "adr": "drug", "symptoms": "symptom"}
 
 
 class World(Privacy):
