@@ -22,7 +22,7 @@ HARMS: tuple[Harm, ...] = get_args(Harm)
 # `blamed` is for a medicine. `first` parts two spans that touch, as in "#Athens #Greece".
 TAGS = ("place", "symptom", "reaction", *HARMS, "blamed", "first")
 # The probability from which a word has a tag.
-CUTS = dict.fromkeys(TAGS, 0.5) | {"reaction": 0.3}
+CUTS = dict.fromkeys(TAGS, 0.5) | {"place": 0.65, "reaction": 0.3}
 # A reaction with no known term needs one word as sure as this.
 WITHOUT_A_TERM = 0.6
 # A medicine may be the one blamed if its probability is at least this share of the likeliest one's.
