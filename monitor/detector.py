@@ -9,6 +9,7 @@ import structlog
 
 from monitor.detection.accepted import with_accepted
 from monitor.detection.batch import Serving, judge_batch
+from monitor.detection.enriching import Enricher
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader
 from monitor.detection.result import Result
@@ -40,6 +41,7 @@ class Detector:
         self._settings = settings
         self._reader = featurizer.reader if featurizer else Reader(tasks, {})
         self._serving: Mapping[str, Serving] = {}
+        self._enricher: Enricher | None = None
 
     @classmethod
     def load(
@@ -82,10 +84,11 @@ class Detector:
             featurizer = Featurizer.load(settings.encoder, tasks, fast=settings.fast)
         detector = cls(tasks, featurizer, settings)
         detector.accept_keywords()
+        detector._read_facts()
         return detector
 
     def for_tasks(self, tasks: Sequence[Task]) -> Self:
-        """Another detector with the same models, for some of the same tasks with other keywords."""
+        """Another with the same models, for some of the tasks with other keywords. It reads no facts."""
         other = type(self)(tasks, self.featurizer and self.featurizer.for_tasks(tasks), self._settings)
         for name, model in self.models.items():
             if name in other.tasks:
@@ -99,6 +102,8 @@ class Detector:
             other = self.for_tasks(tasks)
             self.featurizer, self._reader, self._serving = other.featurizer, other._reader, other._serving
             self.tasks.update(other.tasks)
+            if self._enricher:
+                self._read_facts()
 
     @property
     def models(self) -> Mapping[str, Model]:
@@ -179,9 +184,12 @@ class Detector:
         serving = self._serving[self._task(task).name]._replace(everything=True)
         return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
 
+    def _read_facts(self) -> None:
+        self._enricher = self.featurizer and Enricher.open(self.featurizer, self._settings, self.tasks)
+
     def _judge(self, texts: Iterable[str], servings: Sequence[Serving]) -> list[list[Result]]:
         """After a failure, the shared encoders show whether the fault is the machine's."""
-        found = judge_batch(_as_list(texts), servings)
+        found = (self._enricher.judge if self._enricher else judge_batch)(_as_list(texts), servings)
         if any(result.error for results in found for result in results):
             self.check()
         return found
