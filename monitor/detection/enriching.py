@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 log = structlog.get_logger()
 
+# A long list of towns must not make an alert too large for the broker.
+MOST_FACTS = 100
+
 
 class Enricher:
     def __init__(self, extractor: "Extractor", settings: Settings, tasks: Mapping[str, Task]) -> None:
@@ -65,12 +68,11 @@ class Enricher:
         return found
 
     def _with(self, facts: Sequence[Fact], text: str, results: Sequence[Result]) -> list[Result]:
-        stated = [
-            replace(result, facts=tuple(each for each in facts if each.kind in self._kinds[result.task]))
-            if self._placer.has_facts(result)
-            else result
-            for result in results
-        ]
+        stated = []
+        for result in results:
+            kinds = self._kinds[result.task] if self._placer.has_facts(result) else ()
+            own = tuple(fact for fact in facts if fact.kind in kinds)
+            stated.append(replace(result, facts=own[:MOST_FACTS]))
         return self._placer.by_text(text, stated)
 
 

@@ -11,6 +11,9 @@ from monitor.concepts.mention import Mention
 
 WORD, IN_HASHTAG, MARKUP = "word", "word of a hashtag", "link or handle"
 
+# The rest of a word tells nothing more, and words are cached.
+_LONGEST = 64
+
 _LETTERS = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*+"
 _WORD = re.compile(
     rf"(?P<markup>{LINK}|{HANDLE})|{ENTITY}|(?P<hashtag>{HASHTAG})"
@@ -38,14 +41,14 @@ def _words(text: str) -> list[Mention]:
     words = []
     for found in _WORD.finditer(text):
         if not found["hashtag"]:
-            words.append(Mention(MARKUP if found["markup"] else WORD, *found.span(), found[0]))
+            words.append(Mention(MARKUP if found["markup"] else WORD, *found.span(), found[0][:_LONGEST]))
             continue
         for part in _HASHTAG_PART.finditer(text, *found.span()):
             start, end = part.span()
             cuts = {start, end, *(at for at in range(start, end) if is_hump(text, at))}
             cuts.update(each.end() for each in _APPEAL.finditer(text, start, end))
             cuts.update(start + each.start() for each in _MOTTO.finditer(part[0]))
-            words += [Mention(IN_HASHTAG, a, b, text[a:b]) for a, b in pairwise(sorted(cuts))]
+            words += [Mention(IN_HASHTAG, a, b, text[a:b][:_LONGEST]) for a, b in pairwise(sorted(cuts))]
     return words
 
 
