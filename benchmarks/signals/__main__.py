@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.signals import judged, napa, official, scale, simulated
 from benchmarks.signals.verdicts import verdicts
 
-PARTS = ("simulated", "judged", "official", "napa", "scale")
+PARTS = ("scale", "simulated", "judged", "official", "napa")
 BOTH = ["Ours", "episomer's"]
 
 
@@ -40,6 +40,11 @@ def main() -> None:
     )
     options = parser.parse_args()
     data, seed = options.data, options.seed
+
+    # First, so that the peak of memory is its own.
+    if "scale" in options.only:
+        small, large = scale.measure(400, 50), scale.measure(4000, 50)
+        table(["90 days", "20,000 series", "200,000"], [[name, small[name], large[name]] for name in small])
 
     if "simulated" in options.only:
         rows = [
@@ -83,10 +88,6 @@ def main() -> None:
 
     if "napa" in options.only:
         print("", *napa.replay(data), sep="\n")
-
-    if "scale" in options.only:
-        small, large = scale.measure(400, 50), scale.measure(4000, 50)
-        table(["90 days", "20,000 series", "200,000"], [[name, small[name], large[name]] for name in small])
 
 
 if __name__ == "__main__":

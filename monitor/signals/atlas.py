@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -38,20 +38,23 @@ class Atlas(View):
         first, last = int(start // DAY), int((end - 1) // DAY)
         traffic = reading.read_traffic(self._query, first, last)
         reports: Counter[int] = Counter()
-        expected: defaultdict[int, float] = defaultdict(float)
+        # A task with too little history adds none, and so leaves the others' as it is.
+        excess: dict[int, float] = {}
         hide = False
         for name in self._tasks(task, term, first, last):
             stream = reading.read_stream(self._query, name, first, last, traffic)
             history = reading.read_history(self._query, name, [term], stream) if term else stream.whole
             if end - start > _EXACT_DAYS * DAY:
                 totals = history.reports[:, first - history.first :].sum(axis=1).astype(int)
-                reports.update(dict(zip(history.area.tolist(), totals.tolist(), strict=True)))
+                own = Counter(dict(zip(history.area.tolist(), totals.tolist(), strict=True)))
             else:
-                reports.update(self._exactly(name, term, start, end))
+                own = self._exactly(name, term, start, end)
+            reports.update(own)
             for area, usual in zip(
                 history.area.tolist(), self._expected(history, stream, start, end), strict=True
             ):
-                expected[area] += usual
+                if not math.isnan(usual):
+                    excess[area] = excess.get(area, 0) + own[area] - usual
             hide |= self._hides(name, term or "", start, end - 1)
         signals = self._query(
             "SELECT area FROM signals WHERE task = ifnull(?, task) AND term = ifnull(?, term) "
@@ -60,7 +63,8 @@ class Atlas(View):
         )
         raised = Counter(each for (area,) in signals for each in {area, parent(area)})
         rows = [
-            _area_row(area, count, expected[area], hide) | {"signals": raised[area]}
+            _area_row(area, count, max(count - excess[area], 0) if area in excess else math.nan, hide)
+            | {"signals": raised[area]}
             for area, count in reports.items()
             if area != WORLD and count
         ]

@@ -151,3 +151,9 @@ def test_an_earthquake_is_found_by_located_mentions_and_has_the_latest_toll(run)
 
 def test_talk_of_an_earthquake_with_no_place_but_a_profiles_is_no_signal(run):
     assert run(in_order(days(0) + quake("earthquake") + quake("earthquake ~GB", at=0.6))) == []
+
+
+def test_a_task_with_no_history_leaves_the_others_expected_counts_on_the_map(run):
+    run(in_order(outbreak() + quake("earthquake @US-TX", at=7.5)), size=600)
+    rows = by_place(run.atlas.areas(None, None, START + 7 * DAY, START + 8 * DAY), "reports", "expected")
+    assert rows["US"] == (57, pytest.approx(40, rel=0.05))
