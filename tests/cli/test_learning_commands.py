@@ -67,6 +67,12 @@ def test_review_saves_each_key_and_its_labels_survive_export_and_import(run, tmp
     assert run("label", "phm", "--remove", first)[0] == {"task": "phm", "removed": 3, "labels": 0}
 
 
+def test_a_doubted_label_is_asked_again_until_it_has_had_a_second_answer(run, tmp_path):
+    (tmp_path / "labels.csv").write_text("text,label\nI have the flu,0\nFlu shots on sale,0\n")
+    run("label", "phm", "--import", tmp_path / "labels.csv")
+    assert [run("label", "phm", "--doubted", keys="nn")[0]["labelled"] for _ in range(2)] == [1, 0]
+
+
 def test_a_posts_escape_sequences_and_markup_stay_text_in_review(run, tmp_path):
     (tmp_path / "posts.jsonl").write_text(json.dumps({"text": "flu \x1b]0;title\x07 [/bold]"}))
     run("label", "phm", tmp_path / "posts.jsonl")
