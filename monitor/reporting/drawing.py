@@ -58,7 +58,7 @@ def chart(points: Sequence[Json]) -> Chart:
 
 
 def _round_up(value: float) -> int:
-    unit = 10 ** math.floor(math.log10(value))
+    unit: int = 10 ** math.floor(math.log10(value))
     return math.ceil(next(each for each in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if each * unit >= value) * unit)
 
 
