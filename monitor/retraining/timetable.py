@@ -89,6 +89,7 @@ class Timetable:
 
         def progress(stage: str, done: float) -> None:
             nonlocal last
+            stage = stage[:1].lower() + stage[1:]
             if stage != last.stage:
                 metrics.PROGRESS.clear()
             metrics.PROGRESS.labels(task, stage).set(done)
