@@ -5,8 +5,9 @@ from pathlib import Path
 
 from monitor.errors import UserError
 from monitor.facts.terms import all_terms
-from monitor.posts.columns import Columns, bare
+from monitor.posts.columns import Columns
 from monitor.posts.formats import read_records
+from monitor.posts.nesting import bare
 from monitor.posts.post import Unreadable
 
 _COLUMNS = "It needs a header row, our term in the column `term`, and yours in the column `own term`"

@@ -1,6 +1,6 @@
 """Training the tagger on the frozen encoder's vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -26,7 +26,7 @@ CHUNK = 256
 _RARE = {**dict.fromkeys(HARMS, "count"), "blamed": "drugs"}
 _RARE_WEIGHT = 3
 # A post is also studied in lower case and as a headline, which leaves its vectors as they are.
-_CASES = {str: 0.68, str.lower: 0.25, str.capitalize: 0.07}
+_CASES: dict[Callable[[str], str], float] = {str: 0.68, str.lower: 0.25, str.capitalize: 0.07}
 _WITHOUT_GAZETTEER, _WITHOUT_VECTOR = 0.1, 0.06
 
 
@@ -81,13 +81,13 @@ def fit(encoder: Encoder, lessons: Sequence[Lesson]) -> Tagger:
         log_odds = tagger(narrow, clues, torch.tensor([len(each.targets) for each in batch]))
         losses = functional.binary_cross_entropy_with_logits(log_odds, targets.nan_to_num(), reduction="none")
         optimizer.zero_grad()
-        ((losses * weights * ~targets.isnan()).sum() / BATCH).backward()
+        ((losses * weights * ~targets.isnan()).sum() / BATCH).backward()  # type: ignore[no-untyped-call]
         optimizer.step()
         schedule.step()
     tagger.eval().requires_grad_(False)
     # From now on the first layer does the standardising itself.
-    tagger.narrow.weight /= spread
-    tagger.narrow.bias -= tagger.narrow.weight @ mean
+    tagger.narrow.weight.div_(spread)
+    tagger.narrow.bias.sub_(tagger.narrow.weight @ mean)
     return tagger
 
 
