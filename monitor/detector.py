@@ -185,7 +185,8 @@ class Detector:
         return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
 
     def _read_facts(self) -> None:
-        self._enricher = self.featurizer and Enricher.open(self.featurizer, self._settings, self.tasks)
+        if self.featurizer:
+            self._enricher = Enricher.open(self.featurizer, self._settings, self.tasks)
 
     def _judge(self, texts: Iterable[str], servings: Sequence[Serving]) -> list[list[Result]]:
         """After a failure, the shared encoders show whether the fault is the machine's."""
