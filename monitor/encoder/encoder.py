@@ -86,7 +86,7 @@ class Encoder:
         outputs = _joined(_pool(self._threads).map(run, work) if on_cpu else map(run, work))
         order = [index for batch in plan for index in batch]
         ends = np.cumsum([(len(tokens[index].ranges), len(tokens[index].ids)) for index in order], axis=0)
-        split = [np.split(rows.cpu().numpy(), ends[:-1, kind]) for kind, rows in enumerate(outputs)]
+        split = [np.split(rows.cpu().numpy(), ends[:-1, min(at, 1)]) for at, rows in enumerate(outputs)]
         return [tuple(matrices[place] for matrices in split) for place in np.argsort(order)]
 
     @torch.inference_mode()
