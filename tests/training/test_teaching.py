@@ -68,6 +68,20 @@ def test_the_student_alone_learns_what_the_teacher_says_of_unlabelled_posts(trai
     assert scores(detector, model, [*NEWS, *UNSEEN])[-2:] == pytest.approx([ill, news], abs=2e-4)
 
 
+def test_a_tuned_model_serves_beside_a_starter_and_the_tagger_from_one_encoding(train, tmp_path, monkeypatch):
+    both = Detector.from_settings(load_settings(state=tmp_path, fast=True), ["phm", "symptoms"])
+    texts = ["my son has measles and a fever in Denver", "I have the flu and a bad cough"]
+    before = both.classify(texts, "symptoms")
+    both.activate(train(pool=ILL + NEWS).model)
+    encoder, encoded = both.featurizer.encoder, []
+    encode = encoder._encode
+    monkeypatch.setattr(encoder, "_encode", lambda some, taps: encoded.extend(some) or encode(some, taps))
+    tuned, others = zip(*both.detect(texts), strict=True)
+    assert all(result.positive and result.facts for result in tuned)
+    assert [each.score for each in others] == pytest.approx([each.score for each in before], abs=2e-4)
+    assert len(encoded) == len(texts)
+
+
 def test_a_killed_training_goes_on_to_the_same_model_and_keeps_no_text(train, detector, tmp_path):
     def kill(stage, share):
         if stage == "The student learns the pool" and share > 0.5:
