@@ -1,4 +1,4 @@
-"""Every table and plot of docs/accuracy.md: python -m benchmarks.accuracy DATA_DIR [--write]
+"""The tables on the papers in docs/accuracy.md: python -m benchmarks.accuracy DATA_DIR [--write]
 
 A stopped run resumes. The slow methods run at the sizes that the tables state, to suit one slow core.
 """
@@ -11,12 +11,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks import class_embedding_scripts as scripts
-from benchmarks.accuracy_runs import SETS, Lab, later_folds
-from monitor.evaluation.metrics import MEASURES, calibration_error, f1_precision_recall
-from monitor.evaluation.plots import save_plots
+from benchmarks.accuracy_runs import SETS, Lab
+from monitor.evaluation.metrics import MEASURES, calibration_error
 from monitor.evaluation.protocol import Protocol
 from monitor.evaluation.report import Row, interval, markdown
 from monitor.logs import configure_logs
@@ -25,9 +22,9 @@ from monitor.settings import load_settings
 DOCS = Path(__file__).parent.parent / "docs"
 NOT_RUN = "not run"
 FIGURES = ["F1", "Precision", "Recall", "Average precision"]
-THREE = {"paper": "The paper's method", "no-starter": "Ours, no starter", "default": "Ours, with the starter"}
+TWO = {"paper": "The paper's method", "no-starter": "Ours, no starter"}
 TEST = Protocol(labels=None, split="test")
-COUNTS = (0, 25, 50, 100, 400, None)
+COUNTS = (25, 50, 100, 400, None)
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -41,15 +38,12 @@ def figures(row: Row | None) -> list[str]:
 
 def headline(lab: Lab) -> str:
     lines = [["*Published Co-Decomp*", "0.630", "0.809", "0.765", "0.259"]]
-    lines += [[title, *(f1(lab.row(name, method)) for name in SETS)] for method, title in THREE.items()]
-    lines += [["The same, folds 3-9 only", *(f1(later_folds(lab.row(name, "default"))) for name in SETS)]]
-    lines += [["The starter, no labels", *(f1(lab.row(name, "default", Protocol(0))) for name in SETS)]]
-    return markdown(["F1", *SETS], [*lines, ["*Our target*", "0.78", "0.85", "0.90", "0.55"]])
+    lines += [[title, *(f1(lab.row(name, method)) for name in SETS)] for method, title in TWO.items()]
+    return markdown(["F1", *SETS], lines)
 
 
 def details(lab: Lab) -> str:
-    rows = [(name, method, lab.row(name, method)) for name in SETS for method in THREE]
-    rows += [("crisis_other", "default", lab.row("crisis_other", "default"))]
+    rows = [(name, method, lab.row(name, method)) for name in SETS for method in TWO]
     lines = [
         [name, f"`{method}`", *figures(row), f"{calibration_error(row.outcomes):.3f}" if row else ""]
         for name, method, row in rows
@@ -57,55 +51,24 @@ def details(lab: Lab) -> str:
     return markdown(["Set", "Method", *FIGURES, "Calibration error"], lines)
 
 
-def target_precision(lab: Lab) -> str:
-    def cell(row: Row | None) -> str:
-        if not row:
-            return NOT_RUN
-        truth = np.concatenate([outcome.truth for outcome in row.outcomes])
-        decided = np.concatenate([outcome.prediction.labels for outcome in row.outcomes])
-        return "{1:.2f}, {2:.2f}".format(*f1_precision_recall(truth, decided, negative=1))
-
-    lines = [
-        [f"Asked for {asked}", *(cell(lab.row(name, f"default:target_precision={asked}")) for name in SETS)]
-        for asked in (0.8, 0.9)
-    ]
-    return markdown(["Precision, recall", *SETS], lines)
-
-
 def topics(lab: Lab) -> str:
     published = {"alzheimer": "0.676", "heart attack": "0.534", "parkinson": "0.560"}
     published |= {"cancer": "0.627", "depression": "0.711", "stroke": "0.673"}
-    rows = [lab.row("phm2017", method) for method in THREE]
+    rows = [lab.row("phm2017", method) for method in TWO]
     lines = [
         [topic, theirs, *(f1(row and row.topics[topic]) for row in rows)]
         for topic, theirs in published.items()
     ]
-    return markdown(["F1", "Published", *THREE.values()], lines)
+    return markdown(["F1", "Published", *TWO.values()], lines)
 
 
 def curve(lab: Lab) -> str:
-    rows = {
-        (name, method): [
-            lab.row(name, method, Protocol(count)) if count != 0 or method == "default" else None
-            for count in COUNTS
-        ]
-        for name in SETS
-        for method in ("default", "no-starter")
-    }
+    rows = {name: [lab.row(name, "no-starter", Protocol(count)) for count in COUNTS] for name in SETS}
     lines = [
-        [name, f"`{method}`", *(f"{row.figures['f1'].mean:.3f}" if row else NOT_RUN for row in line)]
-        for (name, method), line in rows.items()
+        [name, *(f"{row.figures['f1'].mean:.3f}" if row else NOT_RUN for row in line)]
+        for name, line in rows.items()
     ]
-    for line in lines[1::2]:
-        line[2] = "-"
-    return markdown(["F1", "Method", *(str("All" if count is None else count) for count in COUNTS)], lines)
-
-
-def plot(lab: Lab) -> None:
-    stored = replace(lab, stored=True)
-    asked = [(method, Protocol(count)) for method in THREE for count in COUNTS]
-    panels = {name: [row for ask in asked if (row := stored.row(name, *ask))] for name in SETS}
-    save_plots(DOCS / "img", panels)
+    return markdown(["F1", *(str(count or "All") for count in COUNTS)], lines)
 
 
 def _against(
@@ -128,7 +91,6 @@ def baselines_ten_folds(lab: Lab) -> str:
         ("NB", "nb", "0.304 0.752 0.545 0.020"),
         ("EM", "em", "0.407 0.766 0.568 0.072"),
         ("Class embeddings", "class-embeddings", ""),
-        (THREE["default"], "default", ""),
     ]
     return _against(lab, Protocol(), (), methods)
 
@@ -137,7 +99,6 @@ def baselines_three_folds(lab: Lab) -> str:
     methods = [
         ("FastText", "fasttext", "0.278 0.747 0.382 0.004"),
         ("WESPAD", "wespad", "0.336 0.763 0.607 0.016"),
-        (THREE["default"], "default", ""),
     ]
     return _against(lab, Protocol(folds=(3, 4, 5)), (), methods)
 
@@ -148,10 +109,8 @@ def baselines_one_fold(lab: Lab) -> str:
         ("BERT-TW; BERT-DR on adr", "bert-tw:encoder={bert-tw},epochs=5", "0.534 0.786 0.732 0.098"),
         ("Co-BE-LE", "co-be-le", "0.569 0.771 0.609 0.184"),
         ("SetFit", f"setfit:encoder={MINILM},iterations=5", ""),
-        (THREE["paper"], "paper", "0.627 0.809 0.765 0.259"),
-        (THREE["no-starter"], "no-starter", ""),
-        (THREE["default"], "default", ""),
-        ("The same, fine-tuned", "default:fine_tune=yes", ""),
+        (TWO["paper"], "paper", "0.627 0.809 0.765 0.259"),
+        (TWO["no-starter"], "no-starter", ""),
     ]
     return _against(lab, Protocol(folds=(3,)), ("cancer",), methods)
 
@@ -179,11 +138,8 @@ def adaptation(lab: Lab) -> str:
 
 def domains(lab: Lab) -> str:
     bert = "bert-tw:encoder={adapted},epochs=5"
-    asked = [(THREE[method], method, (), "0.810" if method == "paper" else "") for method in THREE]
-    asked += [
-        ("BERT-TW's method, fold 3", bert, (3,), "0.803"),
-        ("Ours, with the starter, fold 3", "default", (3,), ""),
-    ]
+    asked = [(TWO[method], method, (), "0.810" if method == "paper" else "") for method in TWO]
+    asked += [("BERT-TW's method, fold 3", bert, (3,), "0.803")]
     lines = [
         [
             title,
@@ -207,7 +163,6 @@ def smm4h_adr(lab: Lab) -> str:
         ("Run 4: TF-IDF, SVD", run("tfidf") + ",svd=200", "0.268 0.186 0.481"),
         ("Run 4 as its script has it", scripts.RUN_4, "0.268 0.186 0.481"),
         ("Class embeddings, refined", "class-embeddings", ""),
-        (THREE["default"], "default", ""),
     ]
     return _beside_published(lab, "smm4h2017_adr", TEST, systems)
 
@@ -217,7 +172,6 @@ def smm4h_intake(lab: Lab) -> str:
         ("Run 1: counts", "class-embeddings:refined=no,weighting=counts", "0.462 0.569 0.390"),
         ("Run 1 as its script has it", scripts.INTAKE, "0.462 0.569 0.390"),
         ("Class embeddings, refined", "class-embeddings", ""),
-        (THREE["default"], "default", ""),
     ]
     return _beside_published(lab, "smm4h2017_intake", TEST, systems)
 
@@ -242,7 +196,7 @@ TABLES = {
     table.__name__: table
     for table in (
         *(headline, details, topics, curve, baselines_ten_folds, baselines_three_folds, baselines_one_fold),
-        *(ablation, adaptation, domains, smm4h_adr, smm4h_intake, target_precision, people),
+        *(ablation, adaptation, domains, smm4h_adr, smm4h_intake, people),
     )
 }
 
@@ -253,7 +207,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES, help="these tables alone")
     parser.add_argument("--cache", type=Path, help="as for monitor evaluate")
     parser.add_argument("--stored", action="store_true", help='train nothing; what is missing says "not run"')
-    parser.add_argument("--write", action="store_true", help="put the tables and plots into docs/")
+    parser.add_argument("--write", action="store_true", help="put the tables into docs/")
     arguments, settings = parser.parse_args(), load_settings()
     configure_logs(settings.log)
     lab = Lab(arguments.data_dir, arguments.cache or settings.state / "evaluation", arguments.stored)
@@ -264,8 +218,6 @@ def main() -> None:
             page, start, end = DOCS / "accuracy.md", f"<!-- {name} -->\n", f"\n<!-- /{name} -->"
             before, rest = page.read_text("utf-8").split(start)
             page.write_text(f"{before}{start}\n{table}\n{rest[rest.index(end) :]}", "utf-8")
-    if arguments.write and "curve" in arguments.only:
-        plot(lab)
 
 
 if __name__ == "__main__":

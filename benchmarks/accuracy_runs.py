@@ -4,7 +4,7 @@ import json
 import random
 import subprocess
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -92,8 +92,3 @@ class Lab:
     def _texts(self, name: str) -> list[str]:
         with (self.data / f"{name}.jsonl").open("rb") as lines:
             return [json.loads(line)["text"] for line in lines]
-
-
-def later_folds(row: Row | None) -> Row | None:
-    """Folds 3-9, on which no setting was chosen."""
-    return row and replace(row, outcomes=[outcome for outcome in row.outcomes if outcome.fold > 2])
