@@ -4,8 +4,16 @@ import { button, el, fill, hints, shortcuts } from "./dom.js";
 import { number } from "./format.js";
 import { ACTIONS, decide, decideWithNote, markWrong, undo } from "./triage.js";
 
-const listHints = () => hints(
-  [["J", "K"], "move"], [["S"], "seen"], [["E"], "escalate"], [["D"], "dismiss"], [["C"], "note"], [["X"], "select"], [["U"], "undo"]);
+const listHints = () =>
+  hints(
+    [["J", "K"], "move"],
+    [["S"], "seen"],
+    [["E"], "escalate"],
+    [["D"], "dismiss"],
+    [["C"], "note"],
+    [["X"], "select"],
+    [["U"], "undo"],
+  );
 
 /** Only the current row takes the Tab key, so that a few presses pass a list of any length. */
 function oneTabStop(list) {
@@ -38,7 +46,8 @@ export function controls(list, rows, news, signal) {
 
   function move(by) {
     const from = focused()?.node;
-    const inView = () => [...list.children].find((node) => node.getBoundingClientRect().top > bar.getBoundingClientRect().bottom - 2);
+    const inView = () =>
+      [...list.children].find((node) => node.getBoundingClientRect().top > bar.getBoundingClientRect().bottom - 2);
     (from ? (by > 0 ? from.nextElementSibling : from.previousElementSibling) : inView())?.focus();
   }
 
@@ -61,8 +70,11 @@ export function controls(list, rows, news, signal) {
   const note = () => targets().length && decideWithNote(targets());
   const all = el("input", { type: "checkbox", onchange: () => selectAll(all.checked) });
   const tally = el("span");
-  const actions = el("div.decide",
-    Object.entries(ACTIONS).map(([status, name]) => button(name, () => apply(status))), button("Note", note));
+  const actions = el(
+    "div.decide",
+    Object.entries(ACTIONS).map(([status, name]) => button(name, () => apply(status))),
+    button("Note", note),
+  );
   const keys = listHints();
   const bar = el("div.list-bar", el("label.tick", all, tally), actions, keys, news);
 
@@ -77,20 +89,23 @@ export function controls(list, rows, news, signal) {
 
   // A key that is held down must not run through the list.
   const once = (action) => (event) => event.repeat || action();
-  shortcuts({
-    j: () => move(1),
-    k: () => move(-1),
-    s: once(() => apply("seen")),
-    e: once(() => apply("escalated")),
-    d: once(() => apply("dismissed")),
-    r: once(() => apply("new")),
-    c: once(note),
-    w: once(() => focused()?.item && markWrong(focused().item)),
-    o: once(() => focused()?.toggle("open")),
-    x: once(() => focused()?.item && focused().toggle("selected")),
-    a: once(() => selectAll(!all.checked)),
-    u: once(undo),
-  }, signal);
+  shortcuts(
+    {
+      j: () => move(1),
+      k: () => move(-1),
+      s: once(() => apply("seen")),
+      e: once(() => apply("escalated")),
+      d: once(() => apply("dismissed")),
+      r: once(() => apply("new")),
+      c: once(note),
+      w: once(() => focused()?.item && markWrong(focused().item)),
+      o: once(() => focused()?.toggle("open")),
+      x: once(() => focused()?.item && focused().toggle("selected")),
+      a: once(() => selectAll(!all.checked)),
+      u: once(undo),
+    },
+    signal,
+  );
   list.addEventListener("redrawn", showSelection);
   oneTabStop(list);
   showSelection();

@@ -64,7 +64,16 @@ export const empty = (title, ...advice) => el("div.empty", el("h2", title), el("
 export const loading = () => el("div.empty.loading", el("h2", "Loading…"));
 
 export const hints = (...pairs) =>
-  el("p.hints", pairs.map(([keys, action]) => el("span", keys.map((key) => el("kbd", key)), action)));
+  el(
+    "p.hints",
+    pairs.map(([keys, action]) =>
+      el(
+        "span",
+        keys.map((key) => el("kbd", key)),
+        action,
+      ),
+    ),
+  );
 
 let toastTimer;
 
@@ -77,8 +86,17 @@ export function toast(message, ...offers) {
 
 /** A modal form. Resolves to its values by name, or to null if it is cancelled. */
 export function ask(title, ...controls) {
-  const form = el("form", { method: "dialog" }, el("h2", { id: "asking" }, title), controls,
-    el("div.actions", button("Cancel", () => dialog.close()), el("button.primary", { value: "save" }, "Save")));
+  const form = el(
+    "form",
+    { method: "dialog" },
+    el("h2", { id: "asking" }, title),
+    controls,
+    el(
+      "div.actions",
+      button("Cancel", () => dialog.close()),
+      el("button.primary", { value: "save" }, "Save"),
+    ),
+  );
   const dialog = el("dialog.card", { "aria-labelledby": "asking" }, form);
   document.body.append(dialog);
   dialog.showModal();
@@ -92,7 +110,11 @@ export function ask(title, ...controls) {
 
 /** `options` maps values to their names. */
 export const select = (options, chosen, attributes) =>
-  el("select", attributes, Object.entries(options).map(([value, name]) => el("option", { value, selected: value === chosen }, name)));
+  el(
+    "select",
+    attributes,
+    Object.entries(options).map(([value, name]) => el("option", { value, selected: value === chosen }, name)),
+  );
 
 /** Single keys act until `signal` aborts, but not while the user types or holds a modifier. */
 export function shortcuts(actions, signal) {

@@ -33,17 +33,30 @@ export function feed(filter, { nothing, paused = () => false }, signal) {
   const list = el("ol.alerts", { "aria-label": "Alerts" });
   const blank = el("div", loading());
   const news = button("", resume, { class: "news", hidden: true });
-  const more = button("Show older alerts", () => older().catch((error) => toast(error.message)), { class: "more", hidden: true });
+  const more = button("Show older alerts", () => older().catch((error) => toast(error.message)), {
+    class: "more",
+    hidden: true,
+  });
   let rows = [];
   let latest = [];
   let last;
   let turn = 0;
   let steps = 0;
-  const frame = el("div.card.list", { hidden: true }, controls(list, () => rows, news, signal), list);
+  const frame = el(
+    "div.card.list",
+    { hidden: true },
+    controls(list, () => rows, news, signal),
+    list,
+  );
 
   const isInUse = () =>
-    paused() || touchOnly.matches || frame.matches(":hover, :focus-within") || document.querySelector("dialog[open]") ||
-    (scrollY > 0 && list.getBoundingClientRect().top < 120) || rows.length > PAGE || rows.some((row) => row.selected || row.open);
+    paused() ||
+    touchOnly.matches ||
+    frame.matches(":hover, :focus-within") ||
+    document.querySelector("dialog[open]") ||
+    (scrollY > 0 && list.getBoundingClientRect().top < 120) ||
+    rows.length > PAGE ||
+    rows.some((row) => row.selected || row.open);
 
   /** Rows that stay are not moved, so that they keep their focus. */
   function show(next) {
@@ -96,7 +109,10 @@ export function feed(filter, { nothing, paused = () => false }, signal) {
 
   /** Brings a page of the held rows up to date, whether or not they still match. Each keeps its own post. */
   async function recheck(first = rows.findIndex((row) => row.node.getBoundingClientRect().bottom > 0)) {
-    const some = rows.slice(Math.max(0, Math.min(first, rows.length - PAGE))).slice(0, PAGE).filter((row) => row.item);
+    const some = rows
+      .slice(Math.max(0, Math.min(first, rows.length - PAGE)))
+      .slice(0, PAGE)
+      .filter((row) => row.item);
     const ids = some.map((row) => row.item.alert.id);
     if (!ids.length) return;
     const found = await fresh({ ids: ids.join(), start: filter.start, end: filter.end });
@@ -131,10 +147,14 @@ export function feed(filter, { nothing, paused = () => false }, signal) {
     kept.feed = { key, last, whole: more.hidden, items: rows.map((row) => row.item).filter(Boolean) };
   });
 
-  addEventListener("triaged", () => {
-    steps++;
-    recheck().catch(() => {}); // The next refresh says what is wrong.
-  }, { signal });
+  addEventListener(
+    "triaged",
+    () => {
+      steps++;
+      recheck().catch(() => {}); // The next refresh says what is wrong.
+    },
+    { signal },
+  );
   shortcuts({ n: resume }, signal);
   steady(list, signal);
   const node = el("div.feed", { tabindex: -1 }, poll(refresh, 1000, signal), frame, blank, more);

@@ -86,13 +86,23 @@ function signIn() {
     token.set(input.value.trim());
     start();
   };
-  fill(main, el("form.card.sign-in", { onsubmit },
-    el("h1", "Sign in"),
-    el("p.muted", "Enter the value of this worker's setting ", el("code", "web.token"), ". It is kept until you close the tab."),
-    field("Token", input),
-    el("p.problem", { role: "alert" }, refused && "That is not this worker's token."),
-    el("button.primary", "Sign in"),
-  ));
+  fill(
+    main,
+    el(
+      "form.card.sign-in",
+      { onsubmit },
+      el("h1", "Sign in"),
+      el(
+        "p.muted",
+        "Enter the value of this worker's setting ",
+        el("code", "web.token"),
+        ". It is kept until you close the tab.",
+      ),
+      field("Token", input),
+      el("p.problem", { role: "alert" }, refused && "That is not this worker's token."),
+      el("button.primary", "Sign in"),
+    ),
+  );
   input.focus();
 }
 
@@ -104,7 +114,11 @@ async function checkConnection() {
     if (!response.ok && !response.headers.get("Content-Type").startsWith("text/plain")) throw new Error();
     if (!response.ok) [state, text, warning] = ["waiting", "Not ready", `The worker is not judging posts: ${cause}.`];
   } catch {
-    [state, text, warning] = ["down", "Disconnected", "The worker does not answer, so this may be out of date. Trying again…"];
+    [state, text, warning] = [
+      "down",
+      "Disconnected",
+      "The worker does not answer, so this may be out of date. Trying again…",
+    ];
   }
   const [status, banner] = document.querySelectorAll("#status, #banner");
   if (status.className === state && banner.textContent === warning) return;

@@ -8,7 +8,9 @@ import { number, score, taskName, words } from "./format.js";
 const OVERRIDE = /([\u202d\u202e])/;
 
 const plain = (text) =>
-  text.split(OVERRIDE).map((part, index) => (index % 2 ? el("bdi.override", { title: "A hidden direction override" }, part) : part));
+  text
+    .split(OVERRIDE)
+    .map((part, index) => (index % 2 ? el("bdi.override", { title: "A hidden direction override" }, part) : part));
 
 const kindOf = (evidence) => (evidence.term ? "keyword" : "person");
 
@@ -18,12 +20,16 @@ export function postText(text, evidence = [], facts = []) {
   const parts = [];
   const apart = facts.filter((fact) => evidence.every((each) => each.end <= fact.start || fact.end <= each.start));
   let at = 0;
-  for (const each of [...evidence, ...apart].toSorted((a, b) => a.start - b.start || a.end - b.end || !a.term - !b.term)) {
+  for (const each of [...evidence, ...apart].toSorted(
+    (a, b) => a.start - b.start || a.end - b.end || !a.term - !b.term,
+  )) {
     const start = Math.max(at, each.start);
     if (!each.implied && each.end <= start) continue;
     parts.push(plain(points.slice(at, start).join("")));
     at = Math.max(start, each.end);
-    const title = each.implied ? "The author, implied" : [words(each.concept ?? each.kind), each.term].filter(Boolean).join(": ");
+    const title = each.implied
+      ? "The author, implied"
+      : [words(each.concept ?? each.kind), each.term].filter(Boolean).join(": ");
     const tag = each.kind ? "span.stated" : `mark.${each.implied ? "implied" : kindOf(each)}`;
     parts.push(el(tag, { title }, plain(points.slice(start, at).join(""))));
   }
@@ -40,15 +46,19 @@ export function meter(value, kind, threshold) {
 
 /** Each view's own score. With `quoting`, the mention that the view went by as well. */
 export function viewScores({ views = {}, evidence }, { quoting = false } = {}) {
-  return el("dl.views", Object.entries(views).map(([view, value]) => {
-    const mention = evidence.find((each) => each.concept === view);
-    const quote = mention ? (mention.implied ? "the author, implied" : `“${mention.text}”`) : "none named";
-    const name = view === "post" ? "whole post" : words(view);
-    return el("div",
-      el("dt", name, quoting && view !== "post" && el("bdi.muted", quote)),
-      el("dd", meter(value, view === "post" ? "whole" : kindOf(mention ?? {})), score(value)),
-    );
-  }));
+  return el(
+    "dl.views",
+    Object.entries(views).map(([view, value]) => {
+      const mention = evidence.find((each) => each.concept === view);
+      const quote = mention ? (mention.implied ? "the author, implied" : `“${mention.text}”`) : "none named";
+      const name = view === "post" ? "whole post" : words(view);
+      return el(
+        "div",
+        el("dt", name, quoting && view !== "post" && el("bdi.muted", quote)),
+        el("dd", meter(value, view === "post" ? "whole" : kindOf(mention ?? {})), score(value)),
+      );
+    }),
+  );
 }
 
 /** Whom a report is about and whether it is serious, where the model says. */
@@ -61,8 +71,13 @@ const FROM = { post: "The post's own location", text: "Named in the text", profi
 
 /** An alert's one best place, as a link to the other alerts from there. `name` is its name in full. */
 export const placeLink = (place, name) =>
-  place && el("a.where", { href: link("alerts", { place: place.region ?? place.country }), title: FROM[place.from] },
-    el("bdi", name ?? place.name), place.from === "profile" && " (profile)");
+  place &&
+  el(
+    "a.where",
+    { href: link("alerts", { place: place.region ?? place.country }), title: FROM[place.from] },
+    el("bdi", name ?? place.name),
+    place.from === "profile" && " (profile)",
+  );
 
 /** Where the post is from, as a link to it if there is one. An address from a file may be of any scheme. */
 export function postLink({ url, source }) {
@@ -74,27 +89,55 @@ export function postLink({ url, source }) {
 function factParts(fact) {
   const name = fact.term ?? fact.name ?? fact.text;
   if (fact.kind === "toll") return ["Toll", `${number(fact.count)} ${fact.of}`];
-  if (fact.kind === "reaction") return ["Reaction", fact.drug ? `${name}, from ${fact.drug}` : name, { reaction: name }];
+  if (fact.kind === "reaction")
+    return ["Reaction", fact.drug ? `${name}, from ${fact.drug}` : name, { reaction: name }];
   return fact.kind === "symptom" ? ["Symptom", name] : ["Place", name];
 }
 
 /** What a post states, each thing once. A reaction is a symptom too, and the alert's place is shown already. */
 export function factList({ facts = [], place }) {
   const reactions = new Set(facts.filter((fact) => fact.kind === "reaction").map((fact) => fact.start));
-  const own = facts.filter((fact) => (fact.kind === "symptom" ? !reactions.has(fact.start) : !place || fact.name !== place.name));
-  const items = new Map(own.map(factParts).map(([kind, name, filter]) => [
-    kind + name,
-    el("li", el("span", kind), filter ? el("a", { href: link("alerts", filter) }, el("bdi", name)) : el("bdi", name)),
-  ]));
+  const own = facts.filter((fact) =>
+    fact.kind === "symptom" ? !reactions.has(fact.start) : !place || fact.name !== place.name,
+  );
+  const items = new Map(
+    own
+      .map(factParts)
+      .map(([kind, name, filter]) => [
+        kind + name,
+        el(
+          "li",
+          el("span", kind),
+          filter ? el("a", { href: link("alerts", filter) }, el("bdi", name)) : el("bdi", name),
+        ),
+      ]),
+  );
   return items.size > 0 && el("ul.stated-list", { "aria-label": "Facts" }, [...items.values()]);
 }
 
 export const legend = () =>
-  el("p.marks", el("mark.person", "person"), el("mark.keyword", "keyword"), el("span.stated", "fact"), el("span", el("mark.implied"), "the author, implied"));
+  el(
+    "p.marks",
+    el("mark.person", "person"),
+    el("mark.keyword", "keyword"),
+    el("span.stated", "fact"),
+    el("span", el("mark.implied"), "the author, implied"),
+  );
 
-export const noAlerts = (tasks) => (tasks.every((task) => task.aggregate)
-  ? empty("Counts only", "There are no alerts in aggregate mode. ", el("a", { href: link("trends", { task: tasks[0].name }) }, "See the trends"), ".")
-  : empty("No alerts yet", "They appear here as posts are judged. Meanwhile, ", el("a", { href: link("try") }, "try a text"), " to see what would raise one."));
+export const noAlerts = (tasks) =>
+  tasks.every((task) => task.aggregate)
+    ? empty(
+        "Counts only",
+        "There are no alerts in aggregate mode. ",
+        el("a", { href: link("trends", { task: tasks[0].name }) }, "See the trends"),
+        ".",
+      )
+    : empty(
+        "No alerts yet",
+        "They appear here as posts are judged. Meanwhile, ",
+        el("a", { href: link("try") }, "try a text"),
+        " to see what would raise one.",
+      );
 
 /** Why a task shows no posts, or only some; nothing if it shows all. */
 export function aggregateNote(tasks) {
@@ -102,9 +145,18 @@ export function aggregateNote(tasks) {
   const whole = tasks.filter((task) => task.aggregate);
   const partly = tasks.filter((task) => !task.aggregate && task.aggregate_sources.length);
   return [
-    whole.length > 0 && el("p.note", el("strong", `Aggregate mode: ${names(whole)}. `),
-      "Reports are counted in Trends, but no post is stored or shown (", el("code", "privacy.aggregate_tasks"), ")."),
-    partly.length > 0 && el("p.footnote",
-      `For ${names(partly)}, posts from the source “${partly[0].aggregate_sources.join("”, “")}” are in aggregate mode: counted in Trends, but never stored or shown.`),
+    whole.length > 0 &&
+      el(
+        "p.note",
+        el("strong", `Aggregate mode: ${names(whole)}. `),
+        "Reports are counted in Trends, but no post is stored or shown (",
+        el("code", "privacy.aggregate_tasks"),
+        ").",
+      ),
+    partly.length > 0 &&
+      el(
+        "p.footnote",
+        `For ${names(partly)}, posts from the source “${partly[0].aggregate_sources.join("”, “")}” are in aggregate mode: counted in Trends, but never stored or shown.`,
+      ),
   ];
 }

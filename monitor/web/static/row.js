@@ -15,36 +15,58 @@ const withoutTolls = (alert) => ({ ...alert, facts: alert.facts?.filter((fact) =
 function meta({ alert, terms, where }) {
   const { task, post } = alert;
   const [serious, about] = details(alert);
-  return el("p.meta",
+  return el(
+    "p.meta",
     serious,
     el("span.chip", taskName(task)),
     terms.map((term) => el("a", { href: link("trends", { task, term }), title: "See its trend" }, el("bdi", term))),
     placeLink(alert.place, where),
     about,
-    time(timeOf(alert)),
-    postLink(post),
+    el("span.posted", time(timeOf(alert)), postLink(post)),
   );
 }
 
 function copies({ count: size, subject, statuses, first, latest, tolls }) {
   const mixed = Object.keys(statuses).length > 1;
-  return el("p.copies",
-    el("a", { href: link("alerts", { stories: subject }), title: "List them one by one" }, count(size, "copy", "copies")),
-    tolls.length > 0 && el("strong", `Latest toll: ${tolls.map((toll) => `${number(toll.count)} ${toll.of}`).join(", ")}`),
+  return el(
+    "p.copies",
+    el(
+      "a",
+      { href: link("alerts", { stories: subject }), title: "List them one by one" },
+      count(size, "copy", "copies"),
+    ),
+    tolls.length > 0 &&
+      el("strong", `Latest toll: ${tolls.map((toll) => `${number(toll.count)} ${toll.of}`).join(", ")}`),
     el("span", "first ", time(timeOf(first))),
     el("span", "latest ", time(timeOf(latest))),
-    mixed && el("span", Object.entries(statuses).map(([status, n]) => `${number(n)} ${status}`).join(", ")),
+    mixed &&
+      el(
+        "span",
+        Object.entries(statuses)
+          .map(([status, n]) => `${number(n)} ${status}`)
+          .join(", "),
+      ),
   );
 }
 
 const step = ({ status, name, note, at }) =>
-  el("li", el(`span.badge.${status}`, STATUSES[status]), note && el("q", { dir: "auto" }, note), el("span.muted", name && [el("bdi", name), ", "], time(at * 1000)));
+  el(
+    "li",
+    el(`span.badge.${status}`, STATUSES[status]),
+    note && el("q", { dir: "auto" }, note),
+    el("span.muted", name && [el("bdi", name), ", "], time(at * 1000)),
+  );
 
 function evidence({ alert, count: size, first, latest }) {
   const copy = (title, its) =>
     el("div", el("p.meta", el("strong", title), time(timeOf(its)), postLink(its.post)), postText(its.post.text));
-  return el("div.evidence",
-    el("div", el("p", el("strong", `Score ${score(alert.score)}`), ` for “${words(alert.label)}”`), el("p.muted", modelName(alert.model))),
+  return el(
+    "div.evidence",
+    el(
+      "div",
+      el("p", el("strong", `Score ${score(alert.score)}`), ` for “${words(alert.label)}”`),
+      el("p.muted", modelName(alert.model)),
+    ),
     viewScores(alert),
     size > 1 && [copy("First post", first), copy("Latest post", latest)],
   );
@@ -92,21 +114,46 @@ export class Row {
     const { alert, history, status } = item;
     const act = (name, onclick, more) => button(name, onclick, { "data-key": name, ...more });
     return [
-      el("label.tick", el("input", { type: "checkbox", checked: this.selected, "aria-label": "Select", "data-key": "select", onchange: () => this.toggle("selected") })),
-      el("div.alert-body",
+      el(
+        "label.tick",
+        el("input", {
+          type: "checkbox",
+          checked: this.selected,
+          "aria-label": "Select",
+          "data-key": "select",
+          onchange: () => this.toggle("selected"),
+        }),
+      ),
+      el(
+        "div.alert-body",
         meta(item),
         postText(alert.post.text, alert.evidence, alert.facts),
         factList(item.count > 1 ? withoutTolls(alert) : alert),
         item.count > 1 && copies(item),
-        history.length > 0 && el("ul.steps", { "aria-label": "Triage" }, history.filter((each, index) => open || !index || each.note).map(step)),
+        history.length > 0 &&
+          el(
+            "ul.steps",
+            { "aria-label": "Triage" },
+            history.filter((each, index) => open || !index || each.note).map(step),
+          ),
       ),
-      el("div.alert-actions",
-        el("div.decide", Object.entries(ACTIONS).map(([to, name]) =>
-          act(name, () => decide([item], to === status ? "new" : to), { class: to, "aria-pressed": String(to === status) }))),
-        el("div.lesser",
+      el(
+        "div.alert-actions",
+        el(
+          "div.decide",
+          Object.entries(ACTIONS).map(([to, name]) =>
+            act(name, () => decide([item], to === status ? "new" : to), {
+              class: to,
+              "aria-pressed": String(to === status),
+            }),
+          ),
+        ),
+        el(
+          "div.lesser",
           act("Note", () => decideWithNote([item]), { class: "quiet" }),
           act(item.wrong ? "Undo mark" : "Mark wrong", () => markWrong(item), { class: "quiet", "data-key": "wrong" }),
-          act("Details", () => this.toggle("open"), { class: "quiet", "aria-expanded": String(open) })),
+          act("Details", () => this.toggle("open"), { class: "quiet", "aria-expanded": String(open) }),
+        ),
       ),
       open && evidence(item),
     ];

@@ -49,8 +49,10 @@ def test_the_filters_narrow_the_list_and_its_export_and_survive_a_reload(visit, 
         page.get_by_role("button", name="Save").click()
     (row,) = csv.DictReader(saved.value.path().read_text("utf-8-sig").splitlines())
     assert (saved.value.suggested_filename, row["status"]) == ("alerts.csv", "new") and "Zebra" in row["text"]
-    page.get_by_role("radio", name="Disaster casualties").check()
+    page.get_by_label("Serious only").check()
     expect(page.get_by_text("No alert matches")).to_be_visible()
+    page.get_by_role("radio", name="Illness").check()
+    expect(page).to_have_url(re.compile(r"#alerts\?task=phm&text=zebra\+sister&term=Asthma&serious=1"))
 
 
 def test_enter_leads_from_a_search_back_to_the_lists_keys(visit, daemon):

@@ -19,6 +19,8 @@ VIEWS = {
     "trends?show=map&place=US": ".map",
     "trends?show=reactions": ".note",
     "review": ".post",
+    "labels": ".labels [role=status]",
+    "misses": ".misses section > h2",
     "models": ".version",
     "try": ".example",
 }

@@ -11,18 +11,24 @@ const FORMATS = { xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines" };
 
 function filterHere() {
   const given = here();
-  return Object.fromEntries(["task", "stories", ...FILTERS].filter((name) => given[name]).map((name) => [name, given[name]]));
+  return Object.fromEntries(
+    ["task", "stories", ...FILTERS].filter((name) => given[name]).map((name) => [name, given[name]]),
+  );
 }
 
 async function exportView() {
-  const answer = await ask("Export these alerts",
+  const answer = await ask(
+    "Export these alerts",
     field("Format", select(FORMATS, "xlsx", { name: "format" })),
-    el("p.footnote", "The file has a row for every alert that the filters match, copies too."));
+    el("p.footnote", "The file has a row for every alert that the filters match, copies too."),
+  );
   if (!answer) return;
   const { order, ...filter } = filterHere();
   toast("Preparing the file…");
-  await download("export", { ...filter, ...answer }, `alerts.${answer.format}`)
-    .then(() => toast("The file is ready."), (error) => toast(`Not exported. ${error.message}`));
+  await download("export", { ...filter, ...answer }, `alerts.${answer.format}`).then(
+    () => toast("The file is ready."),
+    (error) => toast(`Not exported. ${error.message}`),
+  );
 }
 
 export function alerts(tasks, signal) {
@@ -47,7 +53,9 @@ export function alerts(tasks, signal) {
     search = new AbortController();
     const { task, order, ...narrowing } = filter;
     clear.hidden = !Object.keys(narrowing).length && !(task && !chosen);
-    const nothing = clear.hidden ? noAlerts(among) : empty("No alert matches", "Try fewer filters, or another spelling.");
+    const nothing = clear.hidden
+      ? noAlerts(among)
+      : empty("No alert matches", "Try fewer filters, or another spelling.");
     fill(results, feed(filter, { nothing, paused: () => paused }, AbortSignal.any([signal, search.signal])));
   }
 
@@ -57,9 +65,11 @@ export function alerts(tasks, signal) {
   shortcuts({ "/": () => form.querySelector("input").focus() }, signal);
   const [wholly, partly] = aggregateNote(among);
   return [
-    heading(here().stories ? "The copies of one story" : "Alerts",
+    heading(
+      here().stories ? "The copies of one story" : "Alerts",
       chosen?.description || "Posts judged to be reports. Copies of one post are one row.",
-      el("div.actions", pause, button("Export", exportView))),
+      el("div.actions", pause, button("Export", exportView)),
+    ),
     taskPicker(tasks, chosen?.name ?? "", { all: true, keep: FILTERS }),
     form,
     wholly,

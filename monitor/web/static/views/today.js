@@ -16,9 +16,19 @@ const TILES = [
 
 function tiles(counts, task) {
   return TILES.map(({ name, advice, kind, status, serious }) => {
-    const total = counts.filter((each) => each.status === status && (each.serious || !serious)).reduce((sum, each) => sum + each.alerts, 0);
-    return el("li", el(`a.card.tile.${total ? kind : "none"}`, { href: link("alerts", { task, status, serious }), "data-key": kind },
-      el("strong", number(total)), el("span", name), el("span.muted", total ? advice : "None")));
+    const total = counts
+      .filter((each) => each.status === status && (each.serious || !serious))
+      .reduce((sum, each) => sum + each.alerts, 0);
+    return el(
+      "li",
+      el(
+        `a.card.tile.${total ? kind : "none"}`,
+        { href: link("alerts", { task, status, serious }), "data-key": kind },
+        el("strong", number(total)),
+        el("span", name),
+        el("span.muted", total ? advice : "None"),
+      ),
+    );
   });
 }
 
@@ -27,9 +37,16 @@ export function today(tasks, signal) {
   const [task, among] = [chosen?.name, chosen ? [chosen] : tasks];
   const [figures, nothing] = [el("ul.tiles", { "aria-label": "Alerts by status" }), el("div")];
   const paintTiles = painter(figures, (counts) => tiles(counts, task));
-  const paintNothing = painter(nothing, (any) => (any
-    ? empty("Nothing is waiting", "Every alert has been seen or dismissed. ", el("a", { href: link("alerts", { task }) }, "See all alerts"), ".")
-    : noAlerts(among)));
+  const paintNothing = painter(nothing, (any) =>
+    any
+      ? empty(
+          "Nothing is waiting",
+          "Every alert has been seen or dismissed. ",
+          el("a", { href: link("alerts", { task }) }, "See all alerts"),
+          ".",
+        )
+      : noAlerts(among),
+  );
 
   async function refresh() {
     const counts = (await get("counts")).filter((each) => !task || each.task === task);
@@ -37,11 +54,18 @@ export function today(tasks, signal) {
     paintNothing(counts.length > 0);
   }
 
-  fill(figures, tiles([], task).map(() => el("li.card.tile")));
+  fill(
+    figures,
+    tiles([], task).map(() => el("li.card.tile")),
+  );
   // The next poll says what is wrong.
   addEventListener("triaged", () => refresh().catch(() => {}), { signal });
   return [
-    heading("What needs you now", "What has risen, and the reports that are still open.", taskPicker(tasks, task ?? "", { all: true })),
+    heading(
+      "What needs you now",
+      "What has risen, and the reports that are still open.",
+      taskPicker(tasks, task ?? "", { all: true }),
+    ),
     aggregateNote(among)[0],
     poll(refresh, 2000, signal),
     figures,

@@ -20,24 +20,39 @@ function comparison({ score: value, threshold, positive }) {
 
 function verdict(text, task, result) {
   const head = (kind, outcome) =>
-    el("header", el("span.chip", task.title), el(`h2.${kind}`, outcome), result && el("span.muted", modelName(result.model)));
+    el(
+      "header",
+      el("span.chip", task.title),
+      el(`h2.${kind}`, outcome),
+      result && el("span.muted", modelName(result.model)),
+    );
   if (!result) {
     const reason = `No keyword: the text names no ${either(task.keywords.map(words))} on this task's list, so it is not scored.`;
     return el("li.card.verdict-card.unscored", head("no", "No alert"), el("p.muted", reason));
   }
-  if (result.error) return el("li.card.verdict-card", head("no", "Not judged"), el("p.problem", `The encoder failed on this text: ${result.error}.`));
+  if (result.error)
+    return el(
+      "li.card.verdict-card",
+      head("no", "Not judged"),
+      el("p.problem", `The encoder failed on this text: ${result.error}.`),
+    );
   const raised = task.aggregate ? "Counted" : "Alert";
-  return el("li.card.verdict-card",
+  return el(
+    "li.card.verdict-card",
     result.positive ? head("yes", `${raised}: ${words(result.label)}`) : head("no", "No alert"),
     el("p.muted", task.description),
     postText(text, result.evidence, result.facts),
     el("p.meta", details(result), placeLink(result.place, result.where)),
     factList(result),
-    el("div.why",
-      el("div",
+    el(
+      "div.why",
+      el(
+        "div",
         el("p", comparison(result)),
         meter(result.score, result.positive ? "yes" : "whole", result.threshold),
-        result.positive && task.aggregate && el("p.muted", "In aggregate mode a report is counted, and raises no alert."),
+        result.positive &&
+          task.aggregate &&
+          el("p.muted", "In aggregate mode a report is counted, and raises no alert."),
       ),
       viewScores(result, { quoting: true }),
     ),
@@ -60,7 +75,13 @@ export function tryText(tasks) {
       const pairs = tasks.map((task) => [task, found.find((result) => result.task === task.name)]);
       const rank = (result) => (result ? result.positive + result.score : -1);
       pairs.sort(([, one], [, other]) => rank(other) - rank(one));
-      answer = [el("ul.verdicts", pairs.map(([task, result]) => verdict(text, task, result))), found.length > 0 && legend()];
+      answer = [
+        el(
+          "ul.verdicts",
+          pairs.map(([task, result]) => verdict(text, task, result)),
+        ),
+        found.length > 0 && legend(),
+      ];
     } catch (error) {
       answer = el("p.problem", error.message);
     }
@@ -71,10 +92,15 @@ export function tryText(tasks) {
     clearTimeout(timer);
     timer = setTimeout(judge, 300);
   });
-  const example = (text) => button(text, () => {
-    box.value = text;
-    judge();
-  }, { class: "example" });
+  const example = (text) =>
+    button(
+      text,
+      () => {
+        box.value = text;
+        judge();
+      },
+      { class: "example" },
+    );
   return [
     heading("Try a text", "See why a post would or would not raise an alert. Nothing typed here is stored or counted."),
     el("div.card.try", field("Text", box), el("div.examples", EXAMPLES.map(example))),
