@@ -27,7 +27,7 @@ def first_stage_for(course: Course, scores: Floats, model: Model, like: Model | 
     """
     positive = np.append(course.targets[:, -1] == 0, scores[len(course.examples) :] >= model.threshold)
     if like and like.first_stage:
-        return _widened(like.first_stage, [course.texts[at] for at in np.flatnonzero(positive)])
+        return _widened(like.first_stage, [course.texts[at] for at in np.flatnonzero(positive).tolist()])
     return fit_first_stage(course.texts[: len(scores)], positive)
 
 
