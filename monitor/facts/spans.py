@@ -113,11 +113,11 @@ class Tagged:
 
     def _blamed_drugs(self) -> list[_Named]:
         drugs = self._named("drugs")
-        # The list has a keyword for "my meds", which names none.
-        drugs = [drug for drug in drugs if drug.term != "medication"]
         blame = [self._of("blamed")[drug.span].max(initial=0) for drug in drugs]
         least = NEAR_BEST * max(blame, default=0)
-        return [drug for drug, chance in zip(drugs, blame, strict=True) if chance >= least]
+        blamed = (drug for drug, chance in zip(drugs, blame, strict=True) if chance >= least)
+        # "my meds" can take the blame from a named medicine, but names none.
+        return [drug for drug in blamed if drug.term != "medication"]
 
     def _tolls(self, spelled: Sequence[str]) -> Iterator[Fact]:
         columns = [TAGS.index(harm) for harm in HARMS]

@@ -67,8 +67,8 @@ def test_a_symptom_has_a_term_of_the_list_and_its_syndromes():
             "aleve: [pins and needles|reaction], can't [sleep|reaction]",
             [("tingling", "naproxen"), ("insomnia", "naproxen")],
         ),
-        ("aleve is one of my [meds|blamed] that make me a [houseplant|reaction]", [(None, "naproxen")]),
-        ("my [meds|blamed] make me [dizzy|reaction]", [("dizziness", None)]),
+        ("my [meds|blamed] ([aleve|blamed]) make me a [houseplant|reaction]", [(None, "naproxen")]),
+        ("my [meds|blamed] make me [dizzy|reaction], aleve or not", [("dizziness", None)]),
     ],
 )
 def test_a_reaction_has_its_term_and_the_drug_that_is_blamed_for_it(line, pairs):
