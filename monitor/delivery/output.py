@@ -47,7 +47,7 @@ def describe_facts(alert: Item) -> list[str]:
     """What the facts and the place add to the evidence: "12 dead", "rash from naproxen", "Lima, PE"."""
     facts = alert.get("facts", ())
     told = {each.get("term") for each in alert["evidence"]}
-    blamed = {fact["start"] for fact in facts if fact["kind"] == "reaction"}
+    blamed = {at for each in facts if each["kind"] == "reaction" for at in range(each["start"], each["end"])}
     phrases = []
     for fact in facts:
         name = fact.get("term", fact["text"])
@@ -55,7 +55,11 @@ def describe_facts(alert: Item) -> list[str]:
             phrases.append(f"{fact['count']:,} {fact['of']}")
         elif fact["kind"] == "reaction":
             phrases.append(f"{name} from {fact['drug']}" if "drug" in fact else name)
-        elif fact["kind"] == "symptom" and name not in told and fact["start"] not in blamed:
+        elif (
+            fact["kind"] == "symptom"
+            and name not in told
+            and blamed.isdisjoint(range(fact["start"], fact["end"]))
+        ):
             phrases.append(name)
     if place := alert.get("place"):
         phrases.append(f"{place['name']}, {place.get('region', place['country'])}")

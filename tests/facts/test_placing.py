@@ -23,7 +23,7 @@ FACTS = (
     Fact("place", "Paris", 0, 5),
     Fact("toll", "1,200", 13, 18, count=1200, of="dead"),
     Fact("symptom", "rash", 45, 49, term="rash", syndromes=("rash",)),
-    Fact("reaction", "rash", 45, 49, term="rash", drug="ibuprofen"),
+    Fact("reaction", "a rash", 43, 49, term="rash", drug="ibuprofen"),
     Fact("symptom", "cough", 56, 61, term="cough", syndromes=("respiratory",)),
 )
 FLOOD = Result(
