@@ -85,13 +85,13 @@ def demo_posts(now: float) -> list[Post]:
     reports of a cough from lisinopril add up. The stream is down for a part of the day a week ago.
     """
     chance = random.Random(0)
-    texts = _texts(chance)
+    texts, homes = _texts(chance), cycle(_HOMES)
     today = now - now % DAY
     posts: list[tuple[float, Post]] = []
 
     def spread(pool: Iterator[str], count: int, start: float, seconds: float, **where: Any) -> None:
         for step in range(count):
-            place = where or {"location": chance.choice(_HOMES)}
+            place = where or {"location": next(homes)}
             post = Post("", next(pool), lang="en", source="model-written", **place)
             posts.append((start + seconds * (step + chance.random()) / count, post))
 
