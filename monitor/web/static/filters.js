@@ -79,7 +79,7 @@ export function filterForm({ change, done }, signal) {
     field("Term", words("term", "flu, Zoloft, flood")),
     field("Reaction", words("reaction", "nausea")),
     field("Place", words("place", "Denver, Texas, IN")),
-    field("From", date("start", 0)),
-    field("To", date("end", DAY)),
+    field("From (UTC)", date("start", 0)),
+    field("To (UTC)", date("end", DAY)),
   );
 }

@@ -41,8 +41,12 @@ function inTurn(step) {
 export const undo = () =>
   inTurn(async () => {
     if (!undos.length) return toast("There is nothing to undo.");
-    await undos.at(-1)();
-    undos.pop();
+    const step = undos.pop();
+    await step().catch((error) => {
+      // One that is refused for good must not stand in the way of those before it.
+      if (error.status !== 400) undos.push(step);
+      throw error;
+    });
     toast("Undone.");
   });
 

@@ -35,9 +35,18 @@ def test_a_story_a_selection_and_one_copy_are_triaged_by_keyboard_and_undone(vis
     expect(page.locator(".alert .copies")).to_contain_text(["1 escalated, 2 seen"])
 
 
-def test_a_decision_that_was_not_saved_does_not_look_saved(visit, daemon):
+def test_a_refused_undo_blocks_no_other_and_an_unsaved_decision_does_not_look_saved(visit, daemon):
     daemon.post("My gran has scabies")
     page = visit("alerts?term=scabies")
+    page.get_by_role("button", name="Seen").click()
+    expect(page.locator(".alert.seen")).to_be_visible()
+    page.route(
+        "**/api/labels",
+        lambda route: route.fulfill(json={}, status=200 if route.request.method == "POST" else 400),
+    )
+    page.keyboard.type("wuu")
+    expect(page.locator(".alert.new")).to_be_visible()
+
     page.route("**/api/triage", lambda route: route.abort())
     page.get_by_role("button", name="Dismiss").click()
     expect(page.locator("#toast")).to_contain_text("Not saved")
