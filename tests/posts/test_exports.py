@@ -257,6 +257,8 @@ def test_retweets_whose_originals_a_spreadsheet_merged_stay_apart(read):
         ("source", "Clinic survey", "Clinic survey"),
         ("source,retweets,url", "Daily Post,0,https://news.example/1", "Daily Post"),
         ("platform", "android", None),
+        ("id,retweet_count", "1,0", None),
+        ("id,source,retweet_count", "1,agency-feed,0", "agency-feed"),
     ],
 )
 def test_the_source_is_the_network_and_never_an_app(read, columns, cells, source):
@@ -278,6 +280,23 @@ def test_comments_take_neither_the_title_nor_the_id_of_their_thread(read):
     assert (first.text, second.text, first.id != second.id) == ("So ill", "Get well", True)
 
 
+@pytest.mark.parametrize(
+    ("column", "cell"), [*(("retweet_id", none) for none in ("0.0", "-1.0", "\\N")), ("retweet", "1")]
+)
+def test_a_mark_for_no_original_or_a_count_of_retweets_makes_no_repost(read, column, cell):
+    assert read(f"id,text,{column}\n3,flu,{cell}") == [Post("3", "flu")]
+
+
+def test_rows_that_share_a_link_and_have_no_id_stay_apart(read):
+    first, second = read(f"text,url\nI have flu,{ITS_URL}\nMy son has flu,{ITS_URL}")
+    assert first.id == ID != second.id
+
+
+def test_a_time_that_is_not_understood_is_named(read, warnings):
+    assert read("date,time,text\n2025-03-16,teatime,flu")[0].created_at == NOON.replace(hour=0)
+    assert ["midnight" in warning["event"] for warning in warnings] == [True]
+
+
 def test_what_reddit_removed_is_no_text_and_no_author(read):
     posts = read("author,title,text\n[deleted],Mumps,[removed]\nbo,,[deleted]\nu/[deleted],Flu,NA")
     assert [(post.text, post.author) for post in posts] == [("Mumps", None), ("Flu", None)]
@@ -287,7 +306,7 @@ def test_what_reddit_removed_is_no_text_and_no_author(read):
     "content",
     [
         'text;Latitude;Longitude;Country;State;City\nflu;"53,8°";−1,5;GB;England;Leeds',
-        'text,coordinates,place_country_code,region,place,retweet_id\nflu,"-1.5,53.8",GB,England,Leeds,',
+        'text,coordinates,place_country_code,region,place,source\nflu,"-1.5,53.8",GB,England,Leeds,X',
         {
             "text": "flu",
             "geo": {"lat": 53.8, "lng": -1.5},
@@ -331,6 +350,10 @@ def test_other_rows_or_an_option_settle_day_and_month(read, warnings, dates, opt
         ("2025-03-16,17:30:00,+0530", None),
         ("2025-03-16 00:00:00,8:00 AM,America/New_York", "Asia/Tokyo"),
         ("16 Mar 2025,13:00,", "Europe/Paris"),
+        ("2025-03-16,9 PM,Asia/Tokyo", None),
+        ("2025-03-16,0.5,", None),
+        ("45732,12:00,", None),
+        (f"{UNIX},13:00,", None),
         ("2025-03-16T12:00:00Z,13:00,+01:00", None),
     ],
 )

@@ -154,3 +154,9 @@ def test_a_label_may_lie_inside_lists_and_keeps_no_place(saved):
     item = {"text": "a", "lat": 5, "lon": 5, "location": "York", "jobs": [{"answers": [{"name": NO}]}]}
     path, columns = saved("a.json", json.dumps(item | {"id": 1})), Columns(label="jobs.answers.name")
     assert read_labels(path, TWO, columns, require_two_classes=False) == [Label(Post("1", "a"), NO)]
+
+
+def test_exported_labels_are_not_mended_a_second_time(tmp_path):
+    labels = [Label(Post("1", r"typed &amp; and a\nb <br> x", source="twitter"), YES)]
+    write_labels(path := tmp_path / "a.csv", labels)
+    assert read_labels(path, TWO, require_two_classes=False) == labels

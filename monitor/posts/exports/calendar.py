@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 import structlog
 
 from monitor.errors import UserError
-from monitor.posts.dates import AmbiguousDate, BadDate, parse_date, warn_undated, zone_named
+from monitor.posts.dates import (
+    SPREADSHEET_EPOCH,
+    AmbiguousDate,
+    BadDate,
+    parse_date,
+    warn_undated,
+    zone_named,
+)
 from monitor.posts.fields import warn
 
 _DAY_AND_MONTH = re.compile(r"\D*(\d\d?)[/.-] ?(\d\d?)[/.-] ?\d\d")
-_TIME = re.compile(r"\d\d?:\d\d")
-# A workbook gives a day as its midnight.
-_DAY_ALONE = re.compile(r"([^:]*?)(?:[ T]00:00(?::00)?)?")
+_TIME = re.compile(r"\d\d?(?::\d\d| ?[AP]\.?M)", re.IGNORECASE)
+_PART_OF_DAY = re.compile(r"0[.,]\d+")
+# A workbook gives a day as its midnight. Unix time and a day number with a fraction have their time.
+_DAY_ALONE = re.compile(r"(?!\d{9}|\d{5}\.)([^:]*?)(?:[ T]00:00(?::00)?)?")
 
 
 class Calendar:
@@ -33,8 +41,8 @@ class Calendar:
         """The first of a row's `dates` that is clear. If none is, a warning names the cause."""
         problem = None
         for date in dates:
-            if time and _TIME.match(str(time)) and (day := _DAY_ALONE.fullmatch(str(date)[:99])):
-                date = f"{day[1]} {time}"
+            if time and time != date and (day := _DAY_ALONE.fullmatch(str(date)[:99])):
+                date = _joined(day[1], str(time)[:99], position)
             try:
                 return self._parse(date, self._zone if zone is None else self._zone_in(zone, position))
             except BadDate as error:
@@ -68,3 +76,15 @@ class Calendar:
         if not (zone := zone_named(str(cell)[:99])):
             warn("A row's time zone is unknown, so UTC is taken. Name another with --date-zone.", position)
         return zone or self._zone
+
+
+def _joined(day: str, time: str, position: str) -> str:
+    """Either may be a spreadsheet's number: 46027 for a day, and 0.5 for noon."""
+    if len(day) == 5 and day.isdecimal():
+        day = f"{SPREADSHEET_EPOCH + timedelta(days=int(day)):%Y-%m-%d}"
+    if _PART_OF_DAY.fullmatch(time):
+        time = str(timedelta(seconds=min(round(float(time.replace(",", ".")) * 86_400), 86_399)))
+    if _TIME.match(time):
+        return f"{day} {time}"
+    warn("A row's time is not one such as 21:05 or 9 PM, so its post is dated at midnight.", position)
+    return day

@@ -42,7 +42,7 @@ def network_of(row: Row) -> str | None:
     linked = _HOSTS.get(_host(link)) if link else None
     if named or _APP.match(given):
         network: str | None = named or twitter.V1_SOURCE
-    elif of_twitter:
+    elif of_twitter == twitter.SOURCE or (of_twitter and (linked or _has_tweet_id(row))):
         network = linked if link else of_twitter
     else:
         network = None if given else _by_content(row) or linked
@@ -88,9 +88,14 @@ def _by_content(row: Row) -> str | None:
         return TELEGRAM
     if "spoilertext" in keys:
         return mastodon.SOURCE
-    if not keys.isdisjoint(("tweet", "tweetid", "tweettext")) and _TWEET_ID.match(post_id):
+    if not keys.isdisjoint(("tweet", "tweetid", "tweettext")) and _has_tweet_id(row):
         return twitter.V1_SOURCE
     return None
+
+
+def _has_tweet_id(row: Row) -> bool:
+    """Anyone's table may count retweets, and a link made from its row numbers would lead to a stranger."""
+    return bool(_TWEET_ID.match(str(row.values.get("id"))))
 
 
 def _host(link: str) -> str:

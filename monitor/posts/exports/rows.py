@@ -26,9 +26,13 @@ REMEMBERED_IDS = 10_000
 _SHIELDED = re.compile(r"""(?:x|ID: ?|=?["']+)(\d+)["']*""")
 _WITH_POINT = re.compile(r"(\d+)\.0")
 _ZEROED = re.compile(r"\d{15}0{3,}")
-_NO_ID = ("0", "-1", "None", "False", "FALSE", "false")
+_NO_ID = re.compile(r"(?:0|-1)(?:\.0)?|none|false|nan|null|\\N|-", re.IGNORECASE)
 _REPOST_KINDS = ("retweet", "retweeted", "repost", "reposted", "reblog", "rt")
 _OWN = {*Post.__slots__, *OF_LABELS}
+_ROUNDED = (
+    "An id ends in zeros after its 15th digit, so a spreadsheet may have rounded it. Posts that "
+    "share such an id are kept apart. To keep the real ids, import that column as text."
+)
 _DEGREES = re.compile(r"-?\d+(?:\.\d+)?")
 
 
@@ -41,7 +45,7 @@ class Export:
         self._calendar = Calendar(columns.date_order, columns.date_zone, all_dates)
         self._last_layout: object = None
         self._plain_names: set[str] | None = None
-        self._zeroed: OrderedDict[str, int] = OrderedDict()
+        self._doubtful: OrderedDict[str, int] = OrderedDict()
 
     def read(self, record: Record, place: object) -> list[Message]:
         """The record's post, unless it is a bare picture or was removed. Raises BadMessage."""
@@ -71,7 +75,10 @@ class Export:
             post = as_echo(post)
         elif versions := re.findall(r"\d+", str(values.get("versions", ""))):
             post = replace(post, id=twitter.first_version(post.id, versions[0]), edit=versions[0] != post.id)
-        return [self._kept_apart(post, position, place) if _ZEROED.fullmatch(post.id) else post]
+        if zeroed := _ZEROED.fullmatch(post.id):
+            warn(_ROUNDED, position)
+        from_link = "id" not in values and post.id.isdecimal()
+        return [self._kept_apart(post, place) if zeroed or from_link else post]
 
     def _date(self, date: object, position: str) -> datetime | None:
         return self._calendar.read([date], None, None, position)
@@ -84,22 +91,19 @@ class Export:
             names.pop("title", None)
         self.taken = names | self.taken
 
-    def _kept_apart(self, post: Post, position: str, place: object) -> Post:
-        warn(
-            "An id ends in zeros after its 15th digit, so a spreadsheet may have rounded it. Posts that "
-            "share such an id are kept apart. To keep the real ids, import that column as text.",
-            position,
-        )
-        shared = self._zeroed.setdefault(post.id, hash(post.text)) != hash(post.text)
-        if len(self._zeroed) > REMEMBERED_IDS:
-            self._zeroed.popitem(last=False)
+    def _kept_apart(self, post: Post, place: object) -> Post:
+        """A rounded id, or one from a link that may be the thread's, is only for its first text."""
+        shared = self._doubtful.setdefault(post.id, hash(post.text)) != hash(post.text)
+        if len(self._doubtful) > REMEMBERED_IDS:
+            self._doubtful.popitem(last=False)
         return replace(post, id=derived_id(post.text, place)) if shared else post
 
 
 def _mended(row: Row, network: str | None, record: Record) -> Fields:
     """The row's values as those of a plain post."""
     values = row.values
-    if "person" in values:  # Its span counts characters in the text as the file has it.
+    # A person's span counts characters in the text as the file has it, and our own labels are mended already.
+    if "person" in values or ("label" in row.cells and row.cells.keys() <= _OWN):
         text = checked_text(values.get("text"))
     else:
         text = wording(values, network, record.is_row and len(row.cells) > 1)
@@ -113,6 +117,8 @@ def _mended(row: Row, network: str | None, record: Record) -> Fields:
     source = f"{network}/{values['chat']}" if network == TELEGRAM and "chat" in values else network
     mended = {"id": post_id, "text": text, "url": url, "source": source or values.get("source")}
     mended |= {"author": _author(values, network), "lang": tag_among(values.get("lang"))}
+    if row.layout.names.get("repost") == ("retweet",) and str(values.get("repost")).isdecimal():
+        mended["repost"] = False  # It is a count.
     return values | mended | _point(values, network)
 
 
@@ -120,7 +126,7 @@ def _original(row: Row, own: Fields, network: str | None, record: Record) -> Fie
     """The values of the post that this one reposts, if the row names one. A damaged id is None."""
     original = row.filled(row.layout.original)
     named = original.get("id") or row.values.get("original")
-    if named is None or str(named) in _NO_ID:
+    if named is None or _NO_ID.fullmatch(str(named)):
         return {}
     post_id = tweet_in(str(named)) or _id(named, network, record.position)
     mended = {
