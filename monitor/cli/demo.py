@@ -16,7 +16,7 @@ def demo(
     port: Annotated[int | None, typer.Option(metavar="N", help="HTTP port; 0 picks a free one.")] = None,
     config: Config = None,
 ) -> None:
-    """Replay two made-up weeks with a flu rise and an earthquake, and serve the page until interrupted."""
+    """Replay two made-up weeks with flu, an earthquake and a drug reaction, and serve the page."""
     from monitor.daemon import service
     from monitor.daemon.process import run_and_exit
     from monitor.delivery.signal_files import SignalFiles

@@ -2,13 +2,14 @@ import pytest
 
 
 @pytest.mark.encoder
-def test_the_demo_signals_its_two_outbreaks_serves_on_and_keeps_nothing(monitor, tmp_path):
+def test_the_demo_signals_its_three_events_serves_on_and_keeps_nothing(monitor, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     demo = monitor("demo", module="monitor", env={"TMPDIR": scratch})
-    demo.wait_for(lambda: any(signal["term"] == "earthquake" for signal in demo.printed()))
-    found = [(signal["task"], signal["term"], signal["kind"]) for signal in demo.printed()]
-    assert {("phm", "flu", "rise"), ("crisis", "earthquake", "burst")} <= set(found)
+    expected = {("flu", "rise", "US-CO"), ("earthquake", "burst", "US-NV"), ("lisinopril", "pair", None)}
+    demo.wait_for(
+        lambda: expected <= {(each["term"], each["kind"], each.get("region")) for each in demo.printed()}
+    )
     assert demo.get("/readyz")[0] == 200
     assert list(scratch.glob("monitor-demo-*"))
     demo.stop()
