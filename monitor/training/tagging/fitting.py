@@ -26,7 +26,8 @@ CHUNK = 256
 _RARE = {**dict.fromkeys(HARMS, "count"), "blamed": "drugs"}
 _RARE_WEIGHT = 3
 # A post is also studied in lower case and as a headline, which leaves its vectors as they are.
-_CASES: dict[Callable[[str], str], float] = {str: 0.68, str.lower: 0.25, str.capitalize: 0.07}
+_CASES: Sequence[Callable[[str], str]] = (str, str.lower, str.capitalize)
+_CASE_SHARES = (0.68, 0.25, 0.07)
 _WITHOUT_GAZETTEER, _WITHOUT_VECTOR = 0.1, 0.06
 
 
@@ -98,7 +99,7 @@ def _batches(lessons: Sequence[Lesson], random: Random) -> list[list[Lesson]]:
 
 def _varied(batch: Sequence[Lesson], random: Random) -> tuple[Tensor, Tensor, Tensor]:
     """Vectors, clues and targets. Some posts lose the gazetteer, which lacks many a village."""
-    clues = [random.choices(each.clues, list(_CASES.values()))[0].copy() for each in batch]
+    clues = [random.choices(each.clues, _CASE_SHARES)[0].copy() for each in batch]
     for own in clues:
         own[:, GAZETTEER_COLUMNS] &= random.random() > _WITHOUT_GAZETTEER
     vectors, targets = [each.vectors for each in batch], [each.targets for each in batch]
