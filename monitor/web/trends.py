@@ -87,8 +87,9 @@ class Charts:
         asked = ask.task, ask.term, *self._atlas.period(ask.start, ask.end, ask.seconds)
         return self._atlas.areas(*asked) | {"disasters": self._atlas.disasters(*asked)}
 
-    def reactions(self, ask: ReactionsAsk) -> Json:
-        return self._reactions.table(ask.task, None if ask.products is None else split_products(ask.products))
+    def reactions(self, ask: ReactionsAsk, limit: int = 200) -> Json:
+        products = None if ask.products is None else split_products(ask.products)
+        return self._reactions.table(ask.task, products, limit)
 
 
 def _without_examples(signals: list[Json]) -> list[Json]:
