@@ -16,7 +16,7 @@ from monitor.signals.disasters import Disasters
 from monitor.signals.history import DAY, Floats, History
 from monitor.signals.statistics.baseline import RECENT_DAYS, Stream, fit
 from monitor.signals.statistics.rises import Rises
-from monitor.signals.view import Json, View, counted, rounded
+from monitor.signals.view import SMALLEST_SHOWN, Json, View, counted, rounded
 
 MAX_DAYS = 92
 # Up to this long a period is counted report by report, and a longer one by whole days.
@@ -70,7 +70,9 @@ class Atlas(View):
         ]
         placed = sum(count for area, count in reports.items() if area != WORLD and not area & REGIONS)
         rows.sort(key=lambda row: (-(row["reports"] or 0), row["place"]))
-        return {"start": start, "end": end, "reports": reports[WORLD], "placed": placed, "areas": rows}
+        return {"start": start, "end": end, "reports": reports[WORLD], "areas": rows} | counted(
+            placed, hide, "placed"
+        )
 
     def disasters(
         self,
@@ -94,12 +96,15 @@ class Atlas(View):
             for name, term, reports, private, blob in rows:
                 series = {"day": datetime.fromtimestamp(day * DAY, UTC).date(), "task": name, "term": term}
                 yield series | {"country": None, "region": None, "reports": reports}
+                hide = self._mailed or private
+                if hide and reports < SMALLEST_SHOWN:  # The total would give its areas' counts away.
+                    continue
                 for area, count, _ in reading.area_counts(blob or b"")[1:].tolist():
                     where = {
                         "country": area_code(area & ~REGIONS),
                         "region": area_code(area) if area & REGIONS else None,
                     }
-                    yield series | where | counted(count, self._mailed or private)
+                    yield series | where | counted(count, hide)
 
     def period(
         self, start: float | None, end: float | None, seconds: float = RECENT_DAYS * DAY

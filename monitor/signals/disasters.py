@@ -101,12 +101,15 @@ class Disasters:
         )
         ids = [alert for (alert,) in rows]
         stored = {each.alert["id"]: each.alert for each in self._alerts.by_ids(ids)}
-        latest: dict[str, Json] = {}
-        for alert in (stored[each] for each in ids if each in stored):
+        # A number is dated by its first post, so that an old headline pasted later does not bring it back.
+        told: dict[tuple[str, int], Json] = {}
+        for alert in (stored[each] for each in reversed(ids) if each in stored):
             post, tolls = alert["post"], [fact for fact in alert.get("facts", ()) if fact["kind"] == "toll"]
-            source = {name: post[name] for name in ("source", "url") if name in post}
-            for toll in sorted(tolls, key=lambda toll: -toll["count"]):
-                said = {"of": toll["of"], "count": toll["count"], "text": f"{toll['count']:,} {toll['of']}"}
-                at = post.get("created_at", alert["detected_at"])
-                latest.setdefault(toll["of"], said | {"at": at, "alert": alert["id"]} | source)
+            source = {"at": post.get("created_at", alert["detected_at"]), "alert": alert["id"]}
+            source |= {name: post[name] for name in ("source", "url") if name in post}
+            for harm, count in sorted((toll["of"], toll["count"]) for toll in tolls):
+                told.setdefault(
+                    (harm, count), {"of": harm, "count": count, "text": f"{count:,} {harm}"} | source
+                )
+        latest = {harm: toll for (harm, _), toll in told.items()}
         return [latest[harm] for harm in sorted(latest)]

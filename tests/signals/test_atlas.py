@@ -130,7 +130,8 @@ def test_aggregate_mode_hides_small_counts_of_an_area_and_not_the_worlds(run):
     run(in_order(days(1, source="x") + spread(0, 2, "I have the flu ~GB", source="x")))
     assert by_place(run.atlas.areas(), "reports", "hidden") == {"GB": (None, True)}
     assert run.trends.trend("phm", "flu", 1, place="GB")["points"][0]["hidden"]
-    assert [row["reports"] for row in run.atlas.daily_counts()] == [3, None]
+    assert [row["reports"] for row in run.atlas.daily_counts()] == [3]
+    assert run.atlas.areas()["placed"] is None
 
 
 def test_an_earthquake_is_found_by_located_mentions_and_has_the_latest_toll(run):
@@ -145,6 +146,8 @@ def test_an_earthquake_is_found_by_located_mentions_and_has_the_latest_toll(run)
         return [(toll["text"], toll["at"]) for toll in disaster["toll"]]
 
     assert tolls() == [("4 dead", "2025-03-03T12:28:48Z"), ("15 injured", "2025-03-03T12:14:24Z")]
+    run([post(0.54, "earthquake @US 2 dead")])
+    assert tolls()[0][0] == "4 dead"
     run([Deletion(latest.id, source="test")])
     assert tolls()[0] == ("2 dead", "2025-03-03T12:14:24Z")
 
