@@ -1,5 +1,6 @@
 """The figures behind the chart, the map and the drugs' pairs, as tables to save. All of it blocks."""
 
+import sys
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Literal
@@ -49,7 +50,8 @@ class Figures:
         )
 
     def reactions(self, ask: ReactionsTable) -> web.Response:
-        pairs = self._charts.reactions(ask)["pairs"]
+        """Every pair, though the page lists only the first."""
+        pairs = self._charts.reactions(ask, limit=sys.maxsize)["pairs"]
         return _table(
             ask, "task drug reaction reports authors expected prr low high stands_out hidden", pairs
         )

@@ -33,7 +33,7 @@ function scope({ watchlist, unknown, pairs, total }) {
     watchlist.length > 0 && el("p.watchlist", "Watching ", watchlist.map((name) => el("bdi.chip", name)), el("a", { href: changed({ products: null, all: 1 }) }, "Show all drugs")),
     here().all && el("p.watchlist", "Showing all drugs.", el("a", { href: changed({ all: null }) }, "Back to the watchlist")),
     unknown.length > 0 && el("p.problem", `No medicine is known as ${either(unknown)}.`),
-    total > pairs && el("p.footnote", `These are the first ${pairs} of ${number(total)} pairs. Name products to see the others.`),
+    total > pairs && el("p.footnote", `These are the first ${pairs} of ${number(total)} pairs. Name products to see the others, or export them all.`),
   ];
 }
 
