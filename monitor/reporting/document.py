@@ -58,7 +58,8 @@ def _facts(alert: Alert, quotes: bool) -> list[str]:
     others = [
         fact for fact in alert.get("facts", ()) if fact["kind"] != "toll" and (quotes or "term" in fact)
     ]
-    return [*terms_of(alert)[:1], *describe_facts({"evidence": alert["evidence"], "facts": others})[:4]]
+    described = describe_facts({"evidence": alert["evidence"], "facts": others})
+    return list(dict.fromkeys([*terms_of(alert)[:1], *described[:4]]))
 
 
 def _posted_at(alert: Alert) -> float:

@@ -12,7 +12,11 @@ from tests.release.surface import PARTS
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 @pytest.mark.parametrize("part", PARTS)
 def test_nothing_is_taken_from_the_surface(release, part):
-    assert broken(promised(release, "surface")[part], PARTS[part]()) == []
+    then, now = promised(release, "surface")[part], PARTS[part]()
+    for name in then.keys() & now.keys() if part == "commands" else ():
+        # A flag may become optional, but never required.
+        assert set(now[name]["required_flags"]) <= set(then[name].pop("required_flags")), name
+    assert broken(then, now) == []
 
 
 def test_the_first_release_is_among_those_tested():

@@ -60,7 +60,7 @@ def test_copies_are_one_story_with_their_latest_toll(report):
 
 def test_a_small_count_of_a_place_is_hidden(report):
     assert "Vermont under 5" in report()
-    assert "Illness under 5 under 5 the day before" in report("--place", "vermont")
+    assert "Illness under 5 reports; under 5 the day before" in report("--place", "vermont")
 
 
 def test_the_file_loads_nothing_and_a_post_stays_text(report):
