@@ -23,7 +23,7 @@ HARMS: tuple[Harm, ...] = get_args(Harm)
 TAGS = ("place", "symptom", "reaction", *HARMS, "blamed", "first")
 # The probability from which a word has a tag.
 CUTS = dict.fromkeys(TAGS, 0.5) | {"place": 0.65, "reaction": 0.3}
-# A reaction with no known term needs one word as sure as this.
+# A reaction with no known term needs a blamed medicine, and one word as sure as this.
 WITHOUT_A_TERM = 0.6
 # A medicine may be the one blamed if its probability is at least this share of the likeliest one's.
 NEAR_BEST = 0.6
@@ -108,7 +108,7 @@ class Tagged:
         drugs = self._blamed_drugs()
         for run in self._runs(tagged, first):
             for span, term in _listed(run, spelled, respell=True):
-                if term or self._of("reaction")[span].max() >= WITHOUT_A_TERM:
+                if term or (drugs and self._of("reaction")[span].max() >= WITHOUT_A_TERM):
                     yield Fact("reaction", *self._stretch(span), term=term, drug=_cause(span, drugs, spelled))
 
     def _blamed_drugs(self) -> list[_Named]:

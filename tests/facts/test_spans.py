@@ -69,6 +69,7 @@ def test_a_symptom_has_a_term_of_the_list_and_its_syndromes():
         ),
         ("my [meds|blamed] ([aleve|blamed]) make me a [houseplant|reaction]", [(None, "naproxen")]),
         ("my [meds|blamed] make me [dizzy|reaction], aleve or not", [("dizziness", None)]),
+        ("he caught [swine|reaction] flu", []),
     ],
 )
 def test_a_reaction_has_its_term_and_the_drug_that_is_blamed_for_it(line, pairs):

@@ -15,7 +15,7 @@ from monitor.detection.extraction import Worded, read_words
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.token_vectors import TokenVectors
 from monitor.facts.clues import CLUES, GAZETTEER_COLUMNS, find_clues, words_of
-from monitor.facts.spans import HARMS, TAGS
+from monitor.facts.spans import TAGS
 from monitor.facts.tagger import Tagger, read_layers
 from monitor.progress import progress
 from monitor.training.tagging.marks import Marked
@@ -23,7 +23,7 @@ from monitor.training.tagging.marks import Marked
 EPOCHS, BATCH, RATE = 8, 48, 2e-3
 CHUNK = 256
 # Only counts can be tolls, and only medicines blamed. Such words are few, so each weighs more.
-_RARE = {**dict.fromkeys(HARMS, "count"), "blamed": "drugs"}
+_RARE: dict[str, str] = {"dead": "count", "injured": "count", "missing": "count", "blamed": "drugs"}
 _RARE_WEIGHT = 3
 # A post is also studied in lower case and as a headline, which leaves its vectors as they are.
 _CASES: Sequence[Callable[[str], str]] = (str, str.lower, str.capitalize)
