@@ -10,13 +10,13 @@ from typing import NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.concepts.lexicon import syndromes_of
+from monitor.concepts.lexicon import syndromes_of, word_classes
 from monitor.concepts.mention import Mention
 from monitor.facts.clues import words_of
 from monitor.facts.fact import Fact, Harm
 from monitor.facts.numbers import find_counts
 from monitor.facts.terms import is_symptom, term_of
-from monitor.facts.words import MARKUP
+from monitor.facts.words import MARKUP, WORD
 
 HARMS: tuple[Harm, ...] = get_args(Harm)
 # `blamed` is for a medicine. `first` parts two spans that touch, as in "#Athens #Greece".
@@ -52,7 +52,9 @@ class Tagged:
     def facts(self) -> list[Fact]:
         """In the order of the text. Places are not yet resolved."""
         spelled = [(word.term or "").lower() for word in self.words]
-        facts = [Fact("place", *self._stretch(span)) for span in self._spans("place")]
+        facts = [
+            Fact("place", *self._stretch(span)) for span in self._spans("place") if not self._is_surname(span)
+        ]
         facts += [*self._symptoms(spelled), *self._reactions(spelled), *self._tolls(spelled)]
         return sorted(facts, key=lambda fact: fact.start)
 
@@ -83,6 +85,14 @@ class Tagged:
         for run in runs:
             if kept := [at for at in run if not _LOOSE_END.fullmatch(self.words[at].term or "")]:
                 yield slice(kept[0], kept[-1] + 1)
+
+    def _is_surname(self, span: slice) -> bool:
+        if not span.start or span.stop > span.start + 1:
+            return False
+        before, word = self.words[span.start - 1 : span.stop]
+        name = before.term or ""
+        is_first_name = name.istitle() and name.lower() in word_classes("names")["name"]
+        return is_first_name and before.concept == word.concept == WORD
 
     def _named(self, concept: str) -> list[_Named]:
         own = (each for each in self.keywords if each.concept == concept)
@@ -123,7 +133,8 @@ class Tagged:
         columns = [TAGS.index(harm) for harm in HARMS]
         for first, last, count in find_counts(spelled):
             chances = self.chances[first:last, columns].mean(0)
-            if count and chances.max() >= CUTS[of := HARMS[chances.argmax()]]:
+            is_age = [*spelled[first - 1 : first], *spelled[last : last + 1]] == [",", ","]
+            if count and not is_age and chances.max() >= CUTS[of := HARMS[chances.argmax()]]:
                 yield Fact("toll", *self._stretch(slice(first, last)), count=count, of=of)
 
 

@@ -29,7 +29,7 @@ _IRREGULAR |= {"slept": "sleep", "fell": "fal", "ate": "eat"}
 # Without their endings these would mean something else.
 _IRREGULAR |= {word: word for word in ("drugged", "sores", "stooling", "tears", "aids", "stoned", "spotting")}
 # These stand in many wordings, and give way to any other that is as long.
-_VAGUE = ("pain", "feeling ill")
+_VAGUE = ("pain", "feeling ill", "itching")
 _SHORTEST_MISSPELLED = 6
 
 
@@ -63,7 +63,9 @@ def term_of(words: Sequence[str], *, respell: bool = True) -> str | None:
     >>> term_of(["couldn't", "sleep", "a", "wink"]), term_of(["hair", "started", "falling", "out"])
     ('insomnia', 'hair loss')
     """
-    stems = list(_stems(words))
+    plain = _words(words)
+    phrases = (" ".join(plain[at : at + size]) for size in (2, 3, 4) for at in range(len(plain) - size + 1))
+    stems = [*_stems(words), *phrases]
     return _best(stems) or (_best(list(map(_respelled, stems))) if respell else None)
 
 
@@ -80,28 +82,32 @@ def _keywords() -> tuple[Keyword, ...]:
 
 @cache
 def _forms() -> dict[str, list[_Form]]:
-    """Every wording, under each of its stems. Its small words count only where it has one other."""
+    """Every wording, under each of its stems. Its small words may be absent."""
     forms: dict[str, list[_Form]] = {}
     for keyword in _keywords():
         for wording in (keyword.term, *keyword.forms):
             stems = frozenset(_stems([wording]))
             main = stems - _SMALL_WORDS
+            if len(main) == 1 < len(stems):  # An idiom: "the runs" is not "the third night running".
+                main = frozenset([" ".join(_words([wording]))])
             for stem in main:
-                forms.setdefault(stem, []).append(
-                    _Form(main if len(main) > 1 else stems, len(main), keyword.term)
-                )
+                forms.setdefault(stem, []).append(_Form(main, len(main), keyword.term))
     return forms
 
 
+def _words(words: Iterable[str]) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("['’]s\\b|['’]", "", " ".join(words)))
+
+
 def _stems(words: Iterable[str]) -> Iterator[str]:
-    for word in re.findall(r"[^\W_]+", re.sub("['’]s\\b|['’]", "", " ".join(words))):
+    for word in _words(words):
         stem = _IRREGULAR.get(word) or re.sub(r"([^eo])\1+", r"\1", _ENDING.sub("", _Y.sub("y", word)))
         yield "not" if _DENIALS.fullmatch(word) else stem
 
 
 @lru_cache(10_000)
 def _respelled(stem: str) -> str:
-    if stem in _forms() or len(stem) < _SHORTEST_MISSPELLED:
+    if stem in _forms() or " " in stem or len(stem) < _SHORTEST_MISSPELLED:
         return stem
-    alike = [known for known in _forms() if known[0] == stem[0]]
+    alike = [known for known in _forms() if known[0] == stem[0] and " " not in known]
     return next(iter(get_close_matches(stem, alike, 1, 0.84)), stem)

@@ -34,6 +34,10 @@ def test_places_that_touch_stay_apart_and_lose_their_signs_and_handles():
     assert facts(line, "text") == [("Athens",), ("Greece",), ("New York",), ("Lima",)]
 
 
+def test_a_surname_is_no_place_and_an_age_no_toll():
+    assert facts("Anna [Leeds|place], [68|missing], missing in [York|place]", "text") == [("York",)]
+
+
 def test_a_toll_is_a_whole_count_of_at_least_one():
     line = "[7.8|dead] quake: [twenty-five|dead] dead, [1,200|injured] hurt, [0|missing] missing, 40 homes"
     assert facts(line, "text", "count", "of") == [("twenty-five", 25, "dead"), ("1,200", 1200, "injured")]

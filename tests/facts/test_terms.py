@@ -17,6 +17,9 @@ from monitor.facts.vocabulary import read_vocabulary
         ("felt like death", "feeling ill"),
         ("nauseaous", "nausea"),
         ("pancreatitis", "pancreatitis"),
+        ("got the runs", "diarrhea"),
+        ("the third night running", None),
+        ("can't finish breakfast", None),
         ("a houseplant", None),
     ],
 )
