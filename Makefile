@@ -33,7 +33,7 @@ lint: $(INSTALLED)
 
 # The page's JavaScript and CSS. Biome is on conda-forge and npm.
 lint-page:
-	biome lint --error-on-warnings
+	biome ci --error-on-warnings
 
 # Fails where `make test` would skip for a missing tool; docs/deploy.md lists them.
 lint-deploy: $(INSTALLED)

@@ -52,7 +52,11 @@ class Grams:
         self._size = BUCKETS * MOST_CLASSES // max(classes - 1, MOST_CLASSES)
         buckets, shares = zip(*(hashed(text, self._size) for text in texts), strict=True)
         lengths = list(map(len, buckets))
-        parts = np.repeat(np.array(shares, np.float32), lengths), np.concatenate(buckets), np.cumsum([0, *lengths])
+        parts = (
+            np.repeat(np.array(shares, np.float32), lengths),
+            np.concatenate(buckets),
+            np.cumsum([0, *lengths]),
+        )
         counts = sparse.csr_array(parts, (len(texts), self._size))
         counts.sum_duplicates()
         posts = np.bincount(counts.indices, minlength=self._size)

@@ -99,7 +99,8 @@ class Exam:
         """The labels on which these can be compared: the fair ones, if there are enough."""
         answered = self.answered(*papers)
         enough = self.rarer_side(answered & self.fair) >= ENOUGH_FAIR
-        return np.logical_and(answered, self.fair if enough else self.unbiased)
+        telling: Mask = answered & (self.fair if enough else self.unbiased)
+        return telling
 
     def rarer_side(self, chosen: Mask) -> int:
         return rarer_side(self.classes[chosen], self.negative)

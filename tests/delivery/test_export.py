@@ -33,7 +33,8 @@ def table(content, form):
 
 def written(form, rows):
     count = tables.write_table(file := io.BytesIO(), form, ["text", "lon"], rows)
-    assert len(found := table(file.getvalue(), form)) == count
+    found = table(file.getvalue(), form)
+    assert len(found) == count
     return found
 
 

@@ -3,14 +3,27 @@
 import { button, el, fill, svg } from "./dom.js";
 
 // The lowest ratio of each shade.
-const SHADES = [[4, "far", "4× or more"], [2, "high", "2–4×"], [1.4, "raised", "1.4–2×"], [0.7, "usual", "As expected"], [0, "low", "Fewer"]];
+const SHADES = [
+  [4, "far", "4× or more"],
+  [2, "high", "2–4×"],
+  [1.4, "raised", "1.4–2×"],
+  [0.7, "usual", "As expected"],
+  [0, "low", "Fewer"],
+];
 const ZOOMS = [1, 2, 4, 8];
 
 export const shadeOf = ({ ratio }) => (ratio === null ? "unrated" : SHADES.find(([lowest]) => ratio >= lowest)[1]);
 
-export const mapKey = () => el("p.chart-key",
-  [...SHADES.toReversed(), [0, "unrated", "Not compared"], [0, "signalled", "Signal"], [0, "disaster", "Disaster"]]
-    .map(([, shade, name]) => el("span", el(`i.shade.${shade}`), name)));
+export const mapKey = () =>
+  el(
+    "p.chart-key",
+    [
+      ...SHADES.toReversed(),
+      [0, "unrated", "Not compared"],
+      [0, "signalled", "Signal"],
+      [0, "disaster", "Disaster"],
+    ].map(([, shade, name]) => el("span", el(`i.shade.${shade}`), name)),
+  );
 
 /** As `Outlines.point` does in Python. */
 function project(panels, { lat, lon }) {
@@ -36,12 +49,22 @@ function moveByKey(event, marks) {
 function zoomButtons(frame, drawing) {
   let level = 0;
   const zoom = (by) => () => {
-    const middle = [(frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth, (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight];
+    const middle = [
+      (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth,
+      (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight,
+    ];
     level = Math.min(Math.max(level + by, 0), ZOOMS.length - 1);
     drawing.style.setProperty("--zoom", ZOOMS[level]);
-    frame.scrollTo(middle[0] * frame.scrollWidth - frame.clientWidth / 2, middle[1] * frame.scrollHeight - frame.clientHeight / 2);
+    frame.scrollTo(
+      middle[0] * frame.scrollWidth - frame.clientWidth / 2,
+      middle[1] * frame.scrollHeight - frame.clientHeight / 2,
+    );
   };
-  return el("div.zoom", button("+", zoom(1), { "aria-label": "Zoom in" }), button("−", zoom(-1), { "aria-label": "Zoom out" }));
+  return el(
+    "div.zoom",
+    button("+", zoom(1), { "aria-label": "Zoom in" }),
+    button("−", zoom(-1), { "aria-label": "Zoom out" }),
+  );
 }
 
 /**
@@ -52,12 +75,32 @@ export function map(outlines, name, { choose, hover }) {
   const { width, height, panels, shapes, dots, names } = outlines;
   const [layer, top] = [svg("g.marks-layer"), svg("g.outlines", { "aria-hidden": "true" })];
   const points = svg("g");
-  const drawing = svg("svg.map", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": name, onpointerleave: () => hover(null), onfocusout: () => hover(null) },
-    svg("g", { "aria-hidden": "true" },
-      panels.slice(1).map(({ box: [x, y, right, bottom] }) => svg("rect.inset", { x: x + 4, y, width: right - x - 8, height: bottom - y - 4, rx: 10 })),
+  const drawing = svg(
+    "svg.map",
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      role: "group",
+      "aria-label": name,
+      onpointerleave: () => hover(null),
+      onfocusout: () => hover(null),
+    },
+    svg(
+      "g",
+      { "aria-hidden": "true" },
+      panels
+        .slice(1)
+        .map(({ box: [x, y, right, bottom] }) =>
+          svg("rect.inset", { x: x + 4, y, width: right - x - 8, height: bottom - y - 4, rx: 10 }),
+        ),
       svg("path.land", { d: outlines.land }),
-      Object.entries(shapes).map(([code, d]) => svg("path.land", { d, onpointerenter: () => hover(`${names[code]}: no reports`) }))),
-    layer, top, points);
+      Object.entries(shapes).map(([code, d]) =>
+        svg("path.land", { d, onpointerenter: () => hover(`${names[code]}: no reports`) }),
+      ),
+    ),
+    layer,
+    top,
+    points,
+  );
   const frame = el("div.map-frame", drawing);
   frame.style.aspectRatio = `${width} / ${height}`;
   let [nodes, latest, stop] = [new Map(), new Map()];
@@ -73,8 +116,12 @@ export function map(outlines, name, { choose, hover }) {
       tell();
       makeStop(key);
     };
-    return svg("g", { role: "button", onclick: () => choose(latest.get(key)), onpointerenter: tell, onfocusin: onfocus },
-      shapes[code] && svg("path.shape", { d: shapes[code] }), spot && dot(spot));
+    return svg(
+      "g",
+      { role: "button", onclick: () => choose(latest.get(key)), onpointerenter: tell, onfocusin: onfocus },
+      shapes[code] && svg("path.shape", { d: shapes[code] }),
+      spot && dot(spot),
+    );
   }
 
   function makeStop(key) {
@@ -90,13 +137,23 @@ export function map(outlines, name, { choose, hover }) {
     for (const [key, node] of before) if (!nodes.has(key)) node.remove();
     for (const [key, node] of nodes) {
       const { code, shade, label } = latest.get(key);
-      node.setAttribute("class", `mark shade ${shade ?? "disaster"}${code && dots[code] && latest.get(key).signalled ? " signalled" : ""}`);
+      node.setAttribute(
+        "class",
+        `mark shade ${shade ?? "disaster"}${code && dots[code] && latest.get(key).signalled ? " signalled" : ""}`,
+      );
       node.setAttribute("aria-label", label);
       node.setAttribute("aria-pressed", key === chosen);
       if (!node.parentNode) (code && !dots[code] ? layer : points).append(node);
     }
-    const outline = (kind) => ({ code }) => shapes[code] && svg(`path.${kind}`, { d: shapes[code] });
-    fill(top, marks.filter((mark) => mark.signalled).map(outline("signalled")), marks.filter((mark) => mark.key === chosen).map(outline("chosen")));
+    const outline =
+      (kind) =>
+      ({ code }) =>
+        shapes[code] && svg(`path.${kind}`, { d: shapes[code] });
+    fill(
+      top,
+      marks.filter((mark) => mark.signalled).map(outline("signalled")),
+      marks.filter((mark) => mark.key === chosen).map(outline("chosen")),
+    );
     makeStop([stop, chosen].find((key) => nodes.has(key)) ?? nodes.keys().next().value);
   }
 

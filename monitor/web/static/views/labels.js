@@ -1,9 +1,9 @@
 // A task's labels, to search and correct.
 
+import { chosenTask, here, link, remember } from "../address.js";
 import { get, poll } from "../api.js";
 import { button, el, empty, field, hints, loading, painter, shortcuts, toast } from "../dom.js";
 import { count, number } from "../format.js";
-import { chosenTask, here, link, remember } from "../address.js";
 import { aggregateNote, postText } from "../post.js";
 import { className, once, teachingHeading } from "./teaching.js";
 import { give, remove, takeBack, watchUnsaved } from "./unsaved.js";
@@ -13,10 +13,19 @@ const ORIGINS = { file: "From a file", correction: "A correction" };
 
 export function labels(tasks, signal) {
   const task = chosenTask(tasks);
-  const top = teachingHeading("What the model has been taught. A wrong label does harm, so correct it here.", tasks, task);
+  const top = teachingHeading(
+    "What the model has been taught. A wrong label does harm, so correct it here.",
+    tasks,
+    task,
+  );
   if (task.aggregate) return [top, aggregateNote([task]), empty("No labels", "This task keeps no posts.")];
 
-  const filter = { words: here().words ?? "", label: here().label ?? "", doubted: here().doubted ? "true" : "", start: 0 };
+  const filter = {
+    words: here().words ?? "",
+    label: here().label ?? "",
+    doubted: here().doubted ? "true" : "",
+    start: 0,
+  };
   // Each change of this sitting, as the function that undoes it.
   const undoings = [];
   let turn = 0;
@@ -56,39 +65,96 @@ export function labels(tasks, signal) {
     undoing.hidden = !undoings.length;
   }
 
-  const row = ({ message, doubted }) => el("li.label",
-    el("div",
-      el("p.meta", doubted && el("span.badge.hot", "Doubted"), el("span", ORIGINS[message.origin] ?? "From Review"), message.checked && el("span", "checked")),
-      postText(message.post.text)),
-    el("div.classes", { role: "group", "aria-label": "Its label" },
-      task.classes.map((label) => button(className(task, label), once(() => correct(message, label)), { "aria-pressed": String(label === message.label), "data-key": `${message.post.id} ${label}` })),
-      button("Remove", once(() => drop(message)), { class: "quiet" })),
-  );
+  const row = ({ message, doubted }) =>
+    el(
+      "li.label",
+      el(
+        "div",
+        el(
+          "p.meta",
+          doubted && el("span.badge.hot", "Doubted"),
+          el("span", ORIGINS[message.origin] ?? "From Review"),
+          message.checked && el("span", "checked"),
+        ),
+        postText(message.post.text),
+      ),
+      el(
+        "div.classes",
+        { role: "group", "aria-label": "Its label" },
+        task.classes.map((label) =>
+          button(
+            className(task, label),
+            once(() => correct(message, label)),
+            { "aria-pressed": String(label === message.label), "data-key": `${message.post.id} ${label}` },
+          ),
+        ),
+        button(
+          "Remove",
+          once(() => drop(message)),
+          { class: "quiet" },
+        ),
+      ),
+    );
 
-  const turnPage = (text, start) => button(text, () => narrow({ start }).then(() => scrollTo(0, 0)), { "data-key": text });
+  const turnPage = (text, start) =>
+    button(text, () => narrow({ start }).then(() => scrollTo(0, 0)), { "data-key": text });
   const body = el("div.labels", loading());
   const paint = painter(body, ({ labels: all, found, doubted, unread: left, shown, start }) => [
-    el("p.muted", { role: "status" },
+    el(
+      "p.muted",
+      { role: "status" },
       found === all ? count(all, "label") : `${number(found)} of ${count(all, "label")}`,
       `. The model strongly doubts ${doubted ? number(doubted) : "none"}${left ? `, and has ${number(left)} still to read` : ""}.`,
-      doubted > 0 && " Choose the right answer, even if it is the same, and the doubt is settled."),
+      doubted > 0 && " Choose the right answer, even if it is the same, and the doubt is settled.",
+    ),
     shown.length
       ? el("ol.card.rows", shown.map(row))
-      : empty(all ? "No label matches" : "No labels yet", !all && ["Give some in ", el("a", { href: link("review", { task: task.name }) }, "Review"), "."]),
-    el("div.actions", start > 0 && turnPage("Newer", start - PAGE), start + PAGE < found && turnPage("Older", start + PAGE)),
+      : empty(
+          all ? "No label matches" : "No labels yet",
+          !all && ["Give some in ", el("a", { href: link("review", { task: task.name }) }, "Review"), "."],
+        ),
+    el(
+      "div.actions",
+      start > 0 && turnPage("Newer", start - PAGE),
+      start + PAGE < found && turnPage("Older", start + PAGE),
+    ),
   ]);
 
-  const search = el("input", { type: "search", maxlength: 200, value: filter.words, oninput: () => narrow({ words: search.value }) });
-  const classes = el("select", { onchange: () => narrow({ label: classes.value }) },
+  const search = el("input", {
+    type: "search",
+    maxlength: 200,
+    value: filter.words,
+    oninput: () => narrow({ words: search.value }),
+  });
+  const classes = el(
+    "select",
+    { onchange: () => narrow({ label: classes.value }) },
     el("option", { value: "" }, "Any"),
-    task.classes.map((label) => el("option", { value: label, selected: label === filter.label }, className(task, label))));
-  const onlyDoubted = el("input", { type: "checkbox", checked: Boolean(filter.doubted), onchange: () => narrow({ doubted: onlyDoubted.checked ? "true" : "" }) });
-  const undoing = button("Undo the last change", once(undo), { class: "quiet", hidden: true, "aria-keyshortcuts": "U" });
+    task.classes.map((label) =>
+      el("option", { value: label, selected: label === filter.label }, className(task, label)),
+    ),
+  );
+  const onlyDoubted = el("input", {
+    type: "checkbox",
+    checked: Boolean(filter.doubted),
+    onchange: () => narrow({ doubted: onlyDoubted.checked ? "true" : "" }),
+  });
+  const undoing = button("Undo the last change", once(undo), {
+    class: "quiet",
+    hidden: true,
+    "aria-keyshortcuts": "U",
+  });
   shortcuts({ "/": () => search.focus(), u: once(undo) }, signal);
 
   return [
     top,
-    el("div.label-filters", field("Words", search), field("Label", classes), el("label.check", onlyDoubted, "Only doubted"), undoing),
+    el(
+      "div.label-filters",
+      field("Words", search),
+      field("Label", classes),
+      el("label.check", onlyDoubted, "Only doubted"),
+      undoing,
+    ),
     // The list holds still once the model has read it all, so that no row moves from under the pointer.
     poll(() => unread && load(), 500, signal),
     watchUnsaved((outcome) => outcome.body && reload(), signal),

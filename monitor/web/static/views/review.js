@@ -1,9 +1,9 @@
 // Labelling by keyboard. Scores are not shown, as they would sway the answer.
 
+import { chosenTask, link } from "../address.js";
 import { poll, send } from "../api.js";
 import { button, el, empty, fill, hints, painter, shortcuts, toast } from "../dom.js";
 import { capital, number, words } from "../format.js";
-import { chosenTask, link } from "../address.js";
 import { aggregateNote, legend, postText } from "../post.js";
 import { className, facts, once, teachingHeading } from "./teaching.js";
 import { give, isUnsaved, takeBack, watchUnsaved } from "./unsaved.js";
@@ -61,29 +61,62 @@ export function review(tasks, signal) {
 
   const choice = (key, text, act, kind) =>
     button([el("kbd", { "aria-hidden": "true" }, key), text], once(act), { class: kind, "aria-keyshortcuts": key });
-  const choices = el("div.choices",
-    task.classes.map((label, index) => choice(String(index + 1), className(task, label), () => advance(label), "answer")),
+  const choices = el(
+    "div.choices",
+    task.classes.map((label, index) =>
+      choice(String(index + 1), className(task, label), () => advance(label), "answer"),
+    ),
     choice("S", "Skip", advance, "quiet"),
   );
   const undoing = choice("U", "Undo the last step", undo, "quiet");
-  const [stage, figures, rounds, recent] = [el("div.stage", { "aria-live": "polite" }), el("dl.facts"), el("span"), el("ol.answers")];
+  const [stage, figures, rounds, recent] = [
+    el("div.stage", { "aria-live": "polite" }),
+    el("dl.facts"),
+    el("span"),
+    el("ol.answers"),
+  ];
   const paintStage = painter(stage, ([offer, none]) => {
-    if (offer) return el("div", offer.was && el("p.note", `This post was labelled “${className(task, offer.was)}”, which the model strongly doubts. Your answer settles that.`), postText(offer.post.text, offer.evidence));
+    if (offer)
+      return el(
+        "div",
+        offer.was &&
+          el(
+            "p.note",
+            `This post was labelled “${className(task, offer.was)}”, which the model strongly doubts. Your answer settles that.`,
+          ),
+        postText(offer.post.text, offer.evidence),
+      );
     if (!none) return empty("Choosing posts…");
-    return empty("Nothing to review just now", "Posts gather here as they arrive. You can also mark ", el("a", { href: link("alerts", { task: task.name }) }, "alerts"), " wrong.");
+    return empty(
+      "Nothing to review just now",
+      "Posts gather here as they arrive. You can also mark ",
+      el("a", { href: link("alerts", { task: task.name }) }, "alerts"),
+      " wrong.",
+    );
   });
 
-  const stepRow = ({ offer, answer }) => el("li",
-    el("strong", answer ? className(task, answer.message.label) : "Skipped"),
-    isUnsaved(answer) && el("span.badge.hot", "Unsaved"),
-    el("p", { dir: "auto" }, offer.post.text));
+  const stepRow = ({ offer, answer }) =>
+    el(
+      "li",
+      el("strong", answer ? className(task, answer.message.label) : "Skipped"),
+      isUnsaved(answer) && el("span.badge.hot", "Unsaved"),
+      el("p", { dir: "auto" }, offer.post.text),
+    );
 
   function draw() {
     paintStage([queue[0], !queue.length && exhausted]);
     choices.hidden = !queue.length;
     undoing.hidden = !steps.length;
     const answered = steps.filter((step) => step.answer).length;
-    fill(figures, totals && facts([["Labels", number(totals.labels)], ["In the pool", number(totals.pool)], ["This sitting", number(answered)]]));
+    fill(
+      figures,
+      totals &&
+        facts([
+          ["Labels", number(totals.labels)],
+          ["In the pool", number(totals.pool)],
+          ["This sitting", number(answered)],
+        ]),
+    );
     fill(rounds, totals?.rounds);
     fill(recent, steps.slice(-5).reverse().map(stepRow));
   }
@@ -97,20 +130,44 @@ export function review(tasks, signal) {
 
   const keys = task.classes.slice(0, 9).map((label, index) => [index + 1, label]);
   if (task.classes.length === 2) keys.push(["y", task.classes[0]], ["n", task.classes[1]]);
-  shortcuts({ ...Object.fromEntries(keys.map(([key, label]) => [key, once(() => advance(label))])), s: once(advance), u: once(undo) }, signal);
+  shortcuts(
+    {
+      ...Object.fromEntries(keys.map(([key, label]) => [key, once(() => advance(label))])),
+      s: once(advance),
+      u: once(undo),
+    },
+    signal,
+  );
   draw();
   return [
     top,
     poll(refill, 1000, signal),
     unsaved,
-    el("div.with-side",
-      el("div",
-        el("section.card.question", el("h2", el("span", "Is this true of the post?"), task.description || capital(words(task.classes[0]))), stage, choices),
+    el(
+      "div.with-side",
+      el(
+        "div",
+        el(
+          "section.card.question",
+          el("h2", el("span", "Is this true of the post?"), task.description || capital(words(task.classes[0]))),
+          stage,
+          choices,
+        ),
         el("div.keys", legend(), task.classes.length === 2 && hints([["Y", "N"], "answer too"])),
       ),
-      el("aside.card.progress", figures,
-        el("p.muted", rounds, " ", el("a", { href: link("models", { task: task.name }) }, "Models"), " shows what labels have changed."),
-        recent, undoing),
+      el(
+        "aside.card.progress",
+        figures,
+        el(
+          "p.muted",
+          rounds,
+          " ",
+          el("a", { href: link("models", { task: task.name }) }, "Models"),
+          " shows what labels have changed.",
+        ),
+        recent,
+        undoing,
+      ),
     ),
   ];
 }

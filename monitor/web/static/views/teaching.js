@@ -1,8 +1,8 @@
 // What the views under Teach share: their heading and tabs, and the names of classes.
 
+import { here, link, taskPicker } from "../address.js";
 import { el, heading } from "../dom.js";
 import { capital, words } from "../format.js";
-import { here, link, taskPicker } from "../address.js";
 
 const TABS = { review: "Review", labels: "Labels", misses: "What are we missing?", models: "Models" };
 

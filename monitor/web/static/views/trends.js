@@ -22,11 +22,20 @@ export function trends(tasks, signal) {
   const show = Object.hasOwn(TABS, here().show) ? here().show : "series";
   const tab = ([name, each]) => {
     // The chart chooses a term by itself, so only the map's term is surely the user's choice.
-    const href = link("trends", { task, show: name !== "series" && name, place, ...(show === "map" && name === "series" && { of, term }) });
+    const href = link("trends", {
+      task,
+      show: name !== "series" && name,
+      place,
+      ...(show === "map" && name === "series" && { of, term }),
+    });
     return el("a", { href, "aria-current": name === show && "page", "data-key": `show ${name}` }, each.name);
   };
   return [
-    heading("Trends", "Reports against what is usual, each author once.", taskPicker(tasks, task ?? "", { all: true, keep: ["show", "place", "period"] })),
+    heading(
+      "Trends",
+      "Reports against what is usual, each author once.",
+      taskPicker(tasks, task ?? "", { all: true, keep: ["show", "place", "period"] }),
+    ),
     aggregateNote(tasks.filter((each) => !task || each.name === task))[0],
     signalStrip(task, signal),
     el("div.tabs", { role: "navigation", "aria-label": "Kinds of trend" }, Object.entries(TABS).map(tab)),

@@ -67,7 +67,9 @@ export const isUnsaved = (answer) => waiting.some((each) => each.body === answer
 export function watchUnsaved(watcher, signal) {
   const note = el("p.problem", { role: "alert" });
   const tell = () => {
-    const text = trouble && `Not saved yet: ${count(waiting.length, "change")}. ${trouble} Keep this tab open, and they are sent as soon as they can be.`;
+    const text =
+      trouble &&
+      `Not saved yet: ${count(waiting.length, "change")}. ${trouble} Keep this tab open, and they are sent as soon as they can be.`;
     if (text !== note.textContent) fill(note, text);
   };
   const both = (outcome) => {

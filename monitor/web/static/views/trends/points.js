@@ -6,16 +6,34 @@ const seconds = (signal) => Date.parse(signal.at) / 1000;
 export function chosenPoint({ points, signals }, { at, until }) {
   const holding = (time) => points.find(({ start, end }) => start <= time && time < end);
   const inside = points.filter(({ start, end }) => end > Number(at) && start < Number(until));
-  const burst = signals.find((each) => each.kind === "burst" && seconds(each) >= Number(at) && seconds(each) < Number(until));
+  const burst = signals.find(
+    (each) => each.kind === "burst" && seconds(each) >= Number(at) && seconds(each) < Number(until),
+  );
   const busiest = inside.reduce((best, point) => (point.count >= best.count ? point : best), inside[0]);
-  return (burst && holding(seconds(burst))) ?? busiest ?? holding(Number(at))
-    ?? (signals.length ? holding(seconds(signals.at(-1))) : null) ?? points.findLast((point) => point.count || point.hidden) ?? points.at(-1);
+  return (
+    (burst && holding(seconds(burst))) ??
+    busiest ??
+    holding(Number(at)) ??
+    (signals.length ? holding(seconds(signals.at(-1))) : null) ??
+    points.findLast((point) => point.count || point.hidden) ??
+    points.at(-1)
+  );
 }
 
 /** The changes to the address that show a point on another span. A chart whose point is recent goes on following the stream. */
 export function zoom(span, { start, end }) {
-  const [after, recent] = { minutes: [1800, 1800], hours: [0, 3600], days: [3 * 86_400, 14 * 86_400], weeks: [7 * 86_400, 42 * 86_400] }[span];
-  return { span, at: start, until: end, end: Date.now() / 1000 - start > recent && Date.now() / 1000 > end + after && end + after };
+  const [after, recent] = {
+    minutes: [1800, 1800],
+    hours: [0, 3600],
+    days: [3 * 86_400, 14 * 86_400],
+    weeks: [7 * 86_400, 42 * 86_400],
+  }[span];
+  return {
+    span,
+    at: start,
+    until: end,
+    end: Date.now() / 1000 - start > recent && Date.now() / 1000 > end + after && end + after,
+  };
 }
 
 /** Time before the first post is left out, as far as that leaves half of the span. */

@@ -13,29 +13,62 @@ const KEY = { bar: "Reports", over: "Above the limit", expected: "Expected", ban
 
 function noPosts(task, point) {
   if (point.hidden) return notStored(task);
-  if (point.count === null) return empty("No data", "The stream was not seen in this period, so it counts as missing, not as zero.");
-  return point.count ? notStored(task) : empty("No reports", "No post of this period was judged a report of this term.");
+  if (point.count === null)
+    return empty("No data", "The stream was not seen in this period, so it counts as missing, not as zero.");
+  return point.count
+    ? notStored(task)
+    : empty("No reports", "No post of this period was judged a report of this term.");
 }
 
 function termList(terms, task, chosen) {
-  const item = (each) => el("li", el("a", {
-    href: link("trends", { task, of: each.task, term: each.term, place: here().place }),
-    "aria-current": each.task === chosen.task && each.term === chosen.term && "true", "data-key": `term ${each.task} ${each.term}`,
-  },
-    el("span.term", el("bdi", each.term), !task && el("span.muted", taskName(each.task))),
-    each.signals > 0 && el("span.dot", { role: "img", "aria-label": count(each.signals, "signal"), title: count(each.signals, "signal") }),
-    el("span.tally", number(each.reports)),
-  ));
-  const group = (name, members) => members.length > 0 && [el("h2", name, el("span", "reports in 3 weeks")), el("ul", { "aria-label": name }, members.map(item))];
-  return [group("Terms", terms.filter((each) => !each.syndrome)), group("Syndromes", terms.filter((each) => each.syndrome))];
+  const item = (each) =>
+    el(
+      "li",
+      el(
+        "a",
+        {
+          href: link("trends", { task, of: each.task, term: each.term, place: here().place }),
+          "aria-current": each.task === chosen.task && each.term === chosen.term && "true",
+          "data-key": `term ${each.task} ${each.term}`,
+        },
+        el("span.term", el("bdi", each.term), !task && el("span.muted", taskName(each.task))),
+        each.signals > 0 &&
+          el("span.dot", {
+            role: "img",
+            "aria-label": count(each.signals, "signal"),
+            title: count(each.signals, "signal"),
+          }),
+        el("span.tally", number(each.reports)),
+      ),
+    );
+  const group = (name, members) =>
+    members.length > 0 && [
+      el("h2", name, el("span", "reports in 3 weeks")),
+      el("ul", { "aria-label": name }, members.map(item)),
+    ];
+  return [
+    group(
+      "Terms",
+      terms.filter((each) => !each.syndrome),
+    ),
+    group(
+      "Syndromes",
+      terms.filter((each) => each.syndrome),
+    ),
+  ];
 }
 
 /** Each country that has reports, followed by its regions. */
 function placeOptions(areas, { place, place_name }) {
-  const countries = areas.filter((each) => each.place === each.country).sort((one, other) => one.name.localeCompare(other.name));
+  const countries = areas
+    .filter((each) => each.place === each.country)
+    .sort((one, other) => one.name.localeCompare(other.name));
   const options = countries.flatMap((country) => [
     [country.place, country.name],
-    ...areas.filter((each) => each.country === country.place && each !== country).map((each) => [each.place, `\u2003${each.name}`]).sort((one, other) => one[1].localeCompare(other[1])),
+    ...areas
+      .filter((each) => each.country === country.place && each !== country)
+      .map((each) => [each.place, `\u2003${each.name}`])
+      .sort((one, other) => one[1].localeCompare(other[1])),
   ]);
   const unlisted = place && !options.some(([code]) => code === place);
   return [["", "Everywhere"], ...(unlisted ? [[place, place_name]] : []), ...options];
@@ -43,26 +76,59 @@ function placeOptions(areas, { place, place_name }) {
 
 function notes({ status, history_days, needed_days, down_since }) {
   return [
-    down_since && el("p.problem", el("strong", "No posts are arriving. "), `The last came on ${moment(down_since * 1000)}. The time since then counts as missing, not as zero.`),
-    status === "too_little_history" && el("p.note", el("strong", "Too little history. "),
-      `A rise can be told after ${needed_days} days of counts, and there ${history_days === 1 ? "is" : "are"} ${history_days} so far. Bursts need only minutes.`),
+    down_since &&
+      el(
+        "p.problem",
+        el("strong", "No posts are arriving. "),
+        `The last came on ${moment(down_since * 1000)}. The time since then counts as missing, not as zero.`,
+      ),
+    status === "too_little_history" &&
+      el(
+        "p.note",
+        el("strong", "Too little history. "),
+        `A rise can be told after ${needed_days} days of counts, and there ${history_days === 1 ? "is" : "are"} ${history_days} so far. Bursts need only minutes.`,
+      ),
   ];
 }
 
 export function series(tasks, task, signal) {
   const span = Object.hasOwn(SPANS, here().span) ? here().span : "days";
-  const [list, title, where, spans, warnings, plot] = [el("div.terms"), el("h2"), el("div.place-field"), el("div.spans"), el("div"), el("div.plot")];
+  const [list, title, where, spans, warnings, plot] = [
+    el("div.terms"),
+    el("h2"),
+    el("div.place-field"),
+    el("div.spans"),
+    el("div"),
+    el("div.plot"),
+  ];
   const [readout, blank, posts] = [el("p.readout"), el("div", loading()), postsBehind(tasks, signal)];
   const asked = ({ of, term, place, end } = here()) => ({ task, of, term, place, span, end });
   const onMap = el("a", "Show on the map");
   const exports = exportButtons("trends", asked, () => `${data.trend.term} ${data.trend.place || "everywhere"}`);
-  const body = el("div.trends", { hidden: true },
+  const body = el(
+    "div.trends",
+    { hidden: true },
     el("aside.card", { "aria-label": "Terms" }, list),
-    el("div",
-      el("section.card.figure", el("header", title, where, spans), warnings, readout, plot,
-        el("div.keys", el("p.chart-key", Object.entries(KEY).map(([kind, name]) => el("span", el(`i.${kind}`), name))), hints([["←", "→"], "move"])),
-        span === "minutes" && el("p.footnote", "A burst is judged on a sliding window, so its reports may lie in two bars."),
-        el("div.actions", onMap, exports)),
+    el(
+      "div",
+      el(
+        "section.card.figure",
+        el("header", title, where, spans),
+        warnings,
+        readout,
+        plot,
+        el(
+          "div.keys",
+          el(
+            "p.chart-key",
+            Object.entries(KEY).map(([kind, name]) => el("span", el(`i.${kind}`), name)),
+          ),
+          hints([["←", "→"], "move"]),
+        ),
+        span === "minutes" &&
+          el("p.footnote", "A burst is judged on a sliding window, so its reports may lie in two bars."),
+        el("div.actions", onMap, exports),
+      ),
       posts.node,
     ),
   );
@@ -70,10 +136,17 @@ export function series(tasks, task, signal) {
 
   const inOrder = steady(list, (each) => `${each.task} ${each.term}`);
   const paintTerms = painter(list, ([terms, chosen]) => termList(terms, task, chosen));
-  const paintWhere = painter(where, ([options, place]) => choice("Place", options, place, (code) => go({ place: code })));
+  const paintWhere = painter(where, ([options, place]) =>
+    choice("Place", options, place, (code) => go({ place: code })),
+  );
   const paintSpans = painter(spans, ([links, latest]) => [
     latest && el("a", { href: latest }, "Go to the latest"),
-    el("div.picker", links.map(([name, href]) => el("a", { href, "aria-current": name === span && "true", "data-key": `span ${name}` }, SPANS[name]))),
+    el(
+      "div.picker",
+      links.map(([name, href]) =>
+        el("a", { href, "aria-current": name === span && "true", "data-key": `span ${name}` }, SPANS[name]),
+      ),
+    ),
   ]);
   const paintWarnings = painter(warnings, notes);
   const paintChart = painter(plot, ([trend, width]) => {
@@ -99,7 +172,16 @@ export function series(tasks, task, signal) {
     if (!data || signal.aborted) return;
     const { terms, trend } = data;
     body.hidden = !trend?.points.length;
-    fill(blank, body.hidden && empty("No reports yet", "Terms appear here once posts about them are judged to be reports. To see an outbreak now, run ", el("code", "monitor demo"), "."));
+    fill(
+      blank,
+      body.hidden &&
+        empty(
+          "No reports yet",
+          "Terms appear here once posts about them are judged to be reports. To see an outbreak now, run ",
+          el("code", "monitor demo"),
+          ".",
+        ),
+    );
     if (body.hidden) return;
     const { task: of, term, status, history_days, needed_days, down_since } = trend;
     const [point, first, place] = [chosenPoint(trend, here()), !list.firstChild, trend.place || ""];
@@ -109,13 +191,25 @@ export function series(tasks, task, signal) {
     if (own) list.scrollTo(own.offsetLeft - list.clientWidth / 3, own.offsetTop - list.clientHeight / 2);
     if (first) fill(title, el("bdi", term), el("span.chip", taskName(of)));
     paintWhere([placeOptions(areas ?? [], trend), place]);
-    paintSpans([Object.keys(SPANS).map((name) => [name, changed(zoom(name, point))]), here().end && changed({ end: null, at: null, until: null })]);
+    paintSpans([
+      Object.keys(SPANS).map((name) => [name, changed(zoom(name, point))]),
+      here().end && changed({ end: null, at: null, until: null }),
+    ]);
     onMap.href = link("trends", { task, show: "map", of, term, place, end: here().end });
     paintWarnings({ status, history_days, needed_days, down_since });
     paintChart([trend, plot.clientWidth, point.start]);
     if (!plot.matches(":hover") || plot.querySelector(":focus-visible")) fill(readout, reading(point));
-    posts.show(`Posts behind ${period(point)}`, { task: of, term, place, start: point.start, end: point.end },
-      { nothing: noPosts(tasks.find((each) => each.name === of), point), state: point.count && true });
+    posts.show(
+      `Posts behind ${period(point)}`,
+      { task: of, term, place, start: point.start, end: point.end },
+      {
+        nothing: noPosts(
+          tasks.find((each) => each.name === of),
+          point,
+        ),
+        state: point.count && true,
+      },
+    );
   }
 
   async function refresh() {
