@@ -1,6 +1,7 @@
 """From a trained student and teacher to the files that ship: calibration, thresholds and model cards."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import save
 
+from monitor.detection.details import Details
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
 from monitor.detection.store import write_whole
@@ -24,6 +26,9 @@ from monitor.training.recipe import corpus
 from monitor.training.recipe.heads import Heads
 
 TEACHER_WEIGHT = 0.5
+# Log-odds added to `serious`, as few health reports are. Of the held-out examples that are serious, it then
+# finds three in four, where it found two in three.
+SERIOUS_LEAN = 1.0
 
 
 class Choices(NamedTuple):
@@ -71,7 +76,7 @@ def package(tasks: Sequence[Task], student: Trained, teacher: Trained, output: P
         second = Teacher(
             large.encoder.spec,
             teachers_committee,
-            teacher.heads.details_of(task),
+            _leaning(task, teacher.heads.details_of(task)),
             choices.band,
             TEACHER_WEIGHT,
             picks_mentions=task.health,
@@ -96,10 +101,16 @@ def package(tasks: Sequence[Task], student: Trained, teacher: Trained, output: P
             choices.threshold,
             tuple(precision_curve(1 - probabilities(served)[:, -1]).round(4).tolist()),
             card,
-            details=student.heads.details_of(task),
+            details=_leaning(task, student.heads.details_of(task)),
             teacher=second,
         )
         write_whole(output / f"{task.name}.safetensors", model.to_bytes())
+
+
+def _leaning(task: Task, details: Details) -> Details:
+    if not (task.health and details.serious):
+        return details
+    return replace(details, serious=replace(details.serious, bias=details.serious.bias + SERIOUS_LEAN))
 
 
 def _calibrated(
