@@ -100,8 +100,8 @@ def test_a_keyword_at_the_end_of_a_long_post_is_judged(detector):
 
 def test_only_posts_with_a_keyword_are_encoded_and_once_for_all_tasks(detector, monkeypatch):
     encoder, seen = detector.featurizer.encoder, []
-    encode = encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda texts: seen.extend(texts) or encode(texts))
+    encode = encoder._encode
+    monkeypatch.setattr(encoder, "_encode", lambda texts, taps: seen.extend(texts) or encode(texts, taps))
     plain, mixed = detector.detect(["lovely morning", MIXED])
     assert (plain, [result.task for result in mixed], len(seen)) == (
         [],

@@ -14,7 +14,7 @@ def test_stored_vectors_are_the_encoders_and_are_not_computed_twice(bench, tmp_p
     encoder = bench.featurizer().encoder
     expected = encoder.encode(PASSAGES)
     cached(encoder, tmp_path)(PASSAGES)
-    monkeypatch.setattr(encoder, "encode", lambda texts: pytest.fail("encoded again"))
+    monkeypatch.setattr(encoder, "_encode", lambda *_: pytest.fail("encoded again"))
     for stored, matrix in zip(cached(encoder, tmp_path)(PASSAGES[::-1]), expected[::-1], strict=True):
         np.testing.assert_array_equal(stored, matrix)
 

@@ -13,6 +13,9 @@ class Detector:
     def __init__(self):
         self.tasks, self.models, self.error = {"phm": None}, {}, None
 
+    def accept_keywords(self):
+        """It has none."""
+
     def starter(self, task):
         return model(0)
 

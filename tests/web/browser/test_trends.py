@@ -8,12 +8,12 @@ from tests.web.browser.conftest import DAY, iso
 
 
 @pytest.fixture(scope="module")
-def mumps(daemon):
+def typhoid(daemon):
     """Reports on the last day: three from Colorado, one from Texas, one from Kenya and five from nowhere."""
     places = [{"region": "US-CO"}] * 3 + [{"region": "US-TX"}, {"country": "KE"}] + [{}] * 5
     names = ["son", "daughter", "wife", "brother", "sister", "dad", "mum", "aunt", "uncle", "nephew"]
     for name, place in zip(names, places, strict=True):
-        daemon.post(f"My {name} has mumps", **place)
+        daemon.post(f"My {name} has typhoid", **place)
 
 
 def altered(page, route, change):
@@ -47,8 +47,8 @@ def test_a_click_or_an_arrow_key_chooses_a_point_and_an_outage_is_not_zero(visit
 
 
 @pytest.mark.parametrize("spans", [["Hours", "Minutes"], ["Minutes"]])
-def test_zooming_into_a_day_lands_on_its_reports(visit, mumps, spans):
-    page = visit("trends?task=phm&term=mumps")
+def test_zooming_into_a_day_lands_on_its_reports(visit, typhoid, spans):
+    page = visit("trends?task=phm&term=typhoid")
     page.locator(".chart").get_by_role("radio", name="10 reports").click()
     for span in spans:
         page.get_by_role("link", name=span, exact=True).click()
@@ -57,8 +57,8 @@ def test_zooming_into_a_day_lands_on_its_reports(visit, mumps, spans):
         expect(page.get_by_role("link", name=span, exact=True)).to_be_focused()
 
 
-def test_the_map_leads_by_keyboard_from_the_world_to_the_posts_of_a_region(visit, mumps):
-    page = visit("trends?show=map&task=phm&term=mumps")
+def test_the_map_leads_by_keyboard_from_the_world_to_the_posts_of_a_region(visit, typhoid):
+    page = visit("trends?show=map&task=phm&term=typhoid")
     expect(page.locator(".placed")).to_contain_text("50% of the 10 reports")
     expect(page.locator(".figures tbody tr")).to_have_text(
         [re.compile("^United States4"), re.compile("^Kenya1")]
@@ -67,7 +67,7 @@ def test_the_map_leads_by_keyboard_from_the_world_to_the_posts_of_a_region(visit
     page.locator(".map").get_by_role("button", name="Colorado: 3 reports").press("ArrowRight")
     expect(page.locator(".readout")).to_contain_text("Texas: 1 report")
     page.keyboard.press("Enter")
-    expect(page.locator(".behind .post")).to_have_text([re.compile("My brother has mumps")])
+    expect(page.locator(".behind .post")).to_have_text([re.compile("My brother has typhoid")])
     assert "place=US-TX" in page.url
     page.get_by_role("link", name="See its trend").click()
     expect(page.locator(".readout")).to_contain_text("1 report")
