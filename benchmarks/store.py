@@ -56,7 +56,9 @@ def made_up() -> Iterator[Alert]:
     examples = [
         (task, json.loads(line)["text"])
         for task in ("phm", "adr", "crisis", "intake", "symptoms")
-        for line in (files("monitor") / f"data/examples/{task}.jsonl").read_text("utf-8").splitlines()
+        for line in (files("monitor") / f"data/languages/en/examples/{task}.jsonl")
+        .read_text("utf-8")
+        .splitlines()
     ]
     for number in range(MADE):
         task, text = chance.choice(examples) if number % 50 else ("crisis", HEADLINE.format(number))

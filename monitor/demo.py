@@ -121,7 +121,7 @@ def _texts(chance: random.Random) -> dict[tuple[str, str, bool], Iterator[str]]:
     """Endless supplies of the shipped texts, by task, by term, and by whether they are reports."""
     finder = KeywordFinder({name: load_lexicon(name) for name in BUILT_IN})
     data = files("monitor") / "data"
-    paths = {task: data / "examples" / f"{task}.jsonl" for task, _ in _STEADY}
+    paths = {task: data / "languages" / "en" / "examples" / f"{task}.jsonl" for task, _ in _STEADY}
     pools = defaultdict(list)
     for task, path in (paths | {"sample": data / "sample.jsonl"}).items():
         for row in msgspec.json.Decoder().decode_lines(path.read_bytes()):

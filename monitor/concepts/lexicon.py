@@ -1,4 +1,4 @@
-"""The word lists that ship in monitor/data/lexicons."""
+"""The word lists that ship in monitor/data/languages."""
 
 import re
 from functools import cache
@@ -65,7 +65,7 @@ def _misspellings(term: str, forms: tuple[str, ...]) -> tuple[str, ...]:
 
 def _read_entries(name: str) -> dict[str, tuple[str, ...]]:
     """A list's words by head. A line is `head`, `head: word, word` or a # comment; a head may recur."""
-    text = (files("monitor") / "data" / "lexicons" / f"{name}.txt").read_text(encoding="utf-8")
+    text = (files("monitor") / "data" / "languages" / "en" / f"{name}.txt").read_text(encoding="utf-8")
     entries: dict[str, tuple[str, ...]] = {}
     for line in text.splitlines():
         if line and not line.startswith("#"):

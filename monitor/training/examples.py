@@ -33,5 +33,8 @@ def shipped_examples(task: Task) -> list[Example]:
     if not task.starter:
         return []
     classes = load_task(task.starter).classes
-    rows = map(json.loads, (DATA / "examples" / f"{task.starter}.jsonl").read_bytes().splitlines())
+    rows = map(
+        json.loads,
+        (DATA / "languages" / "en" / "examples" / f"{task.starter}.jsonl").read_bytes().splitlines(),
+    )
     return [Example(row["text"], classes.index(row["label"])) for row in rows]

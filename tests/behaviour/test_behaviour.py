@@ -19,7 +19,11 @@ def normalised(text):
 
 
 def test_no_wording_stands_in_a_shipped_example():
-    rows = [row for path in (DATA / "examples").glob("*.jsonl") for row in path.read_bytes().splitlines()]
+    rows = [
+        row
+        for path in (DATA / "languages" / "en" / "examples").glob("*.jsonl")
+        for row in path.read_bytes().splitlines()
+    ]
     examples = "\n".join(normalised(json.loads(row)["text"]) for row in rows)
     trained_on = [case.wording for case in CASES if normalised(case.wording) in examples]
     assert rows

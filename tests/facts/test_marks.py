@@ -17,7 +17,7 @@ def test_every_written_example_has_known_tags_and_no_notation_left():
 
 
 def test_the_reactions_marked_in_the_starters_examples_lie_in_their_texts():
-    rows = map(json.loads, (DATA / "examples" / "adr.jsonl").read_bytes().splitlines())
+    rows = map(json.loads, (DATA / "languages" / "en" / "examples" / "adr.jsonl").read_bytes().splitlines())
     spans = [row["text"][start:end] for row in rows for start, end in row.get("reactions", ())]
     assert spans and all(span and span == span.strip() for span in spans)
 

@@ -60,7 +60,7 @@ def test_the_oldest_is_forgotten_past_the_capacity():
 
 
 def test_few_of_many_distinct_posts_on_one_subject_are_taken_for_copies():
-    lines = (files("monitor") / "data/examples/phm.jsonl").read_text("utf-8").splitlines()[:1000]
+    lines = (files("monitor") / "data/languages/en/examples/phm.jsonl").read_text("utf-8").splitlines()[:1000]
     seen, copies = Originals(), 0
     for line in lines:
         mark = fingerprint(json.loads(line)["text"])

@@ -73,7 +73,7 @@ def test_a_tasks_own_synonyms_are_known(kept, tmp_path):
 
 def test_every_post_is_found_by_any_of_its_words_and_their_beginnings(kept):
     chance = random.Random(0)
-    lines = (files("monitor") / "data/examples/adr.jsonl").read_text("utf-8").splitlines()
+    lines = (files("monitor") / "data/languages/en/examples/adr.jsonl").read_text("utf-8").splitlines()
     made = [alert(n, json.loads(line)["text"]) for n, line in enumerate(chance.sample(lines, 100))]
     kept.keep(*made)
     for each in made:

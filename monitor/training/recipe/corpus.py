@@ -54,7 +54,7 @@ def written(task: Task) -> list[Marked]:
             row["about"] == "self" if "about" in row else None,
             row.get("serious"),
         )
-        for row in read_rows(DATA / "examples" / f"{task.name}.jsonl")
+        for row in read_rows(DATA / "languages" / "en" / "examples" / f"{task.name}.jsonl")
     ]
 
 

@@ -129,7 +129,7 @@ def _may_hold_a_toll(text: str) -> bool:
 
 
 def _examples(task: str) -> list[Any]:
-    return list(read_rows(DATA / "examples" / f"{task}.jsonl"))
+    return list(read_rows(DATA / "languages" / "en" / "examples" / f"{task}.jsonl"))
 
 
 def _sample(

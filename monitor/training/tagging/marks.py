@@ -81,7 +81,9 @@ class Writer:
         }
 
     def examples(self, name: str, versions: int) -> Iterator[tuple[str, list[Mark]]]:
-        for line in (DATA / "facts" / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        for line in (
+            (DATA / "languages" / "en" / "facts" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+        ):
             if not line.startswith("//"):
                 yield from (parse(_SLOT.sub(self._fill, line)) for _ in range(versions))
 
