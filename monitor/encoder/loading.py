@@ -16,7 +16,7 @@ from safetensors.torch import load_file
 
 from monitor.encoder.bert import Bert, is_plain_bert
 from monitor.encoder.devices import pick_device
-from monitor.encoder.spec import PINNED, EncoderSpec
+from monitor.encoder.spec import MULTILINGUAL, PINNED, EncoderSpec
 from monitor.encoder.tokens import Tokenizer, with_offsets, word_by_word
 from monitor.errors import UserError
 from monitor.settings.encoder import DEFAULT_ENCODER, DEFAULT_LAYERS, EncoderSettings
@@ -127,7 +127,9 @@ def _open_bert(spec: EncoderSpec) -> tuple[Bert, Tokenizer, int] | None:
     if not is_plain_bert(config) or (roberta and spec.model not in PINNED):
         return None
     backend = tokenizers.Tokenizer.from_file(str(tokenizer_file))
-    marks = ("<s>", "</s>", "<unk>") if roberta else ("[CLS]", "[SEP]", "[UNK]")
+    # The multilingual student is a BERT with the vocabulary of a RoBERTa.
+    like_roberta = roberta or spec.model == MULTILINGUAL
+    marks = ("<s>", "</s>", "<unk>") if like_roberta else ("[CLS]", "[SEP]", "[UNK]")
     first, last, unknown = map(backend.token_to_id, marks)
     if first is None or last is None or unknown is None:
         return None
