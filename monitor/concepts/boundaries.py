@@ -43,7 +43,8 @@ class Boundaries:
         if self._folded.startswith("n't", end - 1):
             return False  # don|'t
         short = end - start <= _SHORT
-        if end - start <= 2 and any(self._folded[at : at + 1].isdigit() for at in (start - 1, end)):
+        beside_digit = any(self._folded[at : at + 1].isdigit() for at in (start - 1, end))
+        if end - start <= 2 and beside_digit and not _UNSPACED.match(self._folded, start):
             return False  # 1TB, MS13
         if not self._breaks(start):
             # Two letters may be a place (#coflood); one is the start of another word.
@@ -57,6 +58,11 @@ class Boundaries:
             if self._inside[end] != _HASHTAG or not fits or self._folded[end].isdigit():
                 return False
         return True
+
+    def widen(self, start: int, end: int, before: int, after: int) -> tuple[int, int]:
+        """Take in the rest of the word on each side where it has no more than so many letters."""
+        first = next((at for at in range(start, start - before - 1, -1) if self._breaks(at)), start)
+        return first, next((at for at in range(end, end + after + 1) if self._breaks(at)), end)
 
     def _breaks(self, at: int) -> bool:
         if not 0 < at < len(self._text):

@@ -2,50 +2,45 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import ahocorasick
 
 from monitor.concepts.boundaries import Boundaries, joins
+from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.concepts.folding import MARKS, fold, unaccented
 from monitor.concepts.lettering import find_in_plain_letters
 from monitor.concepts.mention import Mention
-from monitor.concepts.spelling import NUMBER, fold, spellings
+from monitor.concepts.patterns import Keyword, Pattern, patterns
+from monitor.concepts.spelling import rules_of
 
-_KEPT = re.compile(r"[^ ]|(?<! ) ")
-_SPACES = re.compile(r"  +")
+__all__ = ["Keyword", "KeywordFinder"]
+
+_EXTRA_SPACE = re.compile(r"(?<= ) ")
+_EXTRA_SPACE_OR_MARK = re.compile(rf"(?<= ) |[{MARKS}]")
 _LONGEST_NUMBER = 12
 _NUMBER_BEFORE = re.compile(r"\d[\d,.]*$")
 _NUMBER_AFTER = re.compile(r"(?:[,.]?\d)*")
 
-# A concept, a canonical term, and whether a digit at the spelling's edge stands for any number.
-_Meaning = tuple[str, str, bool]
-
-
-@dataclass(frozen=True, slots=True)
-class Keyword:
-    """A canonical term and its other forms. The term itself always matches.
-
-    A form may begin or end with `<number>`, which stands for any count: "<number> dead".
-    """
-
-    term: str
-    forms: tuple[str, ...] = ()
-
 
 class KeywordFinder:
     """Finds keywords whatever their case, lettering, apostrophes, hyphens or plural, and inside hashtags.
+
+    The language's folder says how its words are spelled and inflected.
 
     >>> finder = KeywordFinder({"hazard": [Keyword("earthquake", ("quake",))]})
     >>> finder.find("Safe after the #NepalQuake")
     [Mention(concept='hazard', start=21, end=26, term='earthquake', implied='')]
     """
 
-    def __init__(self, sets: Mapping[str, Sequence[Keyword]]) -> None:
+    def __init__(self, sets: Mapping[str, Sequence[Keyword]], language: str = BASE_LANGUAGE) -> None:
+        self._keeps_accents = rules_of(language).keeps_accents
+        self._skipped = _EXTRA_SPACE if self._keeps_accents else _EXTRA_SPACE_OR_MARK
         self._automaton = ahocorasick.Automaton()
         for concept, keywords in sets.items():
-            for spelling, meaning in _meanings(concept, keywords).items():
+            for spelling, pattern in patterns(concept, keywords, language):
                 _, others = self._automaton.get(spelling, (0, ()))
-                self._automaton.add_word(spelling, (len(spelling), (*others, meaning)))
+                if pattern not in others:
+                    self._automaton.add_word(spelling, (len(spelling), (*others, pattern)))
         self._automaton.make_automaton()
 
     def find(self, text: str) -> list[Mention]:
@@ -56,39 +51,34 @@ class KeywordFinder:
         folded = fold(text)
         boundaries = None
         found = []
-        for start, end, meanings in self._occurrences(folded, in_words="#" in folded):
+        for start, end, pattern in self._occurrences(folded):
+            if pattern.accented and not pattern.allows_accents(folded[start:end]):
+                continue
             boundaries = boundaries or Boundaries(text, folded)
-            for concept, term, counted in meanings:
-                span = _with_number(folded, start, end) if counted else (start, end)
-                if boundaries.hold_word(*span):
-                    found.append(Mention(concept, *span, term))
+            if pattern.counted:
+                start, end = _with_number(folded, start, end)
+            start, end = boundaries.widen(start, end, pattern.before, pattern.after)
+            if boundaries.hold_word(start, end):
+                found.append(Mention(pattern.concept, start, end, pattern.term))
         return _longest(found, len(text)) if len(found) > 1 else found
 
-    def _occurrences(self, folded: str, in_words: bool) -> Iterator[tuple[int, int, tuple[_Meaning, ...]]]:
+    def _occurrences(self, folded: str) -> Iterator[tuple[int, int, Pattern]]:
         """Where spellings occur, a run of spaces counting as one. Skips early what cannot be a word."""
-        squeezed = _SPACES.sub(" ", folded) if "  " in folded else folded
-        origins: Sequence[int] = range(len(folded)) if len(squeezed) == len(folded) else ()
-        for last, (length, meanings) in self._automaton.iter(squeezed):
+        letters = self._skipped.sub("", folded if self._keeps_accents else unaccented(folded))
+        origins: Sequence[int] = range(len(folded) + 1) if len(letters) == len(folded) else ()
+        in_words = "#" in folded
+        for last, (length, found) in self._automaton.iter(letters):
             first = last + 1 - length
-            if not in_words and (
-                (joins(squeezed, first) and not squeezed[first].isdigit())
-                or (joins(squeezed, last + 1) and not squeezed[last].isdigit())
-            ):
-                continue
-            origins = origins or [kept.start() for kept in _KEPT.finditer(folded)]
-            yield origins[first], origins[last] + 1, meanings
+            led = not in_words and joins(letters, first) and not letters[first].isdigit()
+            followed = not in_words and joins(letters, last + 1) and not letters[last].isdigit()
+            for pattern in found:
+                if (pattern.before or not led) and (pattern.after or not followed):
+                    origins = origins or self._origins(folded)
+                    yield origins[first], origins[last + 1], pattern
 
-
-def _meanings(concept: str, keywords: Sequence[Keyword]) -> dict[str, _Meaning]:
-    """Each spelling's meaning in one set. A listed form outranks a derived one, then the earlier wins."""
-    listed: dict[str, _Meaning] = {}
-    derived: dict[str, _Meaning] = {}
-    for keyword in keywords:
-        for form in (keyword.term, *keyword.forms):
-            meaning = (concept, keyword.term, NUMBER in form)
-            for rank, spelling in enumerate(spellings(form)):
-                (derived if rank else listed).setdefault(spelling, meaning)
-    return derived | listed
+    def _origins(self, folded: str) -> list[int]:
+        skipped = {found.start() for found in self._skipped.finditer(folded)}
+        return [at for at in range(len(folded) + 1) if at not in skipped]
 
 
 def _with_number(folded: str, start: int, end: int) -> tuple[int, int]:

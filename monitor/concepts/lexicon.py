@@ -2,10 +2,11 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 from itertools import permutations
 
+from monitor.concepts.folders import BASE_LANGUAGE, read_entries
 from monitor.concepts.keywords import Keyword
+from monitor.concepts.notation import expand, plain_forms
 from monitor.errors import UserError
 
 BUILT_IN = ("diseases", "hazards", "drugs", "symptoms")
@@ -22,12 +23,21 @@ _SLIPS = (
 )
 
 
-@cache
-def load_lexicon(name: str) -> tuple[Keyword, ...]:
-    """A built-in keyword list. Raises UserError for a name that is not in BUILT_IN."""
+def load_lexicon(name: str, language: str = BASE_LANGUAGE) -> tuple[Keyword, ...]:
+    """A built-in keyword list, with the same terms in every language. Raises UserError unless in BUILT_IN.
+
+    A language with no folder has only the names of drugs.
+    """
     if name not in BUILT_IN:
         raise UserError(f"There is no built-in keyword list {name!r}. Choose one of: {', '.join(BUILT_IN)}.")
-    entries = _read_entries(name)
+    return _lexicon(name, language)
+
+
+@cache
+def _lexicon(name: str, language: str) -> tuple[Keyword, ...]:
+    entries = read_entries(name, language)
+    if language != BASE_LANGUAGE:
+        return _translated(entries, load_lexicon(name) if name == "drugs" else ())
     if name != "drugs":
         return tuple(Keyword(head, forms) for head, forms in entries.items())
     # Only a drug that is well enough known to have a second name, alone or in a combination, is misspelled.
@@ -47,6 +57,18 @@ def syndromes_of(term: str) -> tuple[str, ...]:
     return tuple(syndrome for syndrome, terms in word_classes("syndromes").items() if term in terms)
 
 
+def _translated(entries: dict[str, tuple[str, ...]], shared: tuple[Keyword, ...]) -> tuple[Keyword, ...]:
+    """A language's own forms, and then the shared names less those that it lists under `not`."""
+    forms = {head: tuple(form for word in words for form in expand(word)) for head, words in entries.items()}
+    ordinary = set(forms.pop("not", ()))
+    own = {keyword.term: keyword.forms for keyword in map(_drug, forms, forms.values())}
+    taken = ordinary.union(*own.values())
+    for keyword in shared:
+        names = (name for name in (keyword.term, *keyword.forms) if name not in taken)
+        own[keyword.term] = (*own.get(keyword.term, ()), *names)
+    return tuple(Keyword(term, words, complete=True) for term, words in own.items() if words)
+
+
 def _drug(head: str, forms: tuple[str, ...]) -> Keyword:
     """The head `a + b` is a combination. Its term is "a with b", and it is also typed b-a or a/b."""
     first, *others = parts = head.split(" + ")
@@ -63,18 +85,10 @@ def _misspellings(term: str, forms: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(slip for slip in dict.fromkeys(slips) if slip not in names)
 
 
-def _read_entries(name: str) -> dict[str, tuple[str, ...]]:
-    """A list's words by head. A line is `head`, `head: word, word` or a # comment; a head may recur."""
-    text = (files("monitor") / "data" / "languages" / "en" / f"{name}.txt").read_text(encoding="utf-8")
-    entries: dict[str, tuple[str, ...]] = {}
-    for line in text.splitlines():
-        if line and not line.startswith("#"):
-            head, _, words = line.partition(": ")
-            entries[head] = entries.get(head, ()) + (tuple(words.split(", ")) if words else ())
-    return entries
-
-
 @cache
-def word_classes(name: str) -> dict[str, frozenset[str]]:
-    """The words of a list whose heads are classes of word, such as "pronoun"."""
-    return {head: frozenset(words) for head, words in _read_entries(name).items()}
+def word_classes(name: str, language: str = BASE_LANGUAGE) -> dict[str, frozenset[str]]:
+    """The words of a list whose heads are classes of word, such as "pronoun"; none if there is no list."""
+    return {
+        head: frozenset(form for word in words for form in plain_forms(word))
+        for head, words in read_entries(name, language).items()
+    }

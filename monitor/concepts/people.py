@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.lettering import find_in_plain_letters
 from monitor.concepts.lexicon import word_classes
+from monitor.concepts.listed_people import listed_people
 from monitor.concepts.markup import MARKUP
 from monitor.concepts.mention import PERSON, Mention
 from monitor.concepts.subjects import implied_subjects
@@ -19,13 +21,16 @@ _LONGEST_NAME = 3
 _LONGEST_ABBREVIATION = 4
 
 
-def find_people(text: str) -> list[Mention]:
+def find_people(text: str, language: str = BASE_LANGUAGE) -> list[Mention]:
     """Pronouns but "it", handles, names, person words and implied subjects, in text order.
+
+    Those rules are the base language's. Another has handles and the words of its people.txt.
 
     >>> [(mention.start, mention.end, mention.implied) for mention in find_people("Got flu from my son")]
     [(0, 0, 'i'), (13, 15, ''), (16, 19, '')]
     """
-    return find_in_plain_letters(text, _people)
+    find = _people if language == BASE_LANGUAGE else partial(listed_people, language=language)
+    return find_in_plain_letters(text, find)
 
 
 def _people(text: str) -> list[Mention]:

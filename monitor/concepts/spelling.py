@@ -1,43 +1,62 @@
-"""The ways one keyword gets typed, and the folding that makes a post comparable with them."""
+"""The ways one keyword gets typed, by the rules in its language's spelling.txt and plurals.txt."""
 
 import re
 import unicodedata
+from dataclasses import dataclass
+from functools import cache
 
+from monitor.concepts.folders import BASE_LANGUAGE, read_entries
+from monitor.concepts.folding import fold
 from monitor.concepts.lettering import plain_letters
+from monitor.concepts.notation import NUMBER, plain_forms
 
-NUMBER = "<number>"
+__all__ = ["NUMBER", "Rules", "fold", "rules_of", "spellings"]
 
-_NUMBERS = (
-    *"0123456789",
-    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
-    *("twenty", "dozen", "dozens", "scores", "hundred", "hundreds", "thousand", "thousands"),
-    *("several", "many"),
-)
-_GAPS = "\t\n\v\f\r-_\x85\xa0\u2028\u2029\u202f\u205f\u2212\u3000" + "".join(map(chr, range(0x2000, 0x200C)))
-_FULL_WIDTH = map(chr, range(0xFF01, 0xFF5F))
-_FOLDS = str.maketrans(
-    {sign: unicodedata.normalize("NFKC", sign) for sign in _FULL_WIDTH}
-    | dict.fromkeys(_GAPS + "‐‑‒–－＿", " ")
-    | dict.fromkeys("‘’ʼ´`′", "'")
-    | {"İ": "i"}  # The one letter whose lower case is longer than itself.
-)
 _SHORT_TAIL = re.compile(r" [a-z]{1,2}$")
-_SIBILANT = re.compile(r"(?:[sxz]|[cs]h)$")
 
 
-def fold(text: str) -> str:
-    """Lower the case, straighten apostrophes and turn hyphens into spaces, keeping every offset."""
-    return text.translate(_FOLDS).lower().replace("ς", "σ")
+@dataclass(frozen=True)
+class Rules:
+    """`counts` fill in `<number>`. `typed` has what else is typed for a letter, as "ae" for "ä".
+
+    `plurals` pairs a word's ending with those of its plurals; the first that fits is used.
+    """
+
+    counts: tuple[str, ...]
+    typed: tuple[tuple[str, str], ...]
+    plurals: tuple[tuple[re.Pattern[str], tuple[str, ...]], ...]
+    keeps_accents: bool
 
 
-def spellings(form: str) -> list[str]:
+@cache
+def rules_of(language: str) -> Rules:
+    """A language with no folder has only digits for counts, and no other rule."""
+    spelling = read_entries("spelling", language)
+    counts = spelling.get("count") or [
+        form
+        for words in read_entries("numbers", language).values()
+        for word in words
+        for form in plain_forms(word)
+    ]
+    return Rules(
+        (*"0123456789", *map(fold, counts)),
+        tuple(
+            (pair.partition("=")[0], pair.partition("=")[2].strip('"')) for pair in spelling.get("typed", ())
+        ),
+        tuple((re.compile(ending), own) for ending, own in read_entries("plurals", language).items()),
+        "kept" in spelling.get("accents", ()),
+    )
+
+
+def spellings(form: str, language: str = BASE_LANGUAGE, inflected: bool = True) -> list[str]:
     """A keyword's folded spellings, the one given first; none for a blank keyword."""
+    rules = rules_of(language)
     given = " ".join(fold(plain_letters(form)).split())
     if not given:
         return []
     found = [given]
     if NUMBER in given:
-        return [given.replace(NUMBER, number) for number in _NUMBERS]
+        return _as_typed([given.replace(NUMBER, count) for count in rules.counts], rules)
     if not given.isascii():
         found += [
             unicodedata.normalize("NFC", given),
@@ -48,18 +67,23 @@ def spellings(form: str) -> list[str]:
         found += [given.replace("'", mark) for mark in ("", "&#39;", "&#x27;", "&apos;")]
     if "&" in given:
         found.append(given.replace("&", "&amp;"))
-    if len(given) > 2 and "a" <= given[-1] <= "z" and not given.endswith("'s"):
-        found += _plurals(given)
+    if inflected and len(given) > 2:
+        found += _plurals(given, rules)
+    found = _as_typed(found, rules)
     # Run together, a short last word makes other words: "retin a", "hurt in".
     if " " in given and not _SHORT_TAIL.search(given):
         found += [spelling.replace(" ", "") for spelling in found]
     return found
 
 
-def _plurals(word: str) -> list[str]:
-    if _SIBILANT.search(word):
-        # "aids" and "sars" must not reach "aidses"; "virus" and "rash" need their plural.
-        return [word + "es"] if len(word) > 3 or word[-1] != "s" else []
-    if word[-1] == "y" and word[-2] not in "aeiou":
-        return [word[:-1] + "ies", word + "s"]
-    return [word + "s", word + "es"] if word[-1] == "o" and len(word) > 5 else [word + "s"]
+def _plurals(word: str, rules: Rules) -> list[str]:
+    for ending, plurals in rules.plurals:
+        if found := ending.search(word):
+            return [word[: found.start()] + plural for plural in plurals]
+    return []
+
+
+def _as_typed(found: list[str], rules: Rules) -> list[str]:
+    for letter, typed in rules.typed:
+        found = found + [spelling.replace(letter, typed) for spelling in found if letter in spelling]
+    return found
