@@ -73,7 +73,7 @@ class Detector:
 
     @classmethod
     def without_models(cls, settings: Settings, only: Sequence[str] = ()) -> Self:
-        tasks = [find_task(name, settings.tasks) for name in only] or load_tasks(configured_tasks(settings))
+        tasks = [find_task(name, settings) for name in only] or load_tasks(configured_tasks(settings))
         known = {task.name for task in (*tasks, *load_tasks(settings.tasks))}
         for key in ("thresholds", "target_precision", "target_recall"):
             check_names(key, getattr(settings, key), known)

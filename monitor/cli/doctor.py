@@ -4,13 +4,15 @@ from functools import partial
 
 import typer
 
-from monitor.cli.options import Broker, Config, State
+from monitor.cli.options import Broker, Config, Languages, State
 from monitor.errors import UserError
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None}
 
 
-def doctor(config: Config = None, state: State = None, broker: Broker = None) -> None:
+def doctor(
+    config: Config = None, state: State = None, broker: Broker = None, languages: Languages = None
+) -> None:
     """Check the settings, broker, topics, device, model and state folder, and say how to mend each."""
     from monitor.daemon.doctor import examine
     from monitor.delivery.output import printable
@@ -20,7 +22,7 @@ def doctor(config: Config = None, state: State = None, broker: Broker = None) ->
 
     configure_logs(LogSettings())
     failed = []
-    for finding in examine(partial(load_settings, config, state=state, broker=broker)):
+    for finding in examine(partial(load_settings, config, state=state, broker=broker, languages=languages)):
         status = typer.style(f"{finding.status:<8}", fg=_COLOURS[finding.status])
         typer.echo(f"{status} {finding.check:<9} {printable(finding.message)}")
         if finding.status == "failed":

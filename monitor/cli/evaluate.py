@@ -72,7 +72,7 @@ def evaluate(
     from monitor.training.examples import own_examples, shipped_examples
 
     settings = set_up(config, state=state)
-    definition = find_task(task, settings.tasks)
+    definition = find_task(task, settings)
     rows = read_labels(file, definition.classes, columns)
     other = read_labels(out_of_domain, definition.classes, columns) if out_of_domain else []
     if split is None and all(row.fold is None for row in rows) and any(row.split for row in rows):

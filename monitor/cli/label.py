@@ -45,7 +45,7 @@ def label(
     from monitor.retraining.stores import open_stores
 
     settings = set_up(config, state=state, broker=broker)
-    definition = find_task(task, settings.tasks)
+    definition = find_task(task, settings)
     if str(posts) == "-":
         raise UserError("The keys come from standard input, so the posts cannot. Name a file.")
     if str(export) == "-":

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Fast, State, reads_posts, set_up
+from monitor.cli.options import Broker, Config, Fast, Languages, State, reads_posts, set_up
 from monitor.posts.columns import Columns
 
 
@@ -28,6 +28,7 @@ def misses(
     ] = None,
     columns: Columns = Columns(),
     fast: Fast = False,
+    languages: Languages = None,
     config: Config = None,
     state: State = None,
     broker: Broker = None,
@@ -45,8 +46,8 @@ def misses(
     from monitor.retraining.stores import open_stores
     from monitor.store.state import State as Database
 
-    settings = set_up(config, state=state, broker=broker, fast=fast or None)
-    definition = find_task(task, settings.tasks)
+    settings = set_up(config, state=state, broker=broker, fast=fast or None, languages=languages)
+    definition = find_task(task, settings)
     with open_stores(settings, [definition], MODELS) as stores:
         for word, accepted in (dict.fromkeys(remove or ()) | dict.fromkeys(accept or (), True)).items():
             rule(stores, definition, word, accepted)

@@ -141,7 +141,7 @@ def _stores(
 
     before = context.obj
     settings = set_up(config or before[0], state=state or before[1], broker=broker or before[2])
-    tasks = [find_task(task, settings.tasks)] if task else load_tasks(settings.tasks)
+    tasks = [find_task(task, settings)] if task else load_tasks(settings.tasks)
     with open_stores(settings, tasks, MODELS, *[LABELS] * labels) as stores:
         yield stores, [each.name for each in tasks]
 

@@ -21,6 +21,10 @@ Broker = Annotated[str | None, typer.Option("--broker", metavar="URL", help="Kaf
 Fast = Annotated[
     bool, typer.Option("--fast", help="Judge with the small model alone: faster, less accurate.")
 ]
+Languages = Annotated[
+    str | None,
+    typer.Option("--languages", metavar="TAGS", help="The languages to judge, such as en,es. Default: en."),
+]
 Source = Annotated[
     str | None, typer.Option("--source", metavar="NAME", help="A live source: bluesky, mastodon or x.")
 ]

@@ -29,7 +29,7 @@ def retrain(
     from monitor.retraining.learner import open_learner
 
     settings = set_up(config, state=state, broker=broker)
-    name = find_task(task, settings.tasks).name
+    name = find_task(task, settings).name
     with open_learner(settings, task) as learner:
         more = learner.sample(name, read_messages(unlabeled, columns)) if unlabeled else []
         if learner.rounds.status(name)["state"] == "running":

@@ -52,7 +52,7 @@ def train(
     if not (labels or unlabeled):
         raise UserError("Give --labels FILE, --unlabeled FILE or both.")
     settings = set_up(config, state=state, broker=broker)
-    definition = find_task(task, settings.tasks)
+    definition = find_task(task, settings)
     labeled = read_labels(labels, definition.classes, columns) if labels else []
     messages = read_messages(unlabeled, replace(columns, label=None)) if unlabeled else ()
     with open_stores(settings, [definition], MODELS) as stores:

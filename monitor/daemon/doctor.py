@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from monitor.detection.task import load_tasks
+from monitor.detection.task import Task, running_tasks
 from monitor.detector import Detector
 from monitor.errors import UserError
 from monitor.kafka.checks import Status, Verdicts, check_broker, check_topics, has_topic
@@ -56,11 +56,15 @@ def examine(load_settings: Callable[[], Settings]) -> Iterator[Finding]:
 
 
 def _check_settings(settings: Settings) -> Verdicts:
-    tasks = load_tasks(settings.tasks)
+    tasks = running_tasks(settings)
     token = settings.web.read_token()
-    yield "ok", f"Valid, with the tasks {', '.join(task.name for task in tasks)}."
+    yield "ok", f"Valid, with the tasks {', '.join(map(_with_languages, tasks))}."
     if not (token or is_loopback(settings.host)):
         yield "warning", f"On {settings.host} the page is off without a token. Set web.token."
+
+
+def _with_languages(task: Task) -> str:
+    return f"{task.name} ({' '.join(task.languages) or 'any language'})" if task.multilingual else task.name
 
 
 def _check_device(settings: Settings) -> Verdicts:

@@ -9,7 +9,7 @@ import structlog
 
 from monitor.daemon.feeds import file_feed, source_feed
 from monitor.daemon.process import Lifetime
-from monitor.detection.task import load_tasks
+from monitor.detection.task import running_tasks
 from monitor.kafka.clients import publisher
 from monitor.kafka.dead_letters import count_letters
 from monitor.kafka.records import Record, post_record
@@ -42,7 +42,7 @@ async def forward(
 async def ingest(settings: Settings, origin: Iterator[Message] | str) -> None:
     """`monitor ingest`: sends the messages, or the named source until a signal. Raises UserError."""
     if isinstance(origin, str):
-        feed = source_feed(origin, settings, load_tasks(settings.tasks))
+        feed = source_feed(origin, settings, running_tasks(settings))
     else:
         feed = file_feed(origin, settings.daemon)
     lifetime = Lifetime(settings.daemon.shutdown_seconds)

@@ -39,11 +39,12 @@ def with_accepted(task: Task, store: ModelStore) -> Task:
     accepted = [ruling for ruling in rulings(store, task.name) if ruling.accepted]
     for concept, listed in task.keywords.items():
         if added := tuple(Keyword(ruling.word) for ruling in accepted if ruling.concept == concept):
-            task = with_keywords(task, concept, listed + added)
+            task = replace(with_keywords(task, concept, listed + added), lists=task.lists)
     return task
 
 
 def with_keywords(task: Task, concept: str, keywords: tuple[Keyword, ...]) -> Task:
-    """With these in place of the concept's own, in a set that no other task shares."""
+    """With these in place of the concept's own and its list, in a set that no other task shares."""
     sets = {**task.sets, concept: f"{task.name}.{concept}"}
-    return replace(task, sets=sets, keywords={**task.keywords, concept: keywords})
+    lists = {title: name for title, name in task.lists.items() if title != concept}
+    return replace(task, sets=sets, keywords={**task.keywords, concept: keywords}, lists=lists)

@@ -37,15 +37,17 @@ AT_ONCE = 1024
 
 
 class Serving(NamedTuple):
-    """A model at work. Class embeddings have no `featurizer`; `teacher` is None unless one is to be asked.
+    """A model at work on posts in one language.
 
-    With `everything`, it judges every post, whatever its keywords and the first stage say.
+    Class embeddings have no `featurizer`, and `teacher` is None unless one is to be asked. With `everything`,
+    it judges every post, whatever its keywords and the first stage say.
     """
 
     task: Task
     model: Model
     threshold: float
     reader: Reader
+    language: str
     featurizer: "Featurizer | None" = None
     teacher: "Featurizer | None" = None
     top: "Top | None" = None
@@ -56,13 +58,15 @@ class Serving(NamedTuple):
     def open(
         cls, task: Task, model: Model, threshold: float, reader: Reader, shared: "Featurizer | None"
     ) -> Self:
-        """With the encoders that the model names. Raises UserError if its own is not to be had."""
+        """In the reader's language, on the model's encoders. Raises UserError if its own is not to be had."""
+        language = reader.language
         if not (shared and model.encoder):
-            return cls(task, model, threshold, reader)
+            return cls(task, model, threshold, reader, language)
         own = shared.like(model.encoder, model.adapter)
         teacher = shared.teacher_of(model)
         teachers_top = teacher.top(model.teacher.top) if teacher and model.teacher else None
-        return cls(task, model, threshold, own.reader, own, teacher, own.top(model.top), teachers_top)
+        reader, top = own.reader_of(language), own.top(model.top)
+        return cls(task, model, threshold, reader, language, own, teacher, top, teachers_top)
 
     def passages(self, text: str, with_keywords: Sequence[Passage]) -> list[Passage]:
         """Those that it judges: none if the text does not reach the task."""
@@ -71,8 +75,11 @@ class Serving(NamedTuple):
         reaches = self.everything or (not self.task.keywords and self.model.admits(text))
         return self.reader.whole(text) if reaches and text.strip() else []
 
-    def blank(self, error: str | None = None) -> Result:
-        return Result(self.task.name, self.task.classes[-1], 0.0, False, self.model.name, error=error)
+    def blank(self, error: str | None = None, language: str | None = None) -> Result:
+        task = self.task
+        return Result(
+            task.name, task.classes[-1], 0.0, False, self.model.name, error=error, language=language
+        )
 
 
 def judge_batch(
@@ -108,8 +115,8 @@ def _passed_on(serving: Serving, judged: Mapping[int, Verdict]) -> _Job:
     if not serving.teacher:
         return _Job(serving, {})
     doubts = {at: each.doubt for at, each in judged.items() if each.doubt is not None}
-    teacher = serving._replace(reader=serving.teacher.reader, featurizer=serving.teacher)
-    return _Job(teacher._replace(top=serving.teachers_top), doubts)
+    reader = serving.teacher.reader_of(serving.reader.language)
+    return _Job(serving._replace(reader=reader, featurizer=serving.teacher, top=serving.teachers_top), doubts)
 
 
 class _Batch:
@@ -198,7 +205,9 @@ class _Batch:
         ]
         texts, doubts = [self._texts[at] for at, _ in posts], [job.places[at] for at, _ in posts]
         students = None if doubts[0] is None else np.array(doubts)
-        return judge(serving.task, serving.model, serving.threshold, texts, encoded, students)
+        return judge(
+            serving.task, serving.model, serving.threshold, texts, encoded, students, serving.language
+        )
 
 
 def _key(at: int, passage: Passage) -> Key:

@@ -9,10 +9,12 @@ import structlog
 from msgspec.structs import replace
 from safetensors.numpy import load_file
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.passages import Passage
 from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader
+from monitor.detection.reading import Reader, Readers
+from monitor.detection.shipped import MULTILINGUAL_STARTERS, starters_encoder
 from monitor.detection.task import STARTERS, Task
 from monitor.encoder.adapter import Adapter, digest
 from monitor.encoder.encoder import Encoder
@@ -33,7 +35,7 @@ _loading = threading.Lock()
 
 
 class Featurizer:
-    """An encoder, and a reader of the given tasks' mentions that masks as the encoder expects.
+    """An encoder, and readers of the given tasks' mentions that mask as the encoder expects.
 
     If `fast`, it opens no model's teacher.
     """
@@ -41,17 +43,22 @@ class Featurizer:
     def __init__(self, encoder: Encoder, tasks: Iterable[Task], *, fast: bool = False) -> None:
         self.encoder = encoder
         self.fast = fast
-        self._tasks = tuple(tasks)
+        self.readers = Readers(tasks)
         self._teachers: dict[str, Encoder | None] = {}
-        self.reader = Reader(self._tasks, encoder.masks)
+
+    @property
+    def reader(self) -> Reader:
+        return self.reader_of(BASE_LANGUAGE)
+
+    def reader_of(self, language: str) -> Reader:
+        return self.readers(self.encoder.masks, language)
 
     @staticmethod
     def load(
         settings: EncoderSettings, tasks: Iterable[Task], *, starter: bool = True, fast: bool = False
     ) -> "Featurizer":
         """Of the configured encoder, with the starters' adapter if that was made for its weights."""
-        ours = Model.from_bytes((STARTERS / "phm.safetensors").read_bytes()).encoder
-        assert ours
+        ours = starters_encoder()
         wanted = configured(settings)
         if starter and (wanted.model, wanted.layers) == (ours.model, ours.layers):
             return Featurizer(_shared(ours, {}, settings), tasks, fast=fast)
@@ -71,15 +78,16 @@ class Featurizer:
             spec = replace(own, adapters=spec.adapters)
         other = copy(self)
         other.encoder = _shared(spec, adapter or {}, self.encoder.settings)
-        if other.encoder.masks != self.encoder.masks:
-            other.reader = Reader(self._tasks, other.encoder.masks)
         return other
+
+    def multilingual(self) -> "Featurizer":
+        """Of the student that judges other languages than English. Raises UserError if it cannot be had."""
+        return self.like(starters_encoder(MULTILINGUAL_STARTERS))
 
     def for_tasks(self, tasks: Iterable[Task]) -> "Featurizer":
         """With the same encoders."""
         other = copy(self)
-        other._tasks = tuple(tasks)
-        other.reader = Reader(other._tasks, self.encoder.masks)
+        other.readers = Readers(tasks)
         return other
 
     def teacher_of(self, model: Model | None) -> "Featurizer | None":
@@ -125,14 +133,26 @@ class Featurizer:
             matrices = iter(self.vectors(passages))
         return [Encoded(post, [next(matrices) for _ in post]) for post in posts]
 
-    def bags(self, task: Task, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Bags:
-        """One bag for every text, empty where the task has no keyword. Shows progress."""
-        chunks = [texts[first : first + CHUNK] for first in range(0, len(texts), CHUNK)]
-        posts = [
-            post
-            for chunk in progress(chunks, "Encoding")
-            for post in self.encode([self.reader.read_for(task, text) for text in chunk])
+    def read(
+        self, task: Task, texts: Sequence[str], languages: Sequence[str] | None = None
+    ) -> list[list[Passage]]:
+        """The passages that the task judges of each text, in its language, which is by default English."""
+        return [
+            self.reader_of(language).read_for(task, text)
+            for text, language in zip(texts, languages or [BASE_LANGUAGE] * len(texts), strict=True)
         ]
+
+    def bags(
+        self,
+        task: Task,
+        texts: Sequence[str],
+        marks: Sequence[Mark] | None = None,
+        languages: Sequence[str] | None = None,
+    ) -> Bags:
+        """One bag for every text, empty where the task has no keyword. Shows progress."""
+        read = self.read(task, texts, languages)
+        chunks = [read[first : first + CHUNK] for first in range(0, len(read), CHUNK)]
+        posts = [post for chunk in progress(chunks, "Encoding") for post in self.encode(chunk)]
         return gather(task, posts, self.encoder.width, marks)[0]
 
 

@@ -40,6 +40,7 @@ def judge(
     texts: Sequence[str],
     posts: Sequence[Encoded],
     doubts: Floats | None = None,
+    language: str | None = None,
 ) -> list[Verdict]:
     """By the student; or, given its `doubts` and posts from the teacher's encoder, by both.
 
@@ -66,7 +67,7 @@ def judge(
     if not np.isfinite(chances).all():
         raise ArithmeticError("a score is not a number")
     rows_of = zip(texts, decide(chances, threshold).tolist(), _positive(chances), reasons, strict=True)
-    return [Verdict(_result(task, model, *row), asked.get(at)) for at, row in enumerate(rows_of)]
+    return [Verdict(_result(task, model, language, *row), asked.get(at)) for at, row in enumerate(rows_of)]
 
 
 class _Opinion:
@@ -134,7 +135,9 @@ def _positive(chances: Floats) -> list[float]:
     return (1 - chances[:, -1]).round(DIGITS).tolist()  # type: ignore[no-any-return]
 
 
-def _result(task: Task, model: Model, text: str, label: int, score: float, reasons: _Reasons) -> Result:
+def _result(
+    task: Task, model: Model, language: str | None, text: str, label: int, score: float, reasons: _Reasons
+) -> Result:
     evidence = tuple(
         Evidence(
             concept, text[at.start : at.end], at.start, at.end, round(own, DIGITS), at.term, bool(at.implied)
@@ -153,4 +156,5 @@ def _result(task: Task, model: Model, text: str, label: int, score: float, reaso
         reasons.views,
         about=reasons.about,
         serious=reasons.serious,
+        language=language,
     )

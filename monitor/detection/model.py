@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.passages import MAX_LENGTH
 from monitor.detection.details import Details
 from monitor.detection.teacher import Teacher
@@ -37,6 +38,8 @@ class Model:
 
     `top` tunes only the encoder's top layers, so the rest stays shared with other models. `ngrams` adds to
     the judge's log-odds. In a task with no keywords, `first_stage` is positive for the posts worth encoding.
+
+    `multilingual` is the part that judges posts in other languages than English, and is itself a model.
     """
 
     task: str
@@ -53,16 +56,38 @@ class Model:
     top: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     ngrams: Ngrams | None = None
     first_stage: Ngrams | None = None
+    multilingual: "Model | None" = None
 
     @property
     def name(self) -> str:
         return f"{self.task}-{self.version}"
+
+    def part(self, language: str | None) -> "Model":
+        """What judges this language, under the name of the whole."""
+        if not self.multilingual or language in (BASE_LANGUAGE, None):
+            return self
+        return replace(self.multilingual, task=self.task, version=self.version, classes=self.classes)
 
     def admits(self, text: str) -> bool:
         """A long post always passes, as a few telling words are lost in it."""
         return not self.first_stage or len(text) > MAX_LENGTH or bool(self.first_stage([text]).item() >= 0)
 
     def to_bytes(self) -> bytes:
+        arrays = self._arrays()
+        return save(arrays | {"sha256": np.frombuffer(_checksum(arrays), np.uint8)})
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        """Raises UserError if it is damaged, or of a newer format."""
+        try:
+            arrays = load(content)
+            if arrays.pop("sha256").tobytes() != _checksum(arrays):
+                raise ValueError("wrong checksum")
+            return cls._from_arrays(arrays)
+        except (SafetensorError, msgspec.ValidationError, KeyError, TypeError, ValueError) as error:
+            raise UserError(f"The model is damaged ({error}). Train it again, or roll back.") from error
+
+    def _arrays(self) -> Arrays:
         if isinstance(self.judge, Committee):
             method, (arrays, judge) = "co-decomp", _committee_arrays(self.judge)
         else:
@@ -79,39 +104,37 @@ class Model:
         if self.teacher:
             more, description["teacher"] = _teacher_arrays(self.teacher)
             arrays |= _prefixed("teacher/", more)
-        arrays["description"] = np.frombuffer(json.dumps(description).encode(), np.uint8)
-        return save(arrays | {"sha256": np.frombuffer(_checksum(arrays), np.uint8)})
+        if self.multilingual:
+            arrays |= _prefixed("multilingual/", self.multilingual._arrays())
+        return arrays | {"description": np.frombuffer(json.dumps(description).encode(), np.uint8)}
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
-        """Raises UserError if it is damaged, or of a newer format."""
-        try:
-            arrays = load(content)
-            if arrays.pop("sha256").tobytes() != _checksum(arrays):
-                raise ValueError("wrong checksum")
-            about = json.loads(arrays["description"].tobytes())
-            if about["format"] > FORMAT:
-                raise NotYet(f"The model has format {about['format']}. Upgrade codecomp-monitor to use it.")
-            return cls(
-                about["task"],
-                about["version"],
-                tuple(about["classes"]),
-                _judge(about["method"], _under("judge/", arrays), about["judge"]),
-                _encoder(about),
-                about["threshold"],
-                tuple(about["precisions"]),
-                about["card"],
-                _under("adapter/", arrays),
-                _details(arrays),
-                _teacher(_under("teacher/", arrays), about["teacher"]) if "teacher" in about else None,
-                _under("top/", arrays),
-                **{
-                    name: Ngrams(linear.weights, linear.bias)
-                    for name, linear in _linears(_under("text/", arrays)).items()
-                },
-            )
-        except (SafetensorError, msgspec.ValidationError, KeyError, TypeError, ValueError) as error:
-            raise UserError(f"The model is damaged ({error}). Train it again, or roll back.") from error
+    def _from_arrays(cls, arrays: Arrays) -> Self:
+        about = json.loads(arrays["description"].tobytes())
+        if about["format"] > FORMAT:
+            raise NotYet(f"The model has format {about['format']}. Upgrade codecomp-monitor to use it.")
+        ngrams = {
+            name: Ngrams(linear.weights, linear.bias)
+            for name, linear in _linears(_under("text/", arrays)).items()
+        }
+        part = _under("multilingual/", arrays)
+        return cls(
+            about["task"],
+            about["version"],
+            tuple(about["classes"]),
+            _judge(about["method"], _under("judge/", arrays), about["judge"]),
+            _encoder(about),
+            about["threshold"],
+            tuple(about["precisions"]),
+            about["card"],
+            _under("adapter/", arrays),
+            _details(arrays),
+            _teacher(_under("teacher/", arrays), about["teacher"]) if "teacher" in about else None,
+            _under("top/", arrays),
+            ngrams.get("ngrams"),
+            ngrams.get("first_stage"),
+            cls._from_arrays(part) if part else None,
+        )
 
 
 def _encoder(about: dict[str, Any]) -> EncoderSpec | None:

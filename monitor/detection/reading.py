@@ -3,28 +3,33 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from monitor.concepts.keywords import KeywordFinder
-from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.concepts.keywords import Keyword, KeywordFinder
+from monitor.concepts.lexicon import BUILT_IN
 from monitor.concepts.mention import Mention
 from monitor.concepts.passages import Passage, passages
 from monitor.concepts.people import find_people
-from monitor.detection.task import Task
+from monitor.detection.task import Task, list_in
 
 HIDDEN = "hidden "
 
 
 class Reader:
-    """Finds the mentions of all tasks in one pass.
+    """Finds the mentions of all tasks in one pass, taking every text to be in one language.
 
     Masked sets are searched whether or not a task uses them, so that a post reads the same, and
     scores the same, whichever other tasks are loaded.
     """
 
-    def __init__(self, tasks: Iterable[Task], masks: Mapping[str, str]) -> None:
-        sets = {task.sets[concept]: words for task in tasks for concept, words in task.keywords.items()}
+    def __init__(
+        self, tasks: Iterable[Task], masks: Mapping[str, str], language: str = BASE_LANGUAGE
+    ) -> None:
+        self.language = language
+        sets = keyword_sets(tasks, language)
         self._wanted = set(sets)
         self._masks = masks
-        self._finder = KeywordFinder(sets | {name: load_lexicon(name) for name in masks if name in BUILT_IN})
+        masked = {name: list_in(name, language) for name in masks if name in BUILT_IN}
+        self._finder = KeywordFinder(sets | masked, language)
 
     def keywords(self, text: str) -> list[Mention]:
         """None at all unless one of them belongs to a task."""
@@ -37,7 +42,7 @@ class Reader:
             return []
         return [
             passage
-            for passage in all_passages(text, keywords, self._masks)
+            for passage in all_passages(text, keywords, self._masks, self.language)
             if any(mention.concept in self._wanted for mention in passage.mentions)
         ]
 
@@ -46,16 +51,35 @@ class Reader:
         return not task.keywords or _holds_keyword(task, self._finder.find(text))
 
     def whole(self, text: str) -> list[Passage]:
-        return all_passages(text, self._finder.find(text), self._masks)
+        return all_passages(text, self._finder.find(text), self._masks, self.language)
 
     def read_for(self, task: Task, text: str) -> list[Passage]:
         """The passages that the task judges, before any first stage."""
         return for_task(task, self.read(text)) if task.keywords else self.whole(text)
 
 
-def all_passages(text: str, found: Sequence[Mention], masks: Mapping[str, str]) -> list[Passage]:
+class Readers:
+    """The readers of some tasks. Each is made once, when it is first asked for."""
+
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self.tasks = tuple(tasks)
+        self._made: dict[object, Reader] = {}
+
+    def __call__(self, masks: Mapping[str, str], language: str = BASE_LANGUAGE) -> Reader:
+        key = language, *sorted(masks.items())
+        return self._made.get(key) or self._made.setdefault(key, Reader(self.tasks, masks, language))
+
+
+def keyword_sets(tasks: Iterable[Task], language: str) -> dict[str, tuple[Keyword, ...]]:
+    """The tasks' keywords in one language, by the name of their set."""
+    return {task.sets[name]: words for task in tasks for name, words in task.keywords_in(language).items()}
+
+
+def all_passages(
+    text: str, found: Sequence[Mention], masks: Mapping[str, str], language: str = BASE_LANGUAGE
+) -> list[Passage]:
     """The whole text as an encoder with these masks reads it, with its people beside the mentions found."""
-    mentions = [*found, *find_people(text)]
+    mentions = [*found, *find_people(text, language)]
     mentions += [
         replace(mention, concept=HIDDEN + mention.concept)
         for mention in mentions

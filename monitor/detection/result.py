@@ -43,6 +43,8 @@ class Result:
     judged, and `error` then says why. Only a positive result has `about` and `serious`, and only from a
     model that learned them. It has the post's `facts` too, and its one best `place`. A negative result has
     those only if its task looks for hazards, since a disaster is talked of before anyone is reported hurt.
+
+    `language` is the one that the post was found to be in. For a post with no keyword it is that of its tag.
     """
 
     task: str
@@ -57,6 +59,7 @@ class Result:
     serious: bool | None = None
     facts: tuple[Fact, ...] = ()
     place: "Place | None" = None
+    language: str | None = None
 
     @property
     def details(self) -> dict[str, object]:
@@ -82,6 +85,17 @@ class Result:
             "model": self.model,
             **({"error": self.error} if self.error else {}),
         }
+
+
+class Reading(NamedTuple):
+    """What became of one text. It is `skipped` if it is in a `language` that none of the tasks judges.
+
+    For a text with no keyword, that is the language of its tag.
+    """
+
+    results: list[Result]
+    language: str | None = None
+    skipped: bool = False
 
 
 class Judged(NamedTuple):

@@ -5,119 +5,25 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
 
 import structlog
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    StringConstraints,
-    ValidationError,
-    model_validator,
-)
+from pydantic import ValidationError
 
+from monitor.concepts.folders import BASE_LANGUAGE, shipped_languages
 from monitor.concepts.keywords import Keyword
-from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.concepts.lexicon import load_lexicon
 from monitor.concepts.mention import PERSON
 from monitor.detection.store import ModelStore
+from monitor.detection.task_file import PEOPLE, POST, Method, TaskFile
 from monitor.errors import UserError
 from monitor.posts.languages import language_of
 from monitor.settings import BUILT_IN_TASKS, Settings
-from monitor.settings.section import Section, explain, read_yaml
+from monitor.settings.section import explain, read_yaml
 
 DATA = Path(str(files("monitor"))) / "data"
 STARTERS = DATA / "starters"
-# The view of the post as a whole, which every task has beside its concepts.
-POST = "post"
-PEOPLE = "people"
-
-Method = Literal["co-decomp", "class-embeddings"]
-# A task's name is part of topic names, file names and metric labels.
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
-Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Words = Annotated[
-    tuple[Word, ...],
-    BeforeValidator(lambda words: [words] if words and isinstance(words, str) else words or []),
-]
-
-
-def _as_languages(tags: tuple[str, ...]) -> tuple[str, ...]:
-    """One that matched no post's mark would have the daemon skip every marked post."""
-    languages = tuple(filter(None, map(language_of, tags)))
-    if len(languages) < len(tags):
-        raise ValueError("expected language tags, such as [en, de], or [] for any language")
-    return languages
-
-
-def _as_mapping(keywords: Any) -> Any:
-    """A list may mix plain words and `term: [synonyms]` entries."""
-    if not isinstance(keywords, list):
-        return keywords
-    mapping: dict[str, Any] = {}
-    for entry in keywords:
-        if not isinstance(entry, str | dict):
-            raise ValueError("each keyword is a word, or `word: [synonyms]`")
-        mapping |= entry if isinstance(entry, dict) else {entry: []}
-    return mapping
-
-
-class Concept(Section):
-    """A built-in list, words of the user's own, or both."""
-
-    builtin: str | None = None
-    keywords: Annotated[dict[Word, Words], BeforeValidator(_as_mapping)] = Field(default_factory=dict)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _short_forms(cls, concept: Any) -> Any:
-        if isinstance(concept, str):
-            return {"builtin": concept}
-        spelled_out = isinstance(concept, dict) and concept.keys() & cls.model_fields
-        return concept if spelled_out else {"keywords": concept}
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.builtin not in (None, PEOPLE, *BUILT_IN):
-            raise ValueError(
-                f"{self.builtin!r} is no built-in list ({', '.join((PEOPLE, *BUILT_IN))}); "
-                "write your own words as [one, two]"
-            )
-        if self.builtin == PEOPLE and self.keywords:
-            raise ValueError("people takes no further keywords")
-        if not self.builtin and not self.keywords:
-            raise ValueError("needs at least one keyword")
-        return self
-
-
-class TaskFile(Section):
-    """The YAML as written."""
-
-    name: Name
-    description: str = ""
-    classes: tuple[Word, ...] = Field(("positive", "none"), min_length=2)
-    concepts: dict[Name, Concept] = Field(default_factory=dict)
-    starter: Literal["phm", "crisis", "adr", "intake", "symptoms"] | None = None
-    examples: dict[Word, Words] = Field(default_factory=dict)
-    languages: Annotated[Words, AfterValidator(_as_languages)] = ("en",)
-    health: bool | None = None
-    method: Method = "co-decomp"
-
-    @property
-    def has_keywords(self) -> bool:
-        return any(concept.builtin != PEOPLE for concept in self.concepts.values())
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if len({name.casefold() for name in self.classes}) < len(self.classes):
-            raise ValueError("classes must differ from one another")
-        if POST in self.concepts:
-            raise ValueError(f"{POST!r} names the view of the whole post; give the concept another name")
-        if not (self.has_keywords or self.description.strip()):
-            raise ValueError("a task needs a description, or concepts with at least one set of keywords")
-        if self.examples and {name for name, texts in self.examples.items() if texts} != set(self.classes):
-            raise ValueError(f"examples needs posts under each class and no other: {', '.join(self.classes)}")
-        return self
+# For a task that takes any language, this stands for all that are not shipped, since they are read alike.
+ANY_OTHER = "und"
 
 
 @dataclass(frozen=True)
@@ -125,7 +31,9 @@ class Task:
     """`classes` has the negative one last. `sets` names the mention set behind each concept.
 
     Tasks that use the same built-in list name the same set, so it is searched once. A task with no
-    `keywords` may judge any post.
+    `keywords` may judge any post. Those are its own words and the English of its `lists`, which names the
+    built-in list behind each concept that has one. With no `languages` it judges posts in any. Unless its
+    file names them, it `follows_setting`.
     """
 
     name: str
@@ -139,6 +47,25 @@ class Task:
     health: bool
     method: Method
     built_in: bool = field(default=False, repr=False)
+    lists: Mapping[str, str] = field(default_factory=dict)
+    follows_setting: bool = False
+
+    @property
+    def multilingual(self) -> bool:
+        return self.languages != (BASE_LANGUAGE,)
+
+    def covers(self, language: str | None) -> bool:
+        """A post in an unknown language is judged."""
+        return not (language and self.languages) or language in self.languages
+
+    def keywords_in(self, language: str) -> Mapping[str, tuple[Keyword, ...]]:
+        """Its own words, which count in each of its languages, and that language's lists."""
+        keywords = dict(self.keywords)
+        for concept, name in self.lists.items() if language != BASE_LANGUAGE else ():
+            english = set(load_lexicon(name))
+            own = tuple(keyword for keyword in keywords[concept] if keyword not in english)
+            keywords[concept] = own + list_in(name, language)
+        return keywords
 
     def is_aggregate_among(self, names: Collection[str]) -> bool:
         """Whether `privacy.aggregate_tasks` covers it. `symptoms` would show what `phm` hides."""
@@ -149,8 +76,22 @@ class Task:
         return (*self.sets, POST)
 
 
-def load_task(name: str | Path) -> Task:
-    """A built-in task by name, or any task by the path of its YAML. Raises UserError naming a wrong key."""
+def languages_of(tasks: Iterable[Task]) -> tuple[str, ...]:
+    """Those that the tasks' words are looked for in."""
+    any_language = (*shipped_languages(), ANY_OTHER)
+    return tuple(dict.fromkeys(language for task in tasks for language in task.languages or any_language))
+
+
+def list_in(name: str, language: str) -> tuple[Keyword, ...]:
+    """A built-in list. In a language that has none it is the English one, as many names are the same."""
+    return load_lexicon(name, language) or load_lexicon(name)
+
+
+def load_task(name: str | Path, languages: Sequence[str] = (BASE_LANGUAGE,)) -> Task:
+    """A built-in task by name, or any task by the path of its YAML. Raises UserError naming a wrong key.
+
+    Unless its file names languages, it judges those of the setting `languages` in which it has words.
+    """
     path = DATA / "tasks" / f"{name}.yaml" if name in BUILT_IN_TASKS else Path(name)
     if not path.is_file():
         raise UserError(
@@ -171,6 +112,7 @@ def load_task(name: str | Path) -> Task:
         own = tuple(Keyword(term, (term, *forms)) for term, forms in concept.keywords.items())
         keywords[title] = own + (load_lexicon(concept.builtin) if concept.builtin else ())
         sets[title] = concept.builtin if concept.builtin and not own else f"{file.name}.{title}"
+    follows_setting = "languages" not in file.model_fields_set
     return Task(
         file.name,
         file.description,
@@ -179,26 +121,39 @@ def load_task(name: str | Path) -> Task:
         keywords,
         file.starter,
         file.examples,
-        file.languages,
+        _within_reach(file, languages) if follows_setting else file.languages,
         _is_about_health(file) if file.health is None else file.health,
         file.method,
         name in BUILT_IN_TASKS,
+        {title: each.builtin for title, each in file.concepts.items() if title in keywords and each.builtin},
+        follows_setting,
     )
 
 
-def load_tasks(names: Sequence[str]) -> list[Task]:
+def load_tasks(names: Sequence[str], languages: Sequence[str] = (BASE_LANGUAGE,)) -> list[Task]:
     """Raises UserError if two of them share a name."""
-    tasks = [load_task(name) for name in names]
+    tasks = [load_task(name, languages) for name in names]
     for name, count in Counter(task.name for task in tasks).items():
         if count > 1:
             raise UserError(f"Two tasks are named {name}. List it once, or change one's `name`.")
     return tasks
 
 
-def find_task(name: str, configured: Sequence[str]) -> Task:
+def find_task(name: str, settings: Settings) -> Task:
     """As `load_task`, but a configured task also answers to the name in its YAML, and comes first."""
-    own = (load_task(path) for path in configured if path not in BUILT_IN_TASKS)
-    return next((task for task in own if task.name == name), None) or load_task(name)
+    return load_task(_paths(settings).get(name, name), settings.languages)
+
+
+def running_tasks(settings: Settings, only: Sequence[str] = ()) -> list[Task]:
+    """The configured tasks, or `only` these. Raises UserError if a language is set that none can read."""
+    tasks = [find_task(name, settings) for name in only]
+    tasks = tasks or load_tasks(configured_tasks(settings), settings.languages)
+    wordless = [each for each in _languages(settings.languages) if each not in shipped_languages()]
+    for language in wordless:
+        others = (load_task(path, (BASE_LANGUAGE, *wordless)) for path in _paths(settings).values())
+        if not any(task.covers(language) for task in (*tasks, *others)):
+            raise _no_words(language)
+    return tasks
 
 
 def choose_tasks(settings: Settings, names: Sequence[str]) -> Settings:
@@ -206,7 +161,7 @@ def choose_tasks(settings: Settings, names: Sequence[str]) -> Settings:
 
     A configured task answers to its name, and the thresholds of one that is left out are dropped.
     """
-    paths = {load_task(path).name: path for path in settings.tasks if path not in BUILT_IN_TASKS}
+    paths = _paths(settings)
     chosen = tuple(paths.get(name, name) for name in names) or configured_tasks(settings)
     running = {task.name for task in load_tasks(chosen)}
     check_names("privacy.aggregate_tasks", settings.privacy.aggregate_tasks, {*running, *paths})
@@ -239,6 +194,32 @@ def check_names(key: str, names: Iterable[str], own: Iterable[str]) -> None:
     known = {*BUILT_IN_TASKS, *own}
     for name in sorted(set(names) - known):
         raise UserError(f"{key}: {name} names no task. The tasks are {', '.join(sorted(known))}.")
+
+
+def _paths(settings: Settings) -> dict[str, str]:
+    """The configured task files, by the names of their tasks."""
+    return {load_task(path).name: path for path in settings.tasks if path not in BUILT_IN_TASKS}
+
+
+def _languages(tags: Sequence[str]) -> tuple[str, ...]:
+    for wrong in (tag for tag in tags if not language_of(tag)):
+        raise UserError(f"languages: {wrong!r} is no language tag. Write them as in en,es.")
+    return tuple(dict.fromkeys(filter(None, map(language_of, tags))))
+
+
+def _within_reach(file: TaskFile, tags: Sequence[str]) -> tuple[str, ...]:
+    wanted = _languages(tags)
+    if languages := tuple(each for each in wanted if each in shipped_languages() or file.reads_any_language):
+        return languages
+    raise _no_words(wanted[0], f"the task {file.name} has")
+
+
+def _no_words(language: str, who: str = "the built-in tasks have") -> UserError:
+    return UserError(
+        f"languages: {who} no words in {language!r}, only in {', '.join(shipped_languages())}. "
+        f"A task file can bring them: give it `languages: [{language}]`, its own keywords and a `starter`, "
+        "and run it with --task."
+    )
 
 
 def _is_about_health(file: TaskFile) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.passages import Passage, passages
 from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.featurizer import Featurizer
@@ -27,12 +28,12 @@ class Remembering(Featurizer):
     def __init__(self, plain: Featurizer, task: Task, folder: Path) -> None:
         super().__init__(plain.encoder, [task], fast=plain.fast)
         self._folder = folder
-        self._posts: dict[str, dict[str, Encoded]] = {}
+        self._posts: dict[str, dict[tuple[str, str], Encoded]] = {}
 
     def like(self, spec: EncoderSpec, adapter: Adapter | None = None) -> Featurizer:
         """A fine-tuned copy serves one trial, so it keeps nothing."""
         other = super().like(spec, adapter)
-        return Featurizer(other.encoder, self._tasks, fast=self.fast) if adapter else other
+        return Featurizer(other.encoder, self.readers.tasks, fast=self.fast) if adapter else other
 
     def vectors(self, passages: Sequence[Passage]) -> Sequence[Floats]:
         if has_top(self.encoder) and self.encoder.spec.adapters:  # A starter's, which training may tune.
@@ -42,15 +43,24 @@ class Remembering(Featurizer):
     def states(self, passages: Sequence[Passage]) -> Sequence[tuple[Floats, ...]]:
         return cached_states(self.encoder, self._folder, passages)
 
-    def posts(self, task: Task, texts: Sequence[str]) -> list[Encoded]:
+    def posts(
+        self, task: Task, texts: Sequence[str], languages: Sequence[str] | None = None
+    ) -> list[Encoded]:
         known = self._posts.setdefault(self.encoder.identity, {})
-        if new := [text for text in texts if text not in known]:
-            encoded = self.encode([self.reader.read_for(task, text) for text in new])
+        wanted = list(zip(texts, languages or [BASE_LANGUAGE] * len(texts), strict=True))
+        if new := [each for each in wanted if each not in known]:
+            encoded = self.encode([self.reader_of(language).read_for(task, text) for text, language in new])
             known.update(zip(new, encoded, strict=True))
-        return [known[text] for text in texts]
+        return [known[each] for each in wanted]
 
-    def bags(self, task: Task, texts: Sequence[str], marks: Sequence[Mark] | None = None) -> Bags:
-        return gather(task, self.posts(task, texts), self.encoder.width, marks)[0]
+    def bags(
+        self,
+        task: Task,
+        texts: Sequence[str],
+        marks: Sequence[Mark] | None = None,
+        languages: Sequence[str] | None = None,
+    ) -> Bags:
+        return gather(task, self.posts(task, texts, languages), self.encoder.width, marks)[0]
 
 
 class Workbench:

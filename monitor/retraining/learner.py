@@ -153,7 +153,7 @@ class Learner:
 @contextmanager
 def open_learner(settings: Settings, task: str) -> Iterator[Learner]:
     """For a command on one task, given by name or YAML file. Raises UserError."""
-    definition = find_task(task, settings.tasks)
+    definition = find_task(task, settings)
     with open_stores(settings, [definition], MODELS, LABELS, CANDIDATES) as stores:
         if settings.broker:
             stores.registry.store.activate(definition.name, stores.registry.line(definition.name)[0])

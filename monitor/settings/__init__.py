@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     )
 
     tasks: Annotated[tuple[str, ...], NoDecode, Field(min_length=1)] = BUILT_IN_TASKS
+    languages: Annotated[tuple[str, ...], NoDecode, Field(min_length=1)] = ("en",)
     state: Path = Field(default_factory=lambda: user_state_path("codecomp-monitor"))
     broker: str | None = None
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{0,100}$")] = "monitor."
@@ -67,10 +68,10 @@ class Settings(BaseSettings):
     report: ReportSettings = ReportSettings()
     web: WebSettings = WebSettings()
 
-    @field_validator("tasks", mode="before")
+    @field_validator("tasks", "languages", mode="before")
     @classmethod
-    def _split(cls, tasks: object) -> object:
-        return [task.strip() for task in tasks.split(",")] if isinstance(tasks, str) else tasks
+    def _split(cls, names: object) -> object:
+        return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
 
     @field_validator("port", mode="before")
     @classmethod

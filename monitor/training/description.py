@@ -5,7 +5,8 @@ import structlog
 
 from monitor.concepts.passages import passages
 from monitor.detection.featurizer import Featurizer
-from monitor.detection.task import POST, Task
+from monitor.detection.task import Task
+from monitor.detection.task_file import POST
 from monitor.encoder.spec import PINNED, EncoderSpec
 from monitor.learning.bags import Floats, View
 from monitor.learning.scoring import Committee, Linear

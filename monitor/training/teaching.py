@@ -13,7 +13,7 @@ import torch
 from monitor.detection.details import Details
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model, teacher_from_bytes, teacher_to_bytes
-from monitor.detection.task import POST
+from monitor.detection.task_file import POST
 from monitor.detection.teacher import Teacher
 from monitor.learning.bags import Floats, Ints
 from monitor.learning.calibration import best_threshold, precision_curve

@@ -29,10 +29,11 @@ MODEL = Model("phm", 0, TASK.classes, COMMITTEE, EncoderSpec("small"), 0.5, (), 
 class Table:
     """Stands in for a featurizer. Every word that it does not know has a vector of zeros."""
 
-    reader = READER
-
     def __init__(self, **words):
         self.words, self.encoder, self.seen = words, self, []
+
+    def reader_of(self, language):
+        return READER
 
     def vectors(self, passages):
         self.seen += [passage.text for passage in passages]
@@ -41,7 +42,10 @@ class Table:
 
 
 def judged(texts, student, teacher=None, model=MODEL):
-    return [result for (result,) in judge_batch(texts, [Serving(TASK, model, 0.5, READER, student, teacher)])]
+    return [
+        result
+        for (result,) in judge_batch(texts, [Serving(TASK, model, 0.5, READER, "en", student, teacher)])
+    ]
 
 
 def terms(result):
@@ -99,7 +103,7 @@ def test_a_teacher_may_pick_among_the_terms_of_a_sure_post(picks, named):
 def test_the_teacher_reads_a_post_once_and_only_for_the_tasks_that_ask():
     student, teacher = Table(flu=(1, 0, 0)), Table(flu=(-3, 0, 0))
     sure = replace(MODEL, teacher=replace(TEACHER, band=(0.2, 0.3)))
-    servings = [Serving(TASK, model, 0.5, READER, student, teacher) for model in (MODEL, MODEL, sure)]
+    servings = [Serving(TASK, model, 0.5, READER, "en", student, teacher) for model in (MODEL, MODEL, sure)]
     (results,) = judge_batch(["I have flu"], servings)
     assert ([result.positive for result in results], teacher.seen) == ([False, False, True], ["I have flu"])
 
@@ -109,7 +113,10 @@ def test_with_no_keywords_only_the_posts_that_pass_the_first_stage_are_encoded()
     weights[hashed("blackout", len(weights))[0]] = 1
     committee = replace(COMMITTEE, classifiers={"post": FIRST})
     model = replace(MODEL, judge=committee, details=Details(), first_stage=Ngrams(weights, -np.ones(1)))
-    texts, serving = ["a blackout", "nice day", "nice day " * 50], Serving(task, model, 0.5, READER, student)
+    texts, serving = (
+        ["a blackout", "nice day", "nice day " * 50],
+        Serving(task, model, 0.5, READER, "en", student),
+    )
     assert list(map(len, judge_batch(texts, [serving]))) == [1, 0, 1]
     assert "nice day" not in student.seen
     assert list(map(len, judge_batch(texts, [serving._replace(everything=True)]))) == [1, 1, 1]

@@ -69,7 +69,7 @@ def test_a_wrong_task_names_the_cause(tmp_path, text, cause):
 
 def test_a_configured_task_answers_to_its_name(tmp_path):
     task(tmp_path, "name: phm\nconcepts: {thing: [a]}")
-    assert find_task("phm", [str(tmp_path / "mine.yaml")]).views == ("thing", "post")
+    assert find_task("phm", load_settings(tasks=[str(tmp_path / "mine.yaml")])).views == ("thing", "post")
     with pytest.raises(UserError, match="Two tasks are named phm"):
         load_tasks(["phm", str(tmp_path / "mine.yaml")])
 

@@ -1,0 +1,57 @@
+"""The posts that were skipped for their language, and the setting that would read them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+import structlog
+
+from monitor.concepts.folders import shipped_languages
+from monitor.detection.result import Reading
+from monitor.detection.task import Task
+
+# Of the posts whose language is known. A few foreign posts are in any stream, and are not worth a word.
+MANY = 0.1
+# A run that is still going on speaks once it has skipped this many.
+ENOUGH = 200
+MOST_NAMED = 5
+
+
+class Skipped:
+    """Warns once, and only if many were skipped."""
+
+    def __init__(self, tasks: Collection[Task]) -> None:
+        self._tasks = tasks
+        self._skipped: Counter[str] = Counter()
+        self._known = 0
+        self._warned = False
+
+    def add(self, readings: Iterable[Reading]) -> None:
+        known = [(each.language, each.skipped) for each in readings if each.language]
+        self._known += len(known)
+        self._skipped.update(language for language, skipped in known if skipped)
+        if self._skipped.total() >= ENOUGH:
+            self.warn()
+
+    def warn(self) -> None:
+        """To be called when the input has ended."""
+        total = self._skipped.total()
+        if total and total >= MANY * self._known and not self._warned:
+            self._warned = True
+            common = self._skipped.most_common(MOST_NAMED)
+            named = {language: count for language, count in common if count >= MANY * common[0][1]}
+            posts = "1 post was skipped for its" if total == 1 else f"{total:,} posts were skipped for their"
+            counts = ", ".join(f"{language} {count:,}" for language, count in named.items())
+            structlog.get_logger().warning(f"{posts} language ({counts}). {self._remedy(list(named))}")
+
+    def _remedy(self, languages: list[str]) -> str:
+        following = [task for task in self._tasks if task.follows_setting]
+        if not following:
+            return f"To judge them, add {', '.join(languages)} to `languages` in the task's file."
+        remedies = []
+        if shipped := [each for each in languages if each in shipped_languages()]:
+            watched = dict.fromkeys(each for task in following for each in task.languages)
+            setting = ",".join([*watched, *shipped])
+            remedies.append(f"Set MONITOR_LANGUAGES={setting} to judge those in {', '.join(shipped)}.")
+        if others := ", ".join(each for each in languages if each not in shipped):
+            remedies.append(f"A task file with its own keywords and `languages: [{others}]` can judge those.")
+        return " ".join(remedies)
