@@ -6,7 +6,7 @@ import unicodedata
 from monitor.concepts.markup import MARKUP, is_hump
 
 # Thai to Myanmar, Khmer, Chinese, Japanese and Korean: words, or their particles, are not set apart.
-_UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]")
+UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]")
 
 # A short keyword hides in many words (#influencer). In a run of letters it needs one of these beside it.
 _SHORT = 4
@@ -20,7 +20,7 @@ def _is_letter(character: str) -> bool:
     if character < "\x80":
         return character.isalpha()
     is_mark = unicodedata.category(character) in ("Mn", "Mc") and not "\ufe00" <= character <= "\ufe0f"
-    return (character.isalpha() or is_mark) and not _UNSPACED.match(character)
+    return (character.isalpha() or is_mark) and not UNSPACED.match(character)
 
 
 class Boundaries:
@@ -44,7 +44,7 @@ class Boundaries:
             return False  # don|'t
         short = end - start <= _SHORT
         beside_digit = any(self._folded[at : at + 1].isdigit() for at in (start - 1, end))
-        if end - start <= 2 and beside_digit and not _UNSPACED.match(self._folded, start):
+        if end - start <= 2 and beside_digit and not UNSPACED.match(self._folded, start):
             return False  # 1TB, MS13
         if not self._breaks(start):
             # Two letters may be a place (#coflood); one is the start of another word.

@@ -1,22 +1,25 @@
-"""Finding the keywords of many concept sets in one pass over a post."""
+"""Finding the keywords of many concept sets, in many languages, in one pass over a post."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
 
 import ahocorasick
 
-from monitor.concepts.boundaries import Boundaries, joins
+from monitor.concepts.boundaries import Boundaries
 from monitor.concepts.folders import BASE_LANGUAGE
-from monitor.concepts.folding import MARKS, fold, unaccented
-from monitor.concepts.lettering import find_in_plain_letters
+from monitor.concepts.folding import MARKS, bare, fold
+from monitor.concepts.lettering import as_received, read_plainly
 from monitor.concepts.mention import Mention
 from monitor.concepts.patterns import Keyword, Pattern, patterns
-from monitor.concepts.spelling import rules_of
 
-__all__ = ["Keyword", "KeywordFinder"]
+__all__ = ["Keyword", "KeywordFinder", "PolyglotFinder"]
 
-_EXTRA_SPACE = re.compile(r"(?<= ) ")
-_EXTRA_SPACE_OR_MARK = re.compile(rf"(?<= ) |[{MARKS}]")
+Sets = Mapping[str, Sequence[Keyword]]
+
+_LATIN = frozenset(ascii_lowercase)
+_SPACES = re.compile(r"  +")
+_SKIPPED = re.compile(rf"(?<= )[ {MARKS}]++|[{MARKS}]++")
 _LONGEST_NUMBER = 12
 _NUMBER_BEFORE = re.compile(r"\d[\d,.]*$")
 _NUMBER_AFTER = re.compile(r"(?:[,.]?\d)*")
@@ -25,60 +28,106 @@ _NUMBER_AFTER = re.compile(r"(?:[,.]?\d)*")
 class KeywordFinder:
     """Finds keywords whatever their case, lettering, apostrophes, hyphens or plural, and inside hashtags.
 
-    The language's folder says how its words are spelled and inflected.
+    The language's folder says how its words are spelled and inflected; without one, `stems` does.
 
     >>> finder = KeywordFinder({"hazard": [Keyword("earthquake", ("quake",))]})
     >>> finder.find("Safe after the #NepalQuake")
     [Mention(concept='hazard', start=21, end=26, term='earthquake', implied='')]
     """
 
-    def __init__(self, sets: Mapping[str, Sequence[Keyword]], language: str = BASE_LANGUAGE) -> None:
-        self._keeps_accents = rules_of(language).keeps_accents
-        self._skipped = _EXTRA_SPACE if self._keeps_accents else _EXTRA_SPACE_OR_MARK
-        self._automaton = ahocorasick.Automaton()
-        for concept, keywords in sets.items():
-            for spelling, pattern in patterns(concept, keywords, language):
-                _, others = self._automaton.get(spelling, (0, ()))
-                if pattern not in others:
-                    self._automaton.add_word(spelling, (len(spelling), (*others, pattern)))
-        self._automaton.make_automaton()
+    def __init__(self, sets: Sets, language: str = BASE_LANGUAGE) -> None:
+        self._language = language
+        self._finder = PolyglotFinder({language: sets})
 
     def find(self, text: str) -> list[Mention]:
         """The mentions in text order. Of those that overlap within one set, the longest is kept."""
-        return find_in_plain_letters(text, self._find) if len(self._automaton) else []
+        return self._finder.find(text).get(self._language, [])
 
-    def _find(self, text: str) -> list[Mention]:
-        folded = fold(text)
-        boundaries = None
+
+class PolyglotFinder:
+    """What a KeywordFinder for each language would find, at little more than the cost of one.
+
+    >>> finder = PolyglotFinder({"en": {"ill": [Keyword("flu")]}, "fr": {"ill": [Keyword("fièvre")]}})
+    >>> finder.find("de la fievre")
+    {'fr': [Mention(concept='ill', start=6, end=12, term='fièvre', implied='')]}
+    """
+
+    def __init__(self, languages: Mapping[str, Sets]) -> None:
+        self._languages = tuple(languages)
+        meanings: dict[str, dict[Pattern, None]] = {}
+        for language, sets in languages.items():
+            for concept, keywords in sets.items():
+                for letters, pattern in patterns(language, concept, keywords):
+                    meanings.setdefault(letters, {})[pattern] = None
+        self._automaton = ahocorasick.Automaton()
+        for letters, found in meanings.items():
+            # Whether a Latin letter on that side would show these letters to be only part of a word.
+            starts = letters[:1] in _LATIN and not any(pattern.before for pattern in found)
+            ends = letters[-1:] in _LATIN and not any(pattern.after or pattern.rest for pattern in found)
+            self._automaton.add_word(letters, (len(letters), starts, ends, tuple(found)))
+        self._automaton.make_automaton()
+
+    def find(self, text: str) -> dict[str, list[Mention]]:
+        """The mentions of each language that has any, with the languages in the order given."""
+        plain, received = read_plainly(text)
+        folded = fold(plain)
+        letters = bare(folded)
+        if "  " in letters:
+            letters = _SPACES.sub(" ", letters)
+        if not (occurrences := self._occurrences(letters)):
+            return {}
+        boundaries = Boundaries(plain, folded)
+        origins = _origins(folded) if len(letters) < len(folded) else range(len(folded) + 1)
+        found: dict[str, list[Mention]] = {}
+        for first, last, meanings in occurrences:
+            for pattern in meanings:
+                rest = pattern.rest and pattern.rest.match(letters, last)
+                if pattern.rest and not rest:
+                    continue
+                span = _span(
+                    pattern, origins[first], origins[rest.end() if rest else last], folded, boundaries
+                )
+                if span:
+                    found.setdefault(pattern.language, []).append(
+                        Mention(pattern.concept, *span, pattern.term)
+                    )
+        return {
+            language: as_received(_longest(found[language], len(plain)), received)
+            for language in self._languages
+            if language in found
+        }
+
+    def _occurrences(self, letters: str) -> list[tuple[int, int, tuple[Pattern, ...]]]:
+        """Where keywords' letters occur, less what is plainly inside a word. Most posts end here."""
         found = []
-        for start, end, pattern in self._occurrences(folded):
-            if pattern.accented and not pattern.allows_accents(folded[start:end]):
-                continue
-            boundaries = boundaries or Boundaries(text, folded)
-            if pattern.counted:
-                start, end = _with_number(folded, start, end)
-            start, end = boundaries.widen(start, end, pattern.before, pattern.after)
-            if boundaries.hold_word(start, end):
-                found.append(Mention(pattern.concept, start, end, pattern.term))
-        return _longest(found, len(text)) if len(found) > 1 else found
+        padded = f"{letters} "  # The space also stands before the first letter, at index -1.
+        hashtag = letters.find("#")
+        for last, (length, starts, ends, meanings) in (
+            self._automaton.iter(letters) if self._automaton else ()
+        ):
+            inside = (starts and padded[last - length] in _LATIN) or (ends and padded[last + 1] in _LATIN)
+            if not inside or 0 <= hashtag < last:
+                found.append((last + 1 - length, last + 1, meanings))
+        return found
 
-    def _occurrences(self, folded: str) -> Iterator[tuple[int, int, Pattern]]:
-        """Where spellings occur, a run of spaces counting as one. Skips early what cannot be a word."""
-        letters = self._skipped.sub("", folded if self._keeps_accents else unaccented(folded))
-        origins: Sequence[int] = range(len(folded) + 1) if len(letters) == len(folded) else ()
-        in_words = "#" in folded
-        for last, (length, found) in self._automaton.iter(letters):
-            first = last + 1 - length
-            led = not in_words and joins(letters, first) and not letters[first].isdigit()
-            followed = not in_words and joins(letters, last + 1) and not letters[last].isdigit()
-            for pattern in found:
-                if (pattern.before or not led) and (pattern.after or not followed):
-                    origins = origins or self._origins(folded)
-                    yield origins[first], origins[last + 1], pattern
 
-    def _origins(self, folded: str) -> list[int]:
-        skipped = {found.start() for found in self._skipped.finditer(folded)}
-        return [at for at in range(len(folded) + 1) if at not in skipped]
+def _origins(folded: str) -> list[int]:
+    """The offsets of the characters that are left without marks and doubled spaces, and then the end."""
+    skipped = {at for found in _SKIPPED.finditer(folded) for at in range(*found.span())}
+    return [at for at in range(len(folded) + 1) if at not in skipped]
+
+
+def _span(
+    pattern: Pattern, start: int, end: int, folded: str, boundaries: Boundaries
+) -> tuple[int, int] | None:
+    """The whole of the mention whose letters lie here, if it is one."""
+    if not pattern.allows_accents(folded[start:end]):
+        return None
+    if pattern.counted:
+        start, end = _with_number(folded, start, end)
+    if pattern.before or pattern.after:
+        start, end = boundaries.widen(start, end, pattern.before, pattern.after)
+    return (start, end) if boundaries.hold_word(start, end) else None
 
 
 def _with_number(folded: str, start: int, end: int) -> tuple[int, int]:
@@ -93,6 +142,8 @@ def _with_number(folded: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _longest(mentions: list[Mention], length: int) -> list[Mention]:
+    if len(mentions) == 1:
+        return mentions
     taken = {concept: bytearray(length) for concept in {mention.concept for mention in mentions}}
     kept = []
     for mention in sorted(mentions, key=lambda mention: (mention.start - mention.end, mention.start)):

@@ -60,14 +60,24 @@ def plain_letters(text: str) -> str:
 
 def find_in_plain_letters(text: str, find: Callable[[str], list[Mention]]) -> list[Mention]:
     """What `find` finds in the text's plain letters, with offsets into the text as given."""
-    if _is_plain(text):
-        return find(text)
-    plain, origins = _rewrite(text)
+    plain, origins = read_plainly(text)
+    return as_received(find(plain), origins)
+
+
+def read_plainly(text: str) -> tuple[str, list[int] | None]:
+    """The text in plain letters, and what `as_received` needs to undo that."""
+    return (text, None) if _is_plain(text) else _rewrite(text)
+
+
+def as_received(mentions: list[Mention], origins: list[int] | None) -> list[Mention]:
+    """Mentions in the plain letters, with offsets into the text as it was received."""
+    if origins is None:
+        return mentions
     return [
         replace(one, start=origins[one.start], end=origins[one.end - 1] + 1)
         if one.start < one.end
         else replace(one, start=origins[one.start], end=origins[one.start])
-        for one in find(plain)
+        for one in mentions
     ]
 
 

@@ -12,7 +12,9 @@ from monitor.concepts.mention import Mention
 MAX_LENGTH = 400
 _OVERLAP = 100
 _SLACK = 80  # How far a cut may move to fall between sentences or words.
-_SENTENCE_GAP = re.compile(r"(?<=[.!?…]) ")
+_SENTENCE_GAP = re.compile(
+    r"(?<=[.!?…\u061f\u06d4\u0964]) |(?<=[。！？])"
+)  # Also Arabic, Urdu, Hindi, Japanese.
 
 
 @dataclass(frozen=True, slots=True)

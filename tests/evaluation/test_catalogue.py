@@ -34,7 +34,9 @@ def predict(bench, load_method):
 @pytest.mark.parametrize("method", QUICK + SLOW)
 def test_each_method_learns_an_easy_task(predict, posts, method):
     if method.startswith(("fasttext", "setfit")):
-        pytest.importorskip(method.partition(":")[0], reason="needs the baselines extra")
+        pytest.importorskip(
+            "floret" if method == "fasttext" else "setfit", reason="needs the baselines extra"
+        )
     trial, prediction = predict(method, posts)
     assert average_precision(trial.truth == 0, prediction.scores) > 0.85
     assert (prediction.labels == trial.truth).mean() > 0.7
@@ -84,9 +86,9 @@ def test_a_wrong_request_names_the_cause(bench, load_method, method, cause):
 
 
 def test_a_missing_library_names_the_extra(bench, load_method, monkeypatch):
-    monkeypatch.setitem(sys.modules, "fasttext", None)
+    monkeypatch.setitem(sys.modules, "floret", None)
     monkeypatch.delitem(sys.modules, "monitor.evaluation.baselines.fast_text", raising=False)
-    with pytest.raises(UserError, match=r"needs fasttext.*\[baselines\]"):
+    with pytest.raises(UserError, match=r"needs floret.*\[baselines\]"):
         load_method("fasttext", bench)
 
 

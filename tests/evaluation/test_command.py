@@ -26,7 +26,7 @@ def evaluate(tmp_path, capsys, posts, vectors_folder):
 
 @pytest.mark.encoder
 def test_a_small_csv_gets_a_table_of_the_usual_methods_without_the_extra(evaluate, monkeypatch):
-    for library in ("fasttext", "setfit", "sentence_transformers", "datasets"):
+    for library in ("floret", "setfit", "sentence_transformers", "datasets"):
         monkeypatch.setitem(sys.modules, library, None)
     cells = [[cell.strip() for cell in line.split("|")] for line in evaluate("--fold", "0").splitlines()[2:]]
     assert [line[1] for line in cells] == ["default", "no-starter", "paper", "nb"]

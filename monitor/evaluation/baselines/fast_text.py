@@ -1,11 +1,14 @@
-"""FastText (Grave et al. 2017), with its own library."""
+"""FastText (Grave et al. 2017), with floret: its own library, under a name that is free.
+
+The name `fasttext` is taken by the build that tells a post's language, which cannot train.
+"""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import fasttext
+import floret
 import numpy as np
 
 from monitor.evaluation.baselines.text import tidy
@@ -30,14 +33,16 @@ def _fit(training: Training, rate: float) -> Predictor:
         posts.write_text("".join(map("__label__{} {}\n".format, training.labels, lines)), "utf-8")
         rows = (f"{word} {'e-4 '.join(map(str, row))}e-4\n" for word, row in zip(words, start, strict=True))
         vectors.write_text(f"{len(words)} {WIDTH}\n{''.join(rows)}", "utf-8")
-        model = fasttext.train_supervised(
+        model = floret.train_supervised(
             str(posts), pretrainedVectors=str(vectors), dim=WIDTH, lr=rate, epoch=25, thread=1, verbose=0
         )
 
     def predict(texts: Sequence[str]) -> Prediction:
         probabilities = np.zeros((len(texts), training.classes))
-        for row, (names, values) in enumerate(zip(*model.predict(_lines(texts), k=-1), strict=True)):
-            probabilities[row, [int(name.removeprefix("__label__")) for name in names]] = values
+        for row, line in enumerate(_lines(texts)):
+            # Under NumPy 2, `model.predict` gives every label the first one's probability.
+            for value, name in model.f.predict(f"{line}\n", -1, 0, "strict"):
+                probabilities[row, int(name.removeprefix("__label__"))] = value
         return Prediction.likeliest(probabilities.clip(0, 1))
 
     return predict
