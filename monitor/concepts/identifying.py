@@ -1,32 +1,41 @@
 """Telling which language a post is in, by fastText's small model (Joulin et al. 2016).
 
-The model is weighed against what was likely beforehand: a language whose keyword the post holds, and the
-network's tag, which is often only the phone's locale. The more words there are, the more the model counts.
+The model learned from formal text and is unsteady on a few words of slang. So it is weighed with what else is
+known: whose keyword the post holds, whose everyday words, and the network's tag, often only a phone's locale.
 """
 
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from monitor.concepts.boundaries import UNSPACED
 from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.concepts.folding import bare, fold
 from monitor.concepts.lettering import plain_letters
+from monitor.concepts.lexicon import load_lexicon, word_classes
 from monitor.concepts.markup import MARKUP
 
-# Log odds for a language that is watched, whose keyword the post holds, that is the base, that is tagged.
-_WATCHED, _HOLDING, _BASE, _TAGGED = 1.0, 2.0, 1.0, 1.5
-# The model has no opinion of a language that it does not know, so only a sure one outweighs that.
+# What each sign adds to the logarithm of the model's chance for a language.
+_HOLDING = 0.5
+_HOLDING_BASE = 2.0
+_TAGGED = 1.0
+_ALL_EVERYDAY = 4.0  # Times the share of the post's words that are the language's everyday ones.
+# Taken for that share where a watched language has no list. It holds Indonesian against Malay.
+_USUAL_SHARE = 0.6
+
+_LEAST_CHANCE = 1e-3
+# The model has no opinion of a language that it does not know, so it must be sure of another.
 _SURE = 0.85
-_LEAST_CHANCE = 1e-4
 _FEWEST_WORDS = 2
-_ENOUGH_WORDS = 6
 _ENOUGH_CHARACTERS = 1000
 
-_NOISE = re.compile(rf"{MARKUP.pattern}|\bRT\b|[\d\ud800-\udfff]++")
-_WORD = re.compile(rf"{UNSPACED.pattern}{{1,2}}|[^\W_][^\s.,;:!?/]*+")
+_NOISE = re.compile(rf"{MARKUP.pattern}|\bRT\b")
+# Where there are no spaces, about two characters make a word.
+_WORD = re.compile(rf"{UNSPACED.pattern}{{1,2}}|[^\W\d_](?:[^\W\d_]|['\u0900-\u0dff])*+")
+_NOT_PROSE = re.compile(r"[^\w' .,!?¿¡\u0900-\u17ff、。]++|\d++")
 
 
 def identify(text: str, tag: str | None, watched: Sequence[str], holding: Sequence[str]) -> str:
@@ -37,32 +46,43 @@ def identify(text: str, tag: str | None, watched: Sequence[str], holding: Sequen
     >>> identify("Tengo gripe", "en", ["en", "es", "pt"], ["es", "pt"])
     'es'
     """
-    prose, words = _prose(text)
-    chances = _chances(prose)
-    if words < _FEWEST_WORDS:
-        likely = holding or watched or [BASE_LANGUAGE]
-        return tag or (
-            BASE_LANGUAGE if BASE_LANGUAGE in likely else max(likely, key=lambda each: chances.get(each, 0))
-        )
-    weight = min(words, _ENOUGH_WORDS) / _ENOUGH_WORDS
+    prose, count = _prose(text)
+    chances = _chances(prose) if prose else {}
+    if count < _FEWEST_WORDS or not prose:
+        return tag or _likeliest(holding or watched or [BASE_LANGUAGE], chances)
+    words = _WORD.findall(bare(prose))
 
     def score(language: str) -> float:
-        prior = _WATCHED * (language in watched) + _TAGGED * (language == tag)
+        score = math.log(chances.get(language, 0) + _LEAST_CHANCE) + _TAGGED * (language == tag)
         if language in holding:
-            prior += _HOLDING + _BASE * (language == BASE_LANGUAGE)
-        return prior + (1 + weight) / 2 * math.log(chances.get(language, 0) + _LEAST_CHANCE)
+            score += _HOLDING_BASE if language == BASE_LANGUAGE else _HOLDING
+        if language in watched or language == BASE_LANGUAGE:
+            score += _ALL_EVERYDAY * _everyday_share(words, language)
+        return score
 
-    best = max((*holding, *chances), key=score)
+    best = max((*holding, *watched, *chances), key=score)
     unknown = [language for language in holding if language not in _known()]
-    if unknown and chances.get(best, 0) < _SURE and (best not in holding or best != tag):
-        return tag if tag in unknown else unknown[0]
+    if unknown and chances.get(best, 0) < _SURE:
+        return tag if tag in holding else unknown[0]
     return best
 
 
+def _likeliest(languages: Sequence[str], chances: Mapping[str, float]) -> str:
+    return max(languages, key=lambda language: (language == BASE_LANGUAGE, chances.get(language, 0)))
+
+
 def _prose(text: str) -> tuple[str, int]:
-    text = _NOISE.sub(" ", plain_letters(text[:_ENOUGH_CHARACTERS]))
-    prose = " ".join(unicodedata.normalize("NFC", text).lower().split())
-    return prose, len(_WORD.findall(prose))
+    """The text less markup, signs and the names of drugs, which are alike everywhere; and its word count."""
+    text = unicodedata.normalize("NFC", plain_letters(text[:_ENOUGH_CHARACTERS]))
+    text = _NOT_PROSE.sub(" ", fold(_NOISE.sub(" ", text)))
+    kept = [word for word in text.split() if word.strip(".,!?'") not in _drug_names()]
+    prose = " ".join(kept)
+    return prose if _WORD.search(prose) else "", len(_WORD.findall(text))
+
+
+def _everyday_share(words: Sequence[str], language: str) -> float:
+    everyday = _everyday_words(language)
+    return sum(word in everyday for word in words) / max(len(words), 1) if everyday else _USUAL_SHARE
 
 
 def _chances(prose: str, least: float = _LEAST_CHANCE) -> dict[str, float]:
@@ -73,6 +93,16 @@ def _chances(prose: str, least: float = _LEAST_CHANCE) -> dict[str, float]:
 @cache
 def _known() -> frozenset[str]:
     return frozenset(_chances("", least=-1))
+
+
+@cache
+def _everyday_words(language: str) -> frozenset[str]:
+    return frozenset(map(bare, word_classes("everyday", language).get("everyday", ())))
+
+
+@cache
+def _drug_names() -> frozenset[str]:
+    return frozenset(name for drug in load_lexicon("drugs") for name in (drug.term, *drug.forms))
 
 
 @cache
