@@ -14,9 +14,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 
+from monitor.concepts.folders import language_folder
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.detection.alert import Alert, make_alert
@@ -56,9 +56,7 @@ def made_up() -> Iterator[Alert]:
     examples = [
         (task, json.loads(line)["text"])
         for task in ("phm", "adr", "crisis", "intake", "symptoms")
-        for line in (files("monitor") / f"data/languages/en/examples/{task}.jsonl")
-        .read_text("utf-8")
-        .splitlines()
+        for line in (language_folder() / f"examples/{task}.jsonl").read_text("utf-8").splitlines()
     ]
     for number in range(MADE):
         task, text = chance.choice(examples) if number % 50 else ("crisis", HEADLINE.format(number))

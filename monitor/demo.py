@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from monitor.concepts.folders import language_folder
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.posts.post import Post
@@ -121,7 +122,7 @@ def _texts(chance: random.Random) -> dict[tuple[str, str, bool], Iterator[str]]:
     """Endless supplies of the shipped texts, by task, by term, and by whether they are reports."""
     finder = KeywordFinder({name: load_lexicon(name) for name in BUILT_IN})
     data = files("monitor") / "data"
-    paths = {task: data / "languages" / "en" / "examples" / f"{task}.jsonl" for task, _ in _STEADY}
+    paths = {task: language_folder() / "examples" / f"{task}.jsonl" for task, _ in _STEADY}
     pools = defaultdict(list)
     for task, path in (paths | {"sample": data / "sample.jsonl"}).items():
         for row in msgspec.json.Decoder().decode_lines(path.read_bytes()):

@@ -22,6 +22,11 @@ def shipped_languages() -> tuple[str, ...]:
     return (BASE_LANGUAGE, *sorted(others))
 
 
+def shipped_or_base(language: str | None) -> str:
+    """The language whose lists serve for a post in this one."""
+    return language if language and language in shipped_languages() else BASE_LANGUAGE
+
+
 def read_entries(name: str, language: str) -> dict[str, tuple[str, ...]]:
     """A list's words by head; none if the language has no such list.
 

@@ -27,8 +27,8 @@ _ALL_EVERYDAY = 4.0  # Times the share of the post's words that are the language
 _USUAL_SHARE = 0.6
 
 _LEAST_CHANCE = 1e-3
-# The model has no opinion of a language that it does not know, so it must be sure of another.
-_SURE = 0.85
+# Stands in for a language that the model does not know, which then yields only to a clear sign of another.
+_UNKNOWN_CHANCE = 0.05
 _FEWEST_WORDS = 2
 _ENOUGH_CHARACTERS = 1000
 
@@ -51,6 +51,7 @@ def identify(text: str, tag: str | None, watched: Sequence[str], holding: Sequen
     if count < _FEWEST_WORDS or not prose:
         return tag or _likeliest(holding or watched or [BASE_LANGUAGE], chances)
     words = _WORD.findall(bare(prose))
+    chances |= {language: _UNKNOWN_CHANCE for language in holding if language not in _known()}
 
     def score(language: str) -> float:
         score = math.log(chances.get(language, 0) + _LEAST_CHANCE) + _TAGGED * (language == tag)
@@ -60,11 +61,7 @@ def identify(text: str, tag: str | None, watched: Sequence[str], holding: Sequen
             score += _ALL_EVERYDAY * _everyday_share(words, language)
         return score
 
-    best = max((*holding, *watched, *chances), key=score)
-    unknown = [language for language in holding if language not in _known()]
-    if unknown and chances.get(best, 0) < _SURE:
-        return tag if tag in holding else unknown[0]
-    return best
+    return max((*holding, *watched, *chances), key=score)
 
 
 def _likeliest(languages: Sequence[str], chances: Mapping[str, float]) -> str:

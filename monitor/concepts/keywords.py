@@ -13,7 +13,7 @@ from monitor.concepts.lettering import as_received, read_plainly
 from monitor.concepts.mention import Mention
 from monitor.concepts.patterns import Keyword, Pattern, patterns
 
-__all__ = ["Keyword", "KeywordFinder", "PolyglotFinder"]
+__all__ = ["Keyword", "KeywordFinder", "PolyglotFinder", "Sets"]
 
 Sets = Mapping[str, Sequence[Keyword]]
 

@@ -26,7 +26,8 @@ _SLIPS = (
 def load_lexicon(name: str, language: str = BASE_LANGUAGE) -> tuple[Keyword, ...]:
     """A built-in keyword list, with the same terms in every language. Raises UserError unless in BUILT_IN.
 
-    A language with no folder has only the names of drugs.
+    The English names of drugs serve in every language. One with no list of its own has the English words,
+    not inflected, since many are the same everywhere: covid, dengue, tsunami.
     """
     if name not in BUILT_IN:
         raise UserError(f"There is no built-in keyword list {name!r}. Choose one of: {', '.join(BUILT_IN)}.")
@@ -37,7 +38,7 @@ def load_lexicon(name: str, language: str = BASE_LANGUAGE) -> tuple[Keyword, ...
 def _lexicon(name: str, language: str) -> tuple[Keyword, ...]:
     entries = read_entries(name, language)
     if language != BASE_LANGUAGE:
-        return _translated(entries, load_lexicon(name) if name == "drugs" else ())
+        return _translated(entries, load_lexicon(name) if name == "drugs" or not entries else ())
     if name != "drugs":
         return tuple(Keyword(head, forms) for head, forms in entries.items())
     # Only a drug that is well enough known to have a second name, alone or in a combination, is misspelled.

@@ -28,6 +28,17 @@ class Keyword:
     forms: tuple[str, ...] = ()
     complete: bool = False
 
+    def plain_words(self, language: str) -> Iterator[str]:
+        """Its forms for a search that knows no notation, such as a network's; also without their accents."""
+        for form in _forms(self):
+            if NUMBER not in form.words:
+                yield form.words
+                if (
+                    not (form.exact or rules_of(language).keeps_accents)
+                    and bare(form.words.lower()).isascii()
+                ):
+                    yield bare(form.words.lower())
+
 
 def own_keyword(term: str, forms: Sequence[str] = ()) -> Keyword:
     """A user's keyword, named by its first plain form. Raises ValueError if brackets stand for too many.

@@ -10,8 +10,6 @@ from monitor.concepts.folding import fold
 from monitor.concepts.lettering import plain_letters
 from monitor.concepts.notation import NUMBER, plain_forms
 
-__all__ = ["NUMBER", "Rules", "fold", "rules_of", "spellings"]
-
 _SHORT_TAIL = re.compile(r" [a-z]{1,2}$")
 
 

@@ -4,15 +4,17 @@ import asyncio
 import queue
 import threading
 import time
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Collection, Iterator
 from concurrent.futures import Future
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 import structlog
 
 from monitor import metrics
-from monitor.detection.task import Task
+from monitor.detection.task import ANY_OTHER, Task, languages_of
 from monitor.errors import StorageError
 from monitor.posts.batch import Batch
 from monitor.posts.messages import parse_message
@@ -51,12 +53,19 @@ def source_feed(name: str, settings: Settings, tasks: Collection[Task]) -> Feed:
     name = name.lower()
     state = State(settings.state)
     stored = state.query("SELECT cursor FROM cursors WHERE source = ?", [name])
-    keywords = [keyword for task in tasks for concept in task.keywords.values() for keyword in concept]
-    words = list(dict.fromkeys(word for keyword in keywords for word in (keyword.term, *keyword.forms)))
-    every_language = not all(task.languages for task in tasks)
-    languages = [] if every_language else sorted({language for task in tasks for language in task.languages})
-    source = open_source(name, settings, stored[0][0] if stored else None, words, languages=languages)
+    source = open_source(name, settings, stored[0][0] if stored else None, _words_to_ask_for(tasks))
     return _listen(name, source, state, settings.daemon)
+
+
+def _words_to_ask_for(tasks: Collection[Task]) -> dict[str, set[str]]:
+    """Each keyword with the languages in which it is one; with none if a task wants it in any."""
+    words: dict[str, set[str]] = defaultdict(set)
+    for task in tasks:
+        for language in languages_of([task]):
+            for keyword in chain.from_iterable(task.keywords_in(language).values()):
+                for word in keyword.plain_words(language):
+                    words[word].add(language)
+    return {word: set() if ANY_OTHER in languages else languages for word, languages in words.items()}
 
 
 async def _listen(name: str, source: Source, state: State, settings: DaemonSettings) -> Feed:

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from monitor.concepts.keywords import Keyword, KeywordFinder
+from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.concepts.keywords import Keyword
 from monitor.concepts.spelling import spellings
+from monitor.detection.synonyms import Synonyms
 from monitor.detection.task import Task
 from monitor.misses.survey import Miss, Survey
 from monitor.retraining.sieve import wording
@@ -48,7 +50,7 @@ class Findings:
 
 def add_up(task: Task, surveys: Sequence[Survey], ruled_on: Collection[str] = ()) -> Findings:
     """Words that are keywords by now, or that someone has ruled on, count for nothing."""
-    known = KeywordFinder({**task.keywords, "ruled on": list(map(Keyword, ruled_on))})
+    known = Synonyms([task], {BASE_LANGUAGE: {"ruled on": list(map(Keyword, ruled_on))}})
     by_word: dict[str, list[_Weighted]] = defaultdict(list)
     for survey in surveys:
         for miss in survey.misses:
@@ -56,7 +58,7 @@ def add_up(task: Task, surveys: Sequence[Survey], ruled_on: Collection[str] = ()
     counted = {
         word: misses
         for word, misses in _merged(by_word).items()
-        if not word or (_voices(misses) >= FEWEST_POSTS and not _is_whole(known, word))
+        if not word or (_voices(misses) >= FEWEST_POSTS and not known.terms(word))
     }
     weights = [weight for misses in counted.values() for _, weight in misses]
     suggestions = [each for word, misses in counted.items() if (each := _suggestion(word, misses))]
@@ -87,10 +89,6 @@ def _voices(misses: Sequence[_Weighted]) -> int:
     authors = {miss.author or at for at, (miss, _) in enumerate(misses)}
     texts = {wording(miss.text) if miss.text else at for at, (miss, _) in enumerate(misses)}
     return min(len(authors), len(texts))
-
-
-def _is_whole(known: KeywordFinder, word: str) -> bool:
-    return any((mention.start, mention.end) == (0, len(word)) for mention in known.find(word))
 
 
 def _suggestion(word: str, misses: Sequence[_Weighted]) -> Suggestion | None:

@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.concepts.folding import fold
 from monitor.concepts.keywords import Keyword, KeywordFinder
-from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.concepts.lexicon import BUILT_IN, load_lexicon, word_classes
+from monitor.concepts.notation import NUMBER
 from monitor.concepts.passages import Passage
-from monitor.concepts.spelling import NUMBER, fold
-from monitor.detection.task import Task, load_tasks
+from monitor.detection.task import Task, languages_of, load_tasks
 from monitor.learning.bags import Floats
 from monitor.learning.regression import fit_fresh
 from monitor.learning.scoring import Linear
@@ -66,6 +68,8 @@ class Guesser:
                 for phrase, odds in zip(vocabulary, kind.likeness(vectors)[:, 0], strict=True):
                     if odds > like.get(phrase, (0,))[0] and phrase not in kind.foreign:
                         like[phrase] = (odds, concept)
+            everyday = _everyday_abroad(task)
+            like = {phrase: each for phrase, each in like.items() if everyday.isdisjoint(phrase.split())}
             guesses[task.name] = [_best(each, like) for each in found]
         return guesses
 
@@ -107,6 +111,12 @@ def phrases(text: str) -> list[str]:
     words = found[:_WORDS_OF_A_POST]
     pairs = (f"{a[1]} {b[1]}" for a, b in pairwise(words) if folded[a.end() : b.start()] == " ")
     return [*(word[1] for word in words), *pairs]
+
+
+def _everyday_abroad(task: Task) -> set[str]:
+    """The commonest words of its other languages, which an English encoder takes for rare names."""
+    others = (language for language in languages_of([task]) if language != BASE_LANGUAGE)
+    return {word for language in others for word in word_classes("everyday", language).get("everyday", ())}
 
 
 def _names(keywords: Sequence[Keyword], most: int) -> list[str]:

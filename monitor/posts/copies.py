@@ -13,7 +13,11 @@ MIN_WORDS, _MIN_WORDS_WITH_LINK = 8, 5
 
 _LINK = re.compile(r"https?://\S+|www\.\S+")
 _HANDLE = re.compile(r"(?:\brt:? )?@[\w.@-]+")
-_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
+# In a script without spaces, two characters count as a word. Indian scripts spell with marks too.
+_UNSPACED = "\u0e00-\u0eff\u3041-\u9fff"
+_WORD = re.compile(
+    rf"[{_UNSPACED}]{{1,2}}|(?:[^\W\d_{_UNSPACED}]+|[\u0900-\u0963\u0980-\u0dff])++(?:'[a-z]+)?"
+)
 _HASHTAGS = re.compile(
     r"(?P<joined>\b(?:in|of|at|near|from|with|the|an?|has|have|had|got) )?"
     r"(?P<first>#\w+)(?P<more>(?:[^\w#]{0,3}#\w+)*)(?P<followed>(?=[^\w#]{1,3}\w))?"

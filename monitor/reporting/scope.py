@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any, Self
 
-from monitor.concepts.keywords import KeywordFinder
 from monitor.delivery.events import overlap
+from monitor.detection.synonyms import Synonyms
 from monitor.detection.task import Task
 from monitor.detection.titles import title_of
 from monitor.errors import UserError
@@ -106,6 +106,4 @@ def _task_name(given: str, names: Sequence[str]) -> str:
 def _canonical(typed: str, tasks: Sequence[Task]) -> str:
     """A brand or a synonym gives the term under which it is counted."""
     typed = typed.strip()
-    lists = {task.sets[concept]: words for task in tasks for concept, words in task.keywords.items()}
-    whole = (each.term for each in KeywordFinder(lists).find(typed) if each.end - each.start == len(typed))
-    return next(whole, None) or typed.lower()
+    return next(iter(Synonyms(tasks).terms(typed)), typed.lower())

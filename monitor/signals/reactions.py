@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from monitor.concepts.folders import shipped_languages
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import load_lexicon
 from monitor.settings.signals import SignalSettings
@@ -74,12 +75,14 @@ def pair_rows(query: Query, task: str, settings: SignalSettings, mailed: bool) -
 
 
 def _drugs(name: str) -> list[str]:
-    return [mention.term for mention in _finder().find(name) if mention.term]
+    """By the first language that knows the name, so no other list is loaded for an English one."""
+    found = next(filter(None, (_finder(language).find(name) for language in shipped_languages())), [])
+    return [mention.term for mention in found if mention.term]
 
 
 @cache
-def _finder() -> KeywordFinder:
-    return KeywordFinder({"drug": load_lexicon("drugs")})
+def _finder(language: str) -> KeywordFinder:
+    return KeywordFinder({"drug": load_lexicon("drugs", language)}, language)
 
 
 def _parts(drug: str) -> set[str]:

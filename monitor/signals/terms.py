@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from monitor.concepts.keywords import KeywordFinder
+from monitor.concepts.keywords import PolyglotFinder
 from monitor.concepts.lexicon import load_lexicon, syndromes_of, word_classes
-from monitor.detection.task import Task
+from monitor.detection.task import Task, languages_of
 
 # The terms of the hazard list that name no hazard. They are often the evidence of a casualty report, and
 # would split one earthquake's reports five ways.
@@ -14,7 +14,7 @@ HARMS = frozenset({"casualties", "disaster", "evacuation", "injuries", "missing 
 class Terms:
     def __init__(self, tasks: Mapping[str, Task]) -> None:
         self._finders = {
-            name: KeywordFinder(task.keywords)
+            name: PolyglotFinder({language: task.keywords_in(language) for language in languages_of([task])})
             for name, task in tasks.items()
             if any(keyword.term in HARMS for keywords in task.keywords.values() for keyword in keywords)
         }
@@ -44,7 +44,8 @@ class Terms:
         return task in self._finders
 
     def _first_hazard(self, task: str, text: str) -> list[str]:
-        named = (each.term for each in self._finders[task].find(text))
+        """Of the language in which the text has most keywords."""
+        named = (each.term for each in max(self._finders[task].find(text).values(), key=len, default=[]))
         return [term for term in named if term and term not in HARMS][:1]
 
 

@@ -1,6 +1,6 @@
 """Live connections to the networks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 
 from monitor.errors import UserError
 from monitor.settings import Settings
@@ -13,12 +13,12 @@ __all__ = ["Received", "Source", "open_source"]
 
 
 def open_source(
-    name: str, settings: Settings, cursor: str | None, keywords: Sequence[str], languages: Sequence[str] = ()
+    name: str, settings: Settings, cursor: str | None, keywords: Mapping[str, Collection[str]]
 ) -> Source:
     """The named source, not yet connected. Raises UserError for an unknown name or missing settings.
 
-    `cursor` is that of the last message safely handled. Only X uses `keywords` and `languages`, where none
-    means any: the others send everything.
+    `cursor` is that of the last message safely handled. `keywords` has the languages that each is wanted in,
+    where none means any. Only X uses them: the others send everything.
     """
     match name.lower():
         case "bluesky":
@@ -26,5 +26,5 @@ def open_source(
         case "mastodon":
             return Mastodon(settings.sources)
         case "x":
-            return X(settings.sources, cursor, keywords, languages)
+            return X(settings.sources, cursor, keywords)
     raise UserError(f"There is no source {name!r}. Choose bluesky, mastodon or x.")

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping
 from contextlib import aclosing
 from functools import partial
 
@@ -42,13 +42,13 @@ class X(Source):
     }
 
     def __init__(
-        self, settings: SourceSettings, cursor: str | None, keywords: Sequence[str], languages: Sequence[str]
+        self, settings: SourceSettings, cursor: str | None, keywords: Mapping[str, Collection[str]]
     ) -> None:
         self._settings = settings.x
         if not (token := self._settings.read_token()):
             raise UserError(f"X needs a token. Set {_SET_TOKEN} The bluesky source needs none.")
         super().__init__(over_http(self._settings.url), settings.proxy, token)
-        self._rules_to_install = make_rules(keywords, languages, self._settings)
+        self._rules_to_install = make_rules(keywords, self._settings)
         self._heard_at = stored_time(cursor)
 
     async def _receive(self, session: aiohttp.ClientSession) -> AsyncGenerator[Received, None]:

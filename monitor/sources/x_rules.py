@@ -1,6 +1,7 @@
 """The rules that tell X's filtered stream which posts to send."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from monitor.errors import UserError
@@ -16,14 +17,35 @@ _CODES = (  # noqa: SIM905
 ).split()
 
 
-def make_rules(keywords: Iterable[str], languages: Sequence[str], settings: XSettings) -> list[str]:
-    """Rules that between them match every keyword in those languages, each within the length limit.
+def make_rules(keywords: Mapping[str, Collection[str]], settings: XSettings) -> list[str]:
+    """Rules that between them match every keyword in its languages, each within the length limit.
 
-    Keywords are quoted, so none is read as an operator. Raises UserError if they do not fit X's limits.
+    X charges for each post, so German "Gift" must not fetch English ones. Keywords are quoted, so none is
+    read as an operator. Raises UserError if they do not fit X's limits.
     """
-    words = {" ".join(word.lower().replace('"', " ").replace("\\", " ").split()) for word in keywords}
-    chosen = "" if "lang:" in settings.operators else _in_languages(languages)
-    ending = f"{chosen} {settings.operators}".strip()
+    by_languages: dict[frozenset[str], set[str]] = defaultdict(set)
+    for word, languages in keywords.items():
+        plain = " ".join(word.lower().replace('"', " ").replace("\\", " ").split())
+        by_languages[frozenset(() if "lang:" in settings.operators else languages)].add(plain)
+    rules = [
+        rule
+        for languages in sorted(by_languages, key=sorted)
+        for rule in _rules(
+            by_languages[languages], f"{_in_languages(languages)} {settings.operators}", settings
+        )
+    ]
+    if not rules:
+        raise UserError("X sends only posts that match a keyword, and the tasks have none. Add keywords.")
+    if len(rules) > settings.max_rules:
+        raise UserError(
+            f"The keywords need {len(rules)} X rules, and sources.x.max_rules is {settings.max_rules}. "
+            "Run fewer tasks or languages, or raise it if your plan allows."
+        )
+    return rules
+
+
+def _rules(words: Iterable[str], ending: str, settings: XSettings) -> list[str]:
+    ending = ending.strip()
     room = settings.max_rule_length - len(f"() {ending}")
     groups: list[str] = []
     for phrase in (f'"{word}"' for word in sorted(words) if any(map(str.isalnum, word))):
@@ -33,21 +55,12 @@ def make_rules(keywords: Iterable[str], languages: Sequence[str], settings: XSet
             groups[-1] = joined
         else:
             groups.append(phrase)
-    if not groups:
-        raise UserError("X sends only posts that match a keyword, and the tasks have none. Add keywords.")
-    if len(groups) > settings.max_rules:
-        raise UserError(
-            f"The keywords need {len(groups)} X rules, and sources.x.max_rules is {settings.max_rules}. "
-            "Run fewer tasks, or raise it if your plan allows."
-        )
     return [f"({group}) {ending}".strip() for group in groups]
 
 
-def _in_languages(languages: Sequence[str]) -> str:
+def _in_languages(languages: Collection[str]) -> str:
     """The operators that keep to the languages. None if X cannot tell one of them, or it would be lost."""
-    codes = [
-        [code for code in _CODES if language_of(code) == language] for language in sorted(set(languages))
-    ]
+    codes = [[code for code in _CODES if language_of(code) == language] for language in sorted(languages)]
     operators = [f"lang:{code}" for spellings in codes for code in spellings] if all(codes) else []
     return f"({' OR '.join(operators)})" if len(operators) > 1 else "".join(operators)
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from monitor.concepts.keywords import KeywordFinder
+from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.concepts.keywords import Sets
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
-from monitor.detection.task import Task
+from monitor.detection.synonyms import Synonyms
+from monitor.detection.task import Task, languages_of
 from monitor.facts.places.areas import areas_named
 from monitor.facts.terms import reaction_keywords
 from monitor.store.keys import STEM, signature, tag, words_in
@@ -55,7 +57,7 @@ class _Way:
 
 
 class Translator:
-    """Knows the synonyms of the built-in lists, and of `tasks`."""
+    """Knows the synonyms of the built-in lists, and of `tasks`, in English and in their languages."""
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         self._tasks = list(tasks)
@@ -91,7 +93,7 @@ class Translator:
         for place in filter(words_in, (only.place or "").split(",")):  # Such as "Paris, Texas".
             yield _tagged("place", [place, *areas_named(place)])
         text = rest = only.text or ""
-        for start, end in {(each.start, each.end) for each in self._finder.find(text)} if text else ():
+        for start, end in {(each.start, each.end) for each in self._synonyms.find(text)} if text else ():
             typed = text[start:end]
             terms = self._meanings(typed)
             yield [_Way(words_in(typed)), *_tagged("term", terms), *_tagged("reaction", terms)]
@@ -101,14 +103,17 @@ class Translator:
 
     def _meanings(self, typed: str) -> list[str]:
         """The terms of which all of it is a form."""
-        found, words = self._finder.find(typed), words_in(typed)
+        found, words = self._synonyms.find(typed), words_in(typed)
         return [each.term for each in found if each.term and words_in(typed[each.start : each.end]) == words]
 
     @cached_property
-    def _finder(self) -> KeywordFinder:
-        own = {task.sets[name]: words for task in self._tasks for name, words in task.keywords.items()}
-        built_in = {name: load_lexicon(name) for name in BUILT_IN} | {"reactions": reaction_keywords()}
-        return KeywordFinder(built_in | own)
+    def _synonyms(self) -> Synonyms:
+        languages = {BASE_LANGUAGE, *languages_of(self._tasks)}
+        return Synonyms(self._tasks, {language: _built_in(language) for language in languages})
+
+
+def _built_in(language: str) -> Sets:
+    return {name: load_lexicon(name, language) for name in BUILT_IN} | {"reactions": reaction_keywords()}
 
 
 def _listed(values: Sequence[str] | None) -> str | None:

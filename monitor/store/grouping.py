@@ -15,10 +15,13 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
+from monitor.concepts.folders import shipped_or_base
+from monitor.concepts.lexicon import word_classes
 from monitor.detection.alert import Alert
 from monitor.errors import StorageError
 from monitor.failures import outlived
 from monitor.posts.copies import MIN_WORDS, fewest_words, words_of
+from monitor.posts.languages import language_of
 from monitor.store.state import State
 
 _PHRASES = 4
@@ -27,7 +30,6 @@ _TRIED_BY_PHRASE = 3
 _OF_SHORTER, _OF_LONGER = 0.85, 0.6
 _REMEMBERED_PHRASES = 20_000
 _MIN_WORDS_WITH_TOLL = 4
-_FIRST_PERSON = frozenset({"i", "i'm", "i've", "me", "my"})
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Wording:
         post, facts = alert["post"], alert.get("facts", ())
         words = words_of(post["text"])
         different = frozenset(words)
-        if alert.get("about") == "self" or different & _FIRST_PERSON:
+        if alert.get("about") == "self" or different & _first_person(post.get("lang")):
             fewest = MIN_WORDS  # Its link may be a photograph.
         elif any(fact["kind"] == "toll" for fact in facts):
             fewest = _MIN_WORDS_WITH_TOLL
@@ -118,6 +120,10 @@ def _alike(db: sqlite3.Connection, wording: Wording) -> Iterator[Alert]:
     for row in db.execute(sql, wording.phrases).fetchall() if wording.phrases else ():
         for (alert,) in db.execute("SELECT alert FROM alerts WHERE cursor = ?", row).fetchall():
             yield msgspec.json.decode(alert)
+
+
+def _first_person(tag: str | None) -> frozenset[str]:
+    return word_classes("people", shipped_or_base(language_of(tag))).get("first person", frozenset())
 
 
 def _story_id(of: str) -> str:

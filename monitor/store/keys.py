@@ -10,9 +10,11 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+from monitor.concepts.folders import shipped_or_base
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import load_lexicon
 from monitor.detection.alert import Alert, terms_of
+from monitor.posts.languages import language_of
 
 # Stored signatures depend on all of these.
 _COLUMNS, _BITS, _BITS_A_KEY = 8, 63, 4
@@ -37,8 +39,8 @@ def tags_of(alert: Alert) -> set[str]:
     facts, place = alert.get("facts", ()), alert.get("place", {})
     reactions = [each for each in facts if each["kind"] == "reaction"]
     terms = terms_of(alert)
-    hazards, finder = _hazards()
-    if not hazards.isdisjoint(terms):  # In "two killed in the quake", the evidence may be the harm alone.
+    if not _hazards().isdisjoint(terms):  # In "two killed in the quake", the evidence may be the harm alone.
+        finder = _hazard_finder(shipped_or_base(language_of(alert["post"].get("lang"))))
         terms += [each.term for each in finder.find(alert["post"]["text"]) if each.term]
     terms += [each["text"] for each in alert["evidence"] if each.get("term")]
     terms += [each["drug"] for each in reactions if "drug" in each]
@@ -67,6 +69,10 @@ def _bits(key: str) -> int:
 
 
 @cache
-def _hazards() -> tuple[frozenset[str], KeywordFinder]:
-    hazards = load_lexicon("hazards")
-    return frozenset(each.term for each in hazards), KeywordFinder({"hazard": hazards})
+def _hazards() -> frozenset[str]:
+    return frozenset(each.term for each in load_lexicon("hazards"))
+
+
+@cache
+def _hazard_finder(language: str) -> KeywordFinder:
+    return KeywordFinder({"hazard": load_lexicon("hazards", language)}, language)

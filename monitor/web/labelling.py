@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from pydantic import Field
 
-from monitor.concepts.spelling import fold
+from monitor.concepts.folding import bare, fold
 from monitor.errors import UserError
 from monitor.retraining.doubts import Doubts
 from monitor.retraining.learner import Learner
@@ -77,7 +77,7 @@ class Labelling:
         task = ask.served(self._detector).name
         lessons = self._stores.labels.of(task)
         doubted, unread = self._doubts.among(task, lessons, _READ_AT_ONCE)
-        words = fold(ask.words).split()
+        words = bare(fold(ask.words)).split()
         found = [
             lesson
             for lesson in reversed(doubted if ask.doubted else lessons)
@@ -128,4 +128,4 @@ class Labelling:
 
 
 def _holds(text: str, words: list[str]) -> bool:
-    return not words or all(map(fold(text).__contains__, words))
+    return not words or all(map(bare(fold(text)).__contains__, words))

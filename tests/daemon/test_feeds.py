@@ -1,16 +1,19 @@
 import asyncio
 import itertools
-from types import SimpleNamespace
 
 import pytest
 from aiohttp.test_utils import TestServer
 from prometheus_client import REGISTRY
 
+from monitor.concepts.folders import shipped_languages
 from monitor.daemon.feeds import file_feed, source_feed
+from monitor.detection.task import load_tasks
 from monitor.errors import UserError
 from monitor.posts.post import Post
-from monitor.settings import load_settings
+from monitor.settings import BUILT_IN_TASKS, load_settings
 from monitor.settings.daemon import DaemonSettings
+from monitor.settings.sources import XSettings
+from monitor.sources.x_rules import make_rules
 from tests.sources.networks import HOLD, START, Jetstream
 
 SMALL = DaemonSettings(batch_size=10, batch_seconds=0.01)
@@ -91,12 +94,28 @@ def check_resuming(monitor, command, topics):
     assert [each.query.get("cursor") for each in network.requests] == [None, str(START + 1)]
 
 
-@pytest.mark.parametrize(("own", "asked"), [(("es",), ["en", "es"]), ((), [])])
-def test_a_source_is_asked_for_the_languages_of_the_tasks(tmp_path, monkeypatch, own, asked):
-    given = []
-    monkeypatch.setattr("monitor.daemon.feeds.open_source", lambda *_, languages: given.append(languages))
-    tasks = [SimpleNamespace(keywords={}, languages=languages) for languages in (("en",), own)]
+@pytest.fixture
+def asked_for(tmp_path, monkeypatch):
+    def words(tasks):
+        given = []
+        monkeypatch.setattr(
+            "monitor.daemon.feeds.open_source", lambda *arguments: given.append(arguments[-1])
+        )
+        source_feed("x", load_settings(state=tmp_path), tasks)
+        return given[0]
 
-    source_feed("x", load_settings(state=tmp_path), tasks)
+    return words
 
-    assert given == [asked]
+
+def test_a_source_is_asked_for_each_word_in_its_languages_and_within_x_s_limits(asked_for):
+    words = asked_for(load_tasks(BUILT_IN_TASKS, shipped_languages()))
+
+    assert (words["headache"], words["mal de tête"], words["mal de tete"]) == ({"en"}, {"fr"}, {"fr"})
+    assert words["zoloft"] == set(shipped_languages())
+    assert [word for word in words if set(word) & set("<|*=")] == []
+    assert len(make_rules(words, XSettings())) <= XSettings().max_rules
+
+
+def test_a_task_for_any_language_has_its_own_words_asked_for_in_any(asked_for, tmp_path):
+    (tmp_path / "own.yaml").write_text("languages: []\nconcepts:\n  sign: [demam(|nya)]")
+    assert asked_for(load_tasks([str(tmp_path / "own.yaml")])) == {"demam": set(), "demamnya": set()}

@@ -41,7 +41,7 @@ class Network:
             self.url = f"http://127.0.0.1:{server.port}"
             section = {"url": self.url + self.path} | ({"token": TOKEN} if self.needs_token else {})
             settings = Settings(sources={self.name: section | settings})
-            source = open_source(self.name, settings, cursor, keywords, languages)
+            source = open_source(self.name, settings, cursor, dict.fromkeys(keywords, languages))
 
             async def pause(seconds):
                 assert not source.connected

@@ -155,13 +155,18 @@ def test_rejected_rules_are_explained():
         server.take(1)
 
 
+def test_a_keyword_is_asked_for_only_in_its_own_languages():
+    rules = make_rules({"gift": ["de"], "flu": ["en"], "covid": ["en", "de"]}, XSettings(operators=""))
+    assert rules == ['("gift") lang:de', '("covid") (lang:de OR lang:en)', '("flu") lang:en']
+
+
 def test_rules_hold_every_keyword_within_the_limits():
     keywords = [f"drug {number}" for number in range(3000)]
-    rules = make_rules([*keywords, 'a" OR from:ann'], ["en", "de"], XSettings())
+    rules = make_rules(dict.fromkeys([*keywords, 'a" OR from:ann'], ("en", "de")), XSettings())
     assert max(map(len, rules)) <= 1024
     assert sorted(re.findall('"(.*?)"', "".join(rules))) == sorted([*keywords, "a or from:ann"])
     with pytest.raises(UserError, match="max_rules"):
-        make_rules(keywords, [], XSettings(max_rules=5))
+        make_rules(dict.fromkeys(keywords, ()), XSettings(max_rules=5))
 
 
 def test_too_many_connections_inside_the_stream_waits_like_a_429():
@@ -199,4 +204,4 @@ def test_a_token_from_the_environment_is_never_shown(monkeypatch):
 )
 def test_a_source_that_cannot_start_says_what_to_set(name, remedy):
     with pytest.raises(UserError, match=remedy):
-        open_source(name, Settings(), None, ["flu"])
+        open_source(name, Settings(), None, {"flu": ()})
