@@ -19,16 +19,16 @@ from monitor.concepts.lexicon import load_lexicon, word_classes
 from monitor.concepts.markup import MARKUP
 
 # What each sign adds to the logarithm of the model's chance for a language.
-_HOLDING = 0.5
-_HOLDING_BASE = 2.0
+_HOLDING = 2.0
+_HOLDING_TOO = 0.5  # Beside the base language: its word, such as a brand, is likely only borrowed.
 _TAGGED = 1.0
 _ALL_EVERYDAY = 4.0  # Times the share of the post's words that are the language's everyday ones.
 # Taken for that share where a watched language has no list. It holds Indonesian against Malay.
-_USUAL_SHARE = 0.6
+_USUAL_SHARE = 0.3
 
-_LEAST_CHANCE = 1e-3
+_LEAST_CHANCE = 3e-3
 # Stands in for a language that the model does not know, which then yields only to a clear sign of another.
-_UNKNOWN_CHANCE = 0.05
+_UNKNOWN_CHANCE = 0.03
 _FEWEST_WORDS = 2
 _ENOUGH_CHARACTERS = 1000
 
@@ -56,7 +56,7 @@ def identify(text: str, tag: str | None, watched: Sequence[str], holding: Sequen
     def score(language: str) -> float:
         score = math.log(chances.get(language, 0) + _LEAST_CHANCE) + _TAGGED * (language == tag)
         if language in holding:
-            score += _HOLDING_BASE if language == BASE_LANGUAGE else _HOLDING
+            score += _HOLDING_TOO if language != BASE_LANGUAGE and BASE_LANGUAGE in holding else _HOLDING
         if language in watched or language == BASE_LANGUAGE:
             score += _ALL_EVERYDAY * _everyday_share(words, language)
         return score

@@ -5,6 +5,7 @@ from functools import cache
 from itertools import permutations
 
 from monitor.concepts.folders import BASE_LANGUAGE, read_entries
+from monitor.concepts.folding import bare
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.notation import expand, plain_forms
 from monitor.errors import UserError
@@ -61,7 +62,7 @@ def syndromes_of(term: str) -> tuple[str, ...]:
 def _translated(entries: dict[str, tuple[str, ...]], shared: tuple[Keyword, ...]) -> tuple[Keyword, ...]:
     """A language's own forms, and then the shared names less those that it lists under `not`."""
     forms = {head: tuple(form for word in words for form in expand(word)) for head, words in entries.items()}
-    ordinary = set(forms.pop("not", ()))
+    ordinary = set(map(bare, forms.pop("not", ())))
     own = {keyword.term: keyword.forms for keyword in map(_drug, forms, forms.values())}
     taken = ordinary.union(*own.values())
     for keyword in shared:

@@ -78,6 +78,11 @@ def test_no_form_belongs_to_two_terms(language, name):
     assert {form: own for form, own in terms.items() if len(own) > 1} == {}
 
 
+def test_no_word_for_a_person_is_a_drug(language):
+    found = {word: finder(language).find(word) for word in word_classes("people", language)["person"]}
+    assert [word for word, own in found.items() if any(each.concept == "drugs" for each in own)] == []
+
+
 def test_no_everyday_word_or_pronoun_is_a_keyword(language):
     words = word_classes("everyday", language)["everyday"] | word_classes("people", language)["pronoun"]
     assert [word for word in words if finder(language).find(word)] == []
