@@ -9,6 +9,7 @@ import time
 import zlib
 from pathlib import Path
 
+from monitor.facts.grammar import grammar_of
 from monitor.facts.places import Locator, Place, prominence
 from monitor.facts.places.place import km_between
 from monitor.posts.post import Post
@@ -40,7 +41,7 @@ def main() -> None:
     parser.add_argument("--tuning", action="store_true")
     arguments = parser.parse_args()
     began = time.process_time()
-    prominence("Paris")
+    prominence("Paris", grammar_of())
     print(f"The gazetteer loads in {time.process_time() - began:.2f} s of CPU time.\n")
     print(
         "| Set | Names | Resolved | Of those, within 161 km | Of those, right country | Of all | ms a post |"

@@ -3,23 +3,27 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from monitor.concepts.folders import BASE_LANGUAGE, shipped_languages
 from monitor.concepts.keywords import Keyword, KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.concepts.mention import Mention
 from monitor.concepts.passages import Passage
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.reading import all_passages
-from monitor.detection.task import Task
+from monitor.detection.task import Task, list_in
+from monitor.encoder.encoder import Encoder
 from monitor.encoder.token_vectors import TokenVectors
 from monitor.encoder.tokens import Tokens
 from monitor.facts.clues import find_clues
 from monitor.facts.fact import Fact
+from monitor.facts.grammar import grammar_of
 from monitor.facts.spans import Tagged
-from monitor.facts.tagger import Tagger
+from monitor.facts.tagger import Tagger, file_for
 from monitor.facts.terms import reaction_keywords
 from monitor.facts.words import find_words
 from monitor.learning.bags import Floats
@@ -37,31 +41,47 @@ class Worded(NamedTuple):
 
 
 class Extractor:
-    """The shipped tagger on the encoder that it was trained on, whichever encoders the tasks' models have."""
+    """The shipped taggers, each on the encoder that it was trained on, whichever the tasks' models have.
+
+    The multilingual one is loaded when a text first needs it. Loading either raises UserError if its
+    encoder is not to be had.
+    """
 
     def __init__(self, featurizer: Featurizer, tasks: Iterable[Task], vocabulary: Mapping[str, str]) -> None:
-        """It knows the medicines that these tasks add. Raises UserError if its encoder is not to be had."""
-        self._tagger = Tagger.load()
-        self._encoder = featurizer.like(self._tagger.encoder).encoder
-        self._tagger.narrow.to(self._encoder.device)
+        """It knows the medicines that these tasks add."""
+        self._featurizer = featurizer
+        self._taggers: dict[Path, tuple[Tagger, Encoder]] = {}
         self._own_drugs = _own_drugs(tasks)
         self._vocabulary = vocabulary
+        self._tagger(BASE_LANGUAGE)
 
-    def token_vectors(self) -> TokenVectors:
-        """An empty store, for one batch."""
-        return TokenVectors(self._encoder, self._tagger.tap)
+    def token_vectors(self, language: str = BASE_LANGUAGE) -> TokenVectors:
+        """An empty store, for one batch in this language."""
+        tagger, encoder = self._tagger(language)
+        return TokenVectors(encoder, tagger.tap)
 
-    def __call__(self, texts: Sequence[str], tokens: TokenVectors | None = None) -> list[list[Fact]]:
+    def __call__(
+        self, texts: Sequence[str], tokens: TokenVectors | None = None, language: str = BASE_LANGUAGE
+    ) -> list[list[Fact]]:
         """Each text's facts, with its places not yet resolved."""
         if not texts:
             return []
-        posts = read_words(texts, tokens or self.token_vectors(), self._own_drugs)
-        clues = [find_clues(post.words, post.keywords) for post in posts]
-        chances = self._tagger.chances([post.vectors for post in posts], clues)
+        (tagger, _), grammar = self._tagger(language), grammar_of(language)
+        posts = read_words(texts, language, tokens or self.token_vectors(language), self._own_drugs)
+        clues = [find_clues(post.words, post.keywords, grammar) for post in posts]
+        chances = tagger.chances([post.vectors for post in posts], clues)
         return [
-            list(map(self._in_own_terms, Tagged(text, post.words, post.keywords, own).facts()))
+            list(map(self._in_own_terms, Tagged(text, post.words, post.keywords, own, grammar).facts()))
             for text, post, own in zip(texts, posts, chances, strict=True)
         ]
+
+    def _tagger(self, language: str) -> tuple[Tagger, Encoder]:
+        if (path := file_for(language)) not in self._taggers:
+            tagger = Tagger.load(path)
+            encoder = self._featurizer.like(tagger.encoder).encoder
+            tagger.narrow.to(encoder.device)
+            self._taggers[path] = tagger, encoder
+        return self._taggers[path]
 
     def _in_own_terms(self, fact: Fact) -> Fact:
         own = fact.kind == "reaction" and self._vocabulary.get(fact.term or "")
@@ -69,13 +89,14 @@ class Extractor:
 
 
 def read_words(
-    texts: Sequence[str], tokens: TokenVectors, own_drugs: tuple[Keyword, ...] = ()
+    texts: Sequence[str], language: str, tokens: TokenVectors, own_drugs: tuple[Keyword, ...] = ()
 ) -> list[Worded]:
     """The texts are cut into the very passages that were judged, so `tokens` already has most of them."""
-    keywords = list(map(_finder(own_drugs).find, texts))
-    words = list(map(find_words, texts, keywords))
+    grammar = grammar_of(language)
+    keywords = list(map(_finder(own_drugs, grammar.language).find, texts))
+    words = [find_words(text, own, grammar) for text, own in zip(texts, keywords, strict=True)]
     posts = [
-        all_passages(text, [*own_words, *own_keywords], tokens.encoder.masks)
+        all_passages(text, [*own_words, *own_keywords], tokens.encoder.masks, language)
         for text, own_words, own_keywords in zip(texts, words, keywords, strict=True)
     ]
     passages = [passage for post in posts for passage in post]
@@ -88,10 +109,10 @@ def read_words(
     ]
 
 
-@lru_cache(maxsize=1)
-def _finder(own_drugs: tuple[Keyword, ...]) -> KeywordFinder:
-    sets = {name: load_lexicon(name) for name in BUILT_IN}
-    return KeywordFinder(sets | {"reactions": reaction_keywords(), _OWN_DRUGS: own_drugs})
+@lru_cache(maxsize=len(shipped_languages()) + 1)
+def _finder(own_drugs: tuple[Keyword, ...], language: str) -> KeywordFinder:
+    sets = {name: list_in(name, language) for name in BUILT_IN}
+    return KeywordFinder(sets | {"reactions": reaction_keywords(language), _OWN_DRUGS: own_drugs}, language)
 
 
 def _vectors(

@@ -48,6 +48,7 @@ class Placer:
     def _placed(self, post: Post, result: Result) -> Result:
         if not self.has_facts(result):
             return result
+        post = replace(post, lang=result.language or post.lang)
         facts = resolved(self._locator, post, result.facts)
         named = [each for each in facts if each.kind == "place"]
         spans, places = [(each.start, each.end) for each in named], [each.place for each in named]

@@ -11,7 +11,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.concepts.folding import bare
 from monitor.concepts.mention import Mention
+from monitor.facts.grammar import Grammar, plain
 from monitor.facts.numbers import find_counts
 from monitor.facts.places import is_demonym, prominence
 from monitor.facts.words import IN_HASHTAG, MARKUP
@@ -23,35 +25,34 @@ LONGEST_NAME = 4
 _SHAPES = {
     "year": r"(?:19|20)\d\d",
     "digits": r"\d+",
-    "thousands": r"\d+(?:[,.]\d{3})+",
+    "thousands": r"\d+(?:[,.\s']\d{3})+",
     "decimal or time": r"\d.*",
     "stop": r"[.!?…]+",
     "comma": r",+",
     "sign": r"\W.*|_+",
-    "dead": r"dead|deaths?|die[ds]?|kill\w*|fatalit\w+|bod(?:y|ies)|lives|perish\w+|drown\w*|toll|corpses?",
-    "injured": r"injur\w*|hurt\w*|wound\w*|hospitali[sz]ed",
-    "missing": r"missing|unaccounted",
 }
 _SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
+_HARMS = ("dead", "injured", "missing")
 _CASE = ("lower", "capital", "upper", "two capitals", "post in lower case", "post in capitals")
 _SIZES = (1, 4, 5, 6, 7)
 _GAZETTEER = (*(f"place of size {size}" for size in _SIZES), "starts a name", "continues a name", "demonym")
-CLUES = (*_SHAPES, *_CASE, *_GAZETTEER, *KEYWORD_SETS, "count", "opens", "glued", IN_HASHTAG, MARKUP)
+CLUES = (*_SHAPES, *_HARMS, *_CASE, *_GAZETTEER, *KEYWORD_SETS, "count", "opens", "glued", IN_HASHTAG, MARKUP)
 _COLUMN = {name: column for column, name in enumerate(CLUES)}
 GAZETTEER_COLUMNS = [_COLUMN[name] for name in _GAZETTEER[:-1]]
+# The clues that a language with no folder lacks.
+LIST_COLUMNS = [_COLUMN[name] for name in (*_HARMS, "demonym", *KEYWORD_SETS[1:])]
 
 
-def find_clues(words: Sequence[Mention], keywords: Sequence[Mention]) -> NDArray[np.bool_]:
+def find_clues(words: Sequence[Mention], keywords: Sequence[Mention], grammar: Grammar) -> NDArray[np.bool_]:
     """A row for each word, and a column for each of CLUES."""
     spelled = [word.term or "" for word in words]
-    lower = [word.lower() for word in spelled]
     clues = np.zeros((len(words), len(CLUES)), bool)
-    marks = [(row, column) for row, word in enumerate(spelled) for column in _of_word(word)]
-    marks += [(row, _COLUMN[name]) for row, name in (*_of_position(words), *_of_names(spelled))]
+    marks = [(row, column) for row, word in enumerate(spelled) for column in _of_word(word, grammar)]
+    marks += [(row, _COLUMN[name]) for row, name in (*_of_position(words), *_of_names(spelled, grammar))]
     clues[[row for row, _ in marks], [column for _, column in marks]] = True
     for keyword in keywords:
         clues[words_of(words, keyword.start, keyword.end), _COLUMN[keyword.concept]] = True
-    for count in find_counts(lower):
+    for count in find_counts(list(map(plain, spelled)), grammar):
         clues[count.first : count.last, _COLUMN["count"]] = True
     small, large = clues[:, _COLUMN["lower"]].sum(), clues[:, [_COLUMN["capital"], _COLUMN["upper"]]].sum()
     clues[:, _COLUMN["post in lower case"]] = large <= 1
@@ -59,7 +60,7 @@ def find_clues(words: Sequence[Mention], keywords: Sequence[Mention]) -> NDArray
     return clues
 
 
-def find_names(words: Sequence[str]) -> Iterator[tuple[slice, float]]:
+def find_names(words: Sequence[str], grammar: Grammar) -> Iterator[tuple[slice, float]]:
     """The longest name of the gazetteer at each word that no earlier one covers, and its prominence."""
     first = 0
     while first < len(words):
@@ -67,11 +68,11 @@ def find_names(words: Sequence[str]) -> Iterator[tuple[slice, float]]:
         for last in range(first + 1, min(first + LONGEST_NAME, len(words)) + 1):
             word = words[last - 1]
             if word[0].isalpha():
-                if found := prominence(" ".join(words[first:last])):
+                if found := prominence(" ".join(words[first:last]), grammar):
                     longest, size = last, found
             elif last == first + 1 or word not in ("-", ".", "'s"):
                 break
-        if size:
+        if size and not (longest == first + 1 and bare(words[first]) in grammar.ordinary):
             yield slice(first, longest), size
         first = longest
 
@@ -83,14 +84,15 @@ def words_of(words: Sequence[Mention], start: int, end: int) -> slice:
 
 
 @lru_cache(20_000)
-def _of_word(word: str) -> tuple[int, ...]:
-    shape = _SHAPE.fullmatch(word.lower())
+def _of_word(word: str, grammar: Grammar) -> tuple[int, ...]:
+    shape = _SHAPE.fullmatch(plain(word))
     columns = [shape.lastindex - 1] if shape and shape.lastindex else []
     if word[0].isalpha():
+        columns += [_COLUMN[harm] for harm in _HARMS if plain(word) in getattr(grammar, harm)]
         letters = len(word.replace(".", ""))
         upper = "two capitals" if letters == 2 else "upper" if letters > 2 else "capital"
         columns.append(_COLUMN[upper if word.isupper() else "lower" if word.islower() else "capital"])
-        columns += [_COLUMN["demonym"]] * is_demonym(word)
+        columns += [_COLUMN["demonym"]] * is_demonym(word, grammar)
     return tuple(columns)
 
 
@@ -104,8 +106,8 @@ def _of_position(words: Sequence[Mention]) -> Iterator[tuple[int, str]]:
             yield row, word.concept
 
 
-def _of_names(words: Sequence[str]) -> Iterator[tuple[int, str]]:
-    for span, size in find_names(words):
+def _of_names(words: Sequence[str], grammar: Grammar) -> Iterator[tuple[int, str]]:
+    for span, size in find_names(words, grammar):
         for row in range(span.start, span.stop):
             yield from ((row, f"place of size {least}") for least in _SIZES if size >= least)
             if span.stop > span.start + 1:

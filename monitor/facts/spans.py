@@ -1,6 +1,5 @@
 """From the tagger's probabilities for the words of one post to that post's facts."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,9 @@ from monitor.concepts.lexicon import syndromes_of, word_classes
 from monitor.concepts.mention import Mention
 from monitor.facts.clues import words_of
 from monitor.facts.fact import Fact, Harm
+from monitor.facts.grammar import Grammar, plain
 from monitor.facts.numbers import find_counts
+from monitor.facts.places.roles import Role, role_of
 from monitor.facts.terms import is_symptom, term_of
 from monitor.facts.words import MARKUP, WORD
 
@@ -27,12 +28,11 @@ CUTS = dict.fromkeys(TAGS, 0.5) | {"place": 0.65, "reaction": 0.3}
 WITHOUT_A_TERM = 0.6
 # A medicine may be the one blamed if its probability is at least this share of the likeliest one's.
 NEAR_BEST = 0.6
+# An ordinary word is a place only after a word such as "in", or with a capital and as sure as this.
+AS_A_NAME = 0.9
 LONGEST_SPAN = 12
 
-_LOOSE_END = re.compile(r"[\W_].*|and|or|of|in|on|at|to")
-_JOINTS = frozenset({",", "and", "n", "&", "&amp;", "+"})
-_CLAUSE_BREAKS = frozenset({*_JOINTS, ";", "but", "while", "whereas", "then"})
-_NAMES_THE_CAUSE = frozenset({"from", "on", "off", "with", "w", "after", "since", "to", "of", "by"})
+_JOINING_SIGNS = frozenset({",", "&", "&amp;", "+"})
 
 
 class _Named(NamedTuple):
@@ -48,14 +48,17 @@ class Tagged:
     words: Sequence[Mention]
     keywords: Sequence[Mention]
     chances: NDArray[np.float32]
+    grammar: Grammar
 
     def facts(self) -> list[Fact]:
         """In the order of the text. Places are not yet resolved."""
-        spelled = [(word.term or "").lower() for word in self.words]
+        spelled = [plain(word.term or "") for word in self.words]
         facts = [
-            Fact("place", *self._stretch(span)) for span in self._spans("place") if not self._is_surname(span)
+            *self._places(spelled),
+            *self._symptoms(spelled),
+            *self._reactions(spelled),
+            *self._tolls(spelled),
         ]
-        facts += [*self._symptoms(spelled), *self._reactions(spelled), *self._tolls(spelled)]
         return sorted(facts, key=lambda fact: fact.start)
 
     def _of(self, tag: str) -> NDArray[np.float32]:
@@ -67,9 +70,6 @@ class Tagged:
     def _stretch(self, span: slice) -> tuple[str, int, int]:
         start, end = self.words[span.start].start, self.words[span.stop - 1].end
         return self.text[start:end], start, end
-
-    def _spans(self, tag: str) -> Iterator[slice]:
-        return self._runs(self._has(tag), self._has("first"))
 
     def _runs(self, tagged: NDArray[np.bool_], first: NDArray[np.bool_]) -> Iterator[slice]:
         """Runs of tagged words, less the signs and linking words at their ends."""
@@ -83,13 +83,35 @@ class Tagged:
             else:
                 runs.append([at])
         for run in runs:
-            if kept := [at for at in run if not _LOOSE_END.fullmatch(self.words[at].term or "")]:
+            if kept := [at for at in run if not self._is_loose(self.words[at].term or "")]:
                 yield slice(kept[0], kept[-1] + 1)
 
-    def _is_surname(self, span: slice) -> bool:
-        if not span.start or span.stop > span.start + 1:
+    def _is_loose(self, word: str) -> bool:
+        return not word[0].isalnum() or (word.islower() and plain(word) in self.grammar.loose_end)
+
+    def _places(self, spelled: Sequence[str]) -> Iterator[Fact]:
+        """A name does not stop at its "San"."""
+        tagged, first = self._has("place"), self._has("first")
+        for at in np.flatnonzero(tagged[:-1]).tolist():
+            if spelled[at] in self.grammar.name_opener:
+                after = at + 1 + (spelled[at + 1] == "-" and at + 2 < len(spelled))
+                if tagged[after] or (self.words[after].term or "").istitle():
+                    tagged[at + 1 : after + 1], first[at + 1 : after + 1] = True, False
+        for span in self._runs(tagged, first):
+            if span.stop > span.start + 1 or not (self._is_surname(span.start) or self._is_word(span.start)):
+                yield Fact("place", *self._stretch(span))
+
+    def _is_word(self, at: int) -> bool:
+        word = self.words[at]
+        if plain(word.term or "") not in self.grammar.ordinary:
             return False
-        before, word = self.words[span.start - 1 : span.stop]
+        is_name = not (word.term or "").islower() and self._of("place")[at] >= AS_A_NAME
+        return not is_name and role_of(self.text, word.start, self.grammar) is not Role.THERE
+
+    def _is_surname(self, at: int) -> bool:
+        if not at:
+            return False
+        before, word = self.words[at - 1 : at + 1]
         name = before.term or ""
         is_first_name = name.istitle() and name.lower() in word_classes("names")["name"]
         return is_first_name and before.concept == word.concept == WORD
@@ -103,8 +125,9 @@ class Tagged:
         named, tagged = self._named("symptoms"), self._has("symptom")
         found = [each for each in named if tagged[each.span].any()]
         covered = {at for span, _ in named for at in range(span.start, span.stop)}
-        others = (span for span in self._spans("symptom") if covered.isdisjoint(range(span.start, span.stop)))
-        found += [each for span in others for each in _listed(span, spelled, respell=False)]
+        spans = self._runs(tagged, self._has("first"))
+        others = (span for span in spans if covered.isdisjoint(range(span.start, span.stop)))
+        found += [each for span in others for each in self._listed(span, spelled, respell=False)]
         for span, term in found:
             if term and is_symptom(term):
                 yield Fact("symptom", *self._stretch(span), term=term, syndromes=syndromes_of(term))
@@ -112,14 +135,21 @@ class Tagged:
     def _reactions(self, spelled: Sequence[str]) -> Iterator[Fact]:
         """A keyword is tagged whole or not at all: "sleep" alone would lose the "can't"."""
         tagged, first = self._has("reaction"), self._has("first")
-        for span, _ in self._named("symptoms") + self._named("reactions"):
+        named = self._named("symptoms") + self._named("reactions")
+        for span, _ in named:
             tagged[span] = tagged[span].any()
             first[span][1:] = False
         drugs = self._blamed_drugs()
         for run in self._runs(tagged, first):
-            for span, term in _listed(run, spelled, respell=True):
+            for span, term in self._listed(run, spelled, respell=True):
+                # Only the keywords know a compound, such as Spannungskopfschmerzen.
+                term = term or next(
+                    (each.term for each in named if span.start <= each.span.start < span.stop), None
+                )
                 if term or (drugs and self._of("reaction")[span].max() >= WITHOUT_A_TERM):
-                    yield Fact("reaction", *self._stretch(span), term=term, drug=_cause(span, drugs, spelled))
+                    yield Fact(
+                        "reaction", *self._stretch(span), term=term, drug=self._cause(span, drugs, spelled)
+                    )
 
     def _blamed_drugs(self) -> list[_Named]:
         drugs = self._named("drugs")
@@ -131,35 +161,40 @@ class Tagged:
 
     def _tolls(self, spelled: Sequence[str]) -> Iterator[Fact]:
         columns = [TAGS.index(harm) for harm in HARMS]
-        for first, last, count in find_counts(spelled):
+        for first, last, count in find_counts(spelled, self.grammar):
             chances = self.chances[first:last, columns].mean(0)
             is_age = [*spelled[first - 1 : first], *spelled[last : last + 1]] == [",", ","]
             if count and not is_age and chances.max() >= CUTS[of := HARMS[chances.argmax()]]:
                 yield Fact("toll", *self._stretch(slice(first, last)), count=count, of=of)
 
+    def _listed(self, span: slice, words: Sequence[str], *, respell: bool) -> list[_Named]:
+        """The complaint in a span with its term, or several if it is a list of known ones."""
 
-def _listed(span: slice, words: Sequence[str], *, respell: bool) -> list[_Named]:
-    """The complaint in a span with its term, or several if it is a list of known ones."""
-    joints = [span.start - 1, *(at for at in range(span.start, span.stop) if words[at] in _JOINTS), span.stop]
-    parts = [slice(before + 1, after) for before, after in pairwise(joints) if after > before + 1]
-    items = [_Named(part, term_of(words[part], respell=respell)) for part in parts]
-    terms = {item.term for item in items}
-    is_list = None not in terms and len(terms) == len(items)
-    return items if is_list else [_Named(span, term_of(words[span], respell=respell))]
+        def named(part: slice) -> _Named:
+            return _Named(part, term_of(words[part], self.grammar, respell=respell))
 
+        joints = [at for at in range(span.start, span.stop) if self._joins(words[at])]
+        edges = pairwise([span.start - 1, *joints, span.stop])
+        items = [named(slice(before + 1, after)) for before, after in edges if after > before + 1]
+        terms = {item.term for item in items}
+        is_list = None not in terms and len(terms) == len(items)
+        return items if is_list or not joints else [named(span)]
 
-def _cause(reaction: slice, drugs: Sequence[_Named], words: Sequence[str]) -> str | None:
-    """Of the blamed medicines on either side, the one in the reaction's own clause, else the one before."""
-    at = bisect_left(drugs, reaction.start, key=lambda drug: drug.span.start)
-    if at in (0, len(drugs)):
-        return drugs[max(at - 1, 0)].term if drugs else None
-    (before, earlier), (after, later) = drugs[at - 1 : at + 1]
-    behind = words[max(before.stop, reaction.start - LONGEST_SPAN) : reaction.start]
-    ahead = words[reaction.stop : min(after.start, reaction.stop + LONGEST_SPAN)]
-    if _breaks(ahead):
-        return earlier
-    return later if _breaks(behind) or _NAMES_THE_CAUSE.intersection(ahead) else earlier
+    def _cause(self, reaction: slice, drugs: Sequence[_Named], words: Sequence[str]) -> str | None:
+        """Of the blamed medicines on either side, the one in the reaction's clause, else the one before."""
+        at = bisect_left(drugs, reaction.start, key=lambda drug: drug.span.start)
+        if at in (0, len(drugs)):
+            return drugs[max(at - 1, 0)].term if drugs else None
+        (before, earlier), (after, later) = drugs[at - 1 : at + 1]
+        behind = words[max(before.stop, reaction.start - LONGEST_SPAN) : reaction.start]
+        ahead = words[reaction.stop : min(after.start, reaction.stop + LONGEST_SPAN)]
+        if any(map(self._breaks, ahead)):
+            return earlier
+        names_the_cause = any(word in self.grammar.cause for word in ahead)
+        return later if names_the_cause or any(map(self._breaks, behind)) else earlier
 
+    def _joins(self, word: str) -> bool:
+        return word in _JOINING_SIGNS or word in self.grammar.joint
 
-def _breaks(words: Sequence[str]) -> bool:
-    return any(word in _CLAUSE_BREAKS or word[0] in ".!?" for word in words)
+    def _breaks(self, word: str) -> bool:
+        return self._joins(word) or word in self.grammar.clause_break or word.startswith((".", "!", "?", ";"))

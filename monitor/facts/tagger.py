@@ -15,31 +15,40 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.encoder.spec import EncoderSpec
 from monitor.facts.clues import CLUES
 from monitor.facts.spans import TAGS
 
-SHIPPED = Path(str(files("monitor"))) / "data" / "facts" / "tagger.safetensors"
+SHIPPED = Path(str(files("monitor"))) / "data" / "facts"
 FORMAT = 1
-# The encoder's layers that it reads. The lower ones still know the word, and the top one what is claimed.
-LAYERS = (2, 4, 6)
+# What a file reads that does not say.
+_FIRST_LAYERS = (2, 4, 6)
 WIDTH = 128
 # How far each block looks to either side, in words.
 REACHES = (1, 2, 4, 1)
 
 
-def read_layers(layers: Sequence[Tensor]) -> Tensor:
-    """Of all the encoder's layers, those that the tagger reads, side by side."""
-    return torch.cat([layers[number - 1] for number in LAYERS], 1).float()
+def file_for(language: str) -> Path:
+    """There is a tagger for each of the two students."""
+    return SHIPPED / ("tagger.safetensors" if language == BASE_LANGUAGE else "multilingual.safetensors")
+
+
+def read_layers(numbers: Sequence[int], layers: Sequence[Tensor]) -> Tensor:
+    """Of all the encoder's layers, those with these numbers, side by side."""
+    return torch.cat([layers[number - 1] for number in numbers], 1).float()
 
 
 class Tagger(nn.Module):
-    """Posts lie end to end, and no word sees into another post. `encoder` names the one that it fits."""
+    """Posts lie end to end, and no word sees into another post.
 
-    def __init__(self, encoder: EncoderSpec, encoder_width: int) -> None:
+    `encoder` names the one that it fits, and `layers` counts from 1 those of its layers that it reads.
+    """
+
+    def __init__(self, encoder: EncoderSpec, layers: Sequence[int], encoder_width: int) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.narrow = nn.Linear(len(LAYERS) * encoder_width, WIDTH)
+        self.encoder, self.layers = encoder, layers
+        self.narrow = nn.Linear(len(layers) * encoder_width, WIDTH)
         self.clues = nn.Linear(len(CLUES), WIDTH, bias=False)
         self.post = nn.Linear(WIDTH, WIDTH)
         self.blocks = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in REACHES)
@@ -64,7 +73,7 @@ class Tagger(nn.Module):
 
     def tap(self, layers: Sequence[Tensor]) -> Tensor:
         """Narrows the tokens' vectors as the encoder makes them, so that they take little memory."""
-        return self.narrow(read_layers(layers))  # type: ignore[no-any-return]
+        return self.narrow(read_layers(self.layers, layers))  # type: ignore[no-any-return]
 
     @torch.inference_mode()
     def chances(
@@ -76,12 +85,13 @@ class Tagger(nn.Module):
         return [each.numpy() for each in self(*words, torch.tensor(lengths)).sigmoid().split(lengths)]
 
     def save(self, path: Path) -> None:
-        about = {"format": FORMAT, "encoder": msgspec.to_builtins(self.encoder), "clues": CLUES, "tags": TAGS}
+        about = {"format": FORMAT, "encoder": msgspec.to_builtins(self.encoder), "layers": self.layers}
+        about |= {"clues": CLUES, "tags": TAGS}
         weights = {name: weight.half() for name, weight in self.state_dict().items()}
         save_file(weights, path, {"about": json.dumps(about)})
 
     @classmethod
-    def load(cls, path: Path = SHIPPED) -> Self:
+    def load(cls, path: Path) -> Self:
         with safe_open(path, "pt") as file:
             about = json.loads(file.metadata()["about"])
             weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (It is no mapping.)
@@ -89,7 +99,8 @@ class Tagger(nn.Module):
             raise ValueError(
                 f"{path} was trained for other clues or tags. Rebuild it, as docs/facts.md says."
             )
-        width = weights["narrow.weight"].shape[1] // len(LAYERS)
-        tagger = cls(msgspec.convert(about["encoder"], EncoderSpec), width)
+        layers = about.get("layers", _FIRST_LAYERS)
+        width = weights["narrow.weight"].shape[1] // len(layers)
+        tagger = cls(msgspec.convert(about["encoder"], EncoderSpec), layers, width)
         tagger.load_state_dict(weights)
         return tagger.eval().requires_grad_(False)

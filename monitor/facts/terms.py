@@ -1,36 +1,24 @@
 """The canonical term of a complaint, however it is worded."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from monitor.concepts.folders import BASE_LANGUAGE, read_entries
+from monitor.concepts.folding import bare
 from monitor.concepts.keywords import Keyword
-from monitor.concepts.lexicon import load_lexicon, word_classes
+from monitor.concepts.lexicon import load_lexicon
+from monitor.concepts.notation import plain_forms
+from monitor.facts.grammar import Grammar, plain
 
-_SMALL_WORDS = frozenset(
-    re.findall(r"\w+", "a all an the my his her me i im is are am was feel so very to of in on at and")
-)
-_DENIALS = re.compile(
-    r"no|not|never|zero|barely|hardly|unable|cannot|(?:ca|could|do|does|did|wo|would|ha[sv]e?)nt"
-)
-_Y = re.compile(r"(?<=..)i(?:ness|e[ds])$")
-_ENDING = re.compile(r"(?<=...)(?:ness|ing|in|ed|es|(?<!s)s|e)$")
-_IRREGULAR = {
-    "lost": "los",
-    "threw": "throw",
-    "thrown": "throw",
-    "pounds": "lbs",
-    "lb": "lbs",
-    "felt": "feel",
-}
-_IRREGULAR |= {"slept": "sleep", "fell": "fal", "ate": "eat"}
-# Without their endings these would mean something else.
-_IRREGULAR |= {word: word for word in ("drugged", "sores", "stooling", "tears", "aids", "stoned", "spotting")}
 # These stand in many wordings, and give way to any other that is as long.
 _VAGUE = ("pain", "feeling ill", "itching")
 _SHORTEST_MISSPELLED = 6
+# The one stem of all denials.
+_DENIED = "¬"
+_WORD = re.compile(r"[^\W_]+")
 
 
 class _Form(NamedTuple):
@@ -40,13 +28,16 @@ class _Form(NamedTuple):
 
 
 @cache
-def reaction_keywords() -> tuple[Keyword, ...]:
+def reaction_keywords(language: str = BASE_LANGUAGE) -> tuple[Keyword, ...]:
     """Reactions that the list of symptoms lacks, and more wordings of those that it has."""
-    return tuple(Keyword(term, tuple(sorted(forms))) for term, forms in word_classes("reactions").items())
+    return tuple(
+        Keyword(term, forms, complete=language != BASE_LANGUAGE)
+        for term, forms in read_entries("reactions", language).items()
+    )
 
 
 def all_terms() -> list[str]:
-    return sorted({keyword.term for keyword in _keywords()})
+    return sorted({keyword.term for keyword in _keywords(BASE_LANGUAGE)})
 
 
 @cache
@@ -55,59 +46,86 @@ def is_symptom(term: str) -> bool:
     return term != "symptoms" and any(keyword.term == term for keyword in load_lexicon("symptoms"))
 
 
-def term_of(words: Sequence[str], *, respell: bool = True) -> str | None:
+def term_of(words: Sequence[str], grammar: Grammar, *, respell: bool = True) -> str | None:
     """The term with the longest wording that these words hold, in any order and inflection.
 
     Failing that it may `respell` them, at the risk of reading "thirty" as "thirsty".
 
-    >>> term_of(["couldn't", "sleep", "a", "wink"]), term_of(["hair", "started", "falling", "out"])
-    ('insomnia', 'hair loss')
+    >>> from monitor.facts.grammar import grammar_of
+    >>> term_of(["hair", "started", "falling", "out"], grammar_of("en"))
+    'hair loss'
     """
-    plain = _words(words)
-    phrases = (" ".join(plain[at : at + size]) for size in (2, 3, 4) for at in range(len(plain) - size + 1))
-    stems = [*_stems(words), *phrases]
-    return _best(stems) or (_best(list(map(_respelled, stems))) if respell else None)
+    return _wordings(grammar).term_of(" ".join(words), respell)
 
 
-def _best(stems: Sequence[str]) -> str | None:
-    held = (form for stem in stems for form in _forms().get(stem, ()) if form.stems.issubset(stems))
-    best = max(held, key=lambda form: (form.size, form.term not in _VAGUE), default=None)
-    return best and best.term
-
-
-def _keywords() -> tuple[Keyword, ...]:
+def _keywords(language: str) -> tuple[Keyword, ...]:
     """Of two with one wording, the earlier counts."""
-    return (*reaction_keywords(), *load_lexicon("symptoms"), *load_lexicon("diseases"))
+    lists = (load_lexicon(name, language) for name in ("symptoms", "diseases"))
+    return sum(lists, reaction_keywords(language))
 
 
-@cache
-def _forms() -> dict[str, list[_Form]]:
-    """Every wording, under each of its stems. Its small words may be absent."""
-    forms: dict[str, list[_Form]] = {}
-    for keyword in _keywords():
-        for wording in (keyword.term, *keyword.forms):
-            stems = frozenset(_stems([wording]))
-            main = stems - _SMALL_WORDS
-            if len(main) == 1 < len(stems):  # An idiom: "the runs" is not "the third night running".
-                main = frozenset([" ".join(_words([wording]))])
-            for stem in main:
-                forms.setdefault(stem, []).append(_Form(main, len(main), keyword.term))
-    return forms
+class _Wordings:
+    """Every wording of a language, under each of its stems. Its small words may be absent."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+        self._irregular = dict(map(_rule, grammar.irregular.listed))
+        self._rules = [(re.compile(old), new) for old, new in map(_rule, grammar.stemming.listed)]
+        self._apostrophe = re.compile(rf"\b(?P<elided>{grammar.elided.pattern})'|'s\b|'")
+        self._stem = lru_cache(20_000)(self._stem_anew)
+        self._respelled = lru_cache(10_000)(self._respell_anew)
+        self._small = {self._stem(plain(word)) for word in grammar.small_word.listed}
+        self._forms: dict[str, dict[_Form, None]] = {}
+        for keyword in _keywords(grammar.language):
+            for written in keyword.forms if keyword.complete else (keyword.term, *keyword.forms):
+                for wording in plain_forms(written):
+                    main = self._main_stems(self._words(wording))
+                    for stem in main:
+                        self._forms.setdefault(stem, {})[_Form(main, len(main), keyword.term)] = None
+
+    def term_of(self, text: str, respell: bool) -> str | None:
+        words = self._words(text)
+        phrases = (words[at : at + size] for size in (2, 3, 4) for at in range(len(words) - size + 1))
+        stems = [*map(self._stem, words), *map(" ".join, phrases)]
+        return self._best(stems) or (self._best(list(map(self._respelled, stems))) if respell else None)
+
+    def _best(self, stems: Sequence[str]) -> str | None:
+        present = set(stems)
+        held = (form for stem in stems for form in self._forms.get(stem, ()) if form.stems <= present)
+        best = max(held, key=lambda form: (form.size, form.term not in _VAGUE), default=None)
+        return best and best.term
+
+    def _main_stems(self, words: Sequence[str]) -> frozenset[str]:
+        stems = frozenset(map(self._stem, words))
+        main = frozenset(stem for stem in stems if stem not in self._small)
+        # An idiom is kept whole: "the runs" is not "the third night running".
+        return frozenset([" ".join(words)]) if len(main) == 1 < len(stems) else main
+
+    def _words(self, text: str) -> list[str]:
+        parted = self._apostrophe.sub(
+            lambda found: f"{found['elided']} " * bool(found["elided"]), plain(text)
+        )
+        return _WORD.findall(parted)
+
+    def _stem_anew(self, word: str) -> str:
+        if word in self._grammar.denial:
+            return _DENIED
+        if word in self._irregular:
+            return self._irregular[word]
+        for old, new in self._rules:
+            word = old.sub(new, word)
+        return word
+
+    def _respell_anew(self, stem: str) -> str:
+        if stem in self._forms or " " in stem or len(stem) < _SHORTEST_MISSPELLED:
+            return stem
+        alike = [known for known in self._forms if known[0] == stem[0] and " " not in known]
+        return next(iter(get_close_matches(stem, alike, 1, 0.84)), stem)
 
 
-def _words(words: Iterable[str]) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub("['’]s\\b|['’]", "", " ".join(words)))
+_wordings = cache(_Wordings)
 
 
-def _stems(words: Iterable[str]) -> Iterator[str]:
-    for word in _words(words):
-        stem = _IRREGULAR.get(word) or re.sub(r"([^eo])\1+", r"\1", _ENDING.sub("", _Y.sub("y", word)))
-        yield "not" if _DENIALS.fullmatch(word) else stem
-
-
-@lru_cache(10_000)
-def _respelled(stem: str) -> str:
-    if stem in _forms() or " " in stem or len(stem) < _SHORTEST_MISSPELLED:
-        return stem
-    alike = [known for known in _forms() if known[0] == stem[0] and " " not in known]
-    return next(iter(get_close_matches(stem, alike, 1, 0.84)), stem)
+def _rule(written: str) -> tuple[str, str]:
+    old, _, new = bare(written).rpartition(" >")
+    return old, new.strip()

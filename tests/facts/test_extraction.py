@@ -119,14 +119,12 @@ def test_the_recipe_gives_a_tagger_that_has_learnt_its_lessons(detector, tmp_pat
     # Marks that the shipped tagger would never give.
     lines = ["we ate [soup|place] in Lima", "[3|missing] cats and 4 dead"]
     posts = [Marked(*parse(line), frozenset({"place", "dead", "injured", "missing"})) for line in lines]
-    encoder, texts = detector.featurizer.encoder, [post.text for post in posts]
+    encoder, texts, plan = detector.featurizer.encoder, [post.text for post in posts], fitting.Plan((1, 5), 0)
     monkeypatch.setattr(fitting, "EPOCHS", 30)
-    fitting.fit(encoder, list(map(fitting.lesson, posts, fitting.read(encoder, texts)))).save(
-        tmp_path / "new"
-    )
+    fitting.fit(encoder, plan, fitting.lessons_of(encoder, plan, posts)).save(tmp_path / "new")
 
     new = Tagger.load(tmp_path / "new")
-    monkeypatch.setattr(Tagger, "load", lambda: new)
+    monkeypatch.setattr(Tagger, "load", lambda _: new)
     found = Extractor(detector.featurizer, [], {})(texts)
     assert [
         [told(each.to_json()) for each in facts if each.kind in ("place", "toll")] for facts in found

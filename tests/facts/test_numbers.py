@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.facts.grammar import grammar_of, plain
 from monitor.facts.numbers import find_counts
 from monitor.facts.words import find_words
 
@@ -10,8 +11,12 @@ seventeen eighteen nineteen; - - twenty thirty forty fifty sixty seventy eighty 
 UNITS, TENS = map(str.split, NAMES.split(";"))
 
 
-def counts(text):
-    return [each.value for each in find_counts([word.term.lower() for word in find_words(text, [])])]
+def counts(text, language="en"):
+    grammar = grammar_of(language)
+    return [
+        each.value
+        for each in find_counts([plain(word.term) for word in find_words(text, [], grammar)], grammar)
+    ]
 
 
 def spelled(number):

@@ -6,6 +6,7 @@ import pytest
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import load_lexicon
 from monitor.facts.clues import words_of
+from monitor.facts.grammar import grammar_of
 from monitor.facts.spans import TAGS, Tagged
 from monitor.facts.terms import reaction_keywords
 from monitor.facts.words import find_words
@@ -19,12 +20,12 @@ FINDER = KeywordFinder(
 def facts(line, *fields):
     text, marks = parse(line)
     keywords = FINDER.find(text)
-    words = find_words(text, keywords)
+    words = find_words(text, keywords, grammar_of())
     chances = np.zeros((len(words), len(TAGS)), np.float32)
     for start, end, tag in marks:
         span = words_of(words, start, end)
         chances[span, TAGS.index(tag)] = chances[span.start, TAGS.index("first")] = 1
-    found = Tagged(text, words, keywords, chances).facts()
+    found = Tagged(text, words, keywords, chances, grammar_of()).facts()
     assert all(fact.text == text[fact.start : fact.end] for fact in found)
     return [tuple(getattr(fact, field) for field in fields) for fact in found]
 

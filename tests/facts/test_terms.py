@@ -2,6 +2,7 @@ import pytest
 
 from monitor.concepts.lexicon import load_lexicon
 from monitor.errors import UserError
+from monitor.facts.grammar import grammar_of
 from monitor.facts.terms import reaction_keywords, term_of
 from monitor.facts.vocabulary import read_vocabulary
 
@@ -24,12 +25,16 @@ from monitor.facts.vocabulary import read_vocabulary
     ],
 )
 def test_a_complaint_has_its_term_however_it_is_worded(words, term):
-    assert term_of(words.split()) == term
+    assert term_of(words.split(), grammar_of()) == term
 
 
 def test_every_listed_term_is_its_own_term():
     terms = {keyword.term for keyword in (*reaction_keywords(), *load_lexicon("symptoms"))}
-    assert {term: term_of(term.split()) for term in terms if term_of(term.split()) != term} == {}
+    assert {
+        term: term_of(term.split(), grammar_of())
+        for term in terms
+        if term_of(term.split(), grammar_of()) != term
+    } == {}
 
 
 @pytest.mark.parametrize(

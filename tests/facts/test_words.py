@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from monitor.concepts.lettering import plain_letters
 from monitor.concepts.mention import Mention
 from monitor.facts.clues import CLUES, find_clues
+from monitor.facts.grammar import grammar_of
 from monitor.facts.words import find_words
 
 
@@ -26,12 +27,12 @@ from monitor.facts.words import find_words
     ],
 )
 def test_a_post_falls_into_words_numbers_and_signs(text, words):
-    assert [word.term for word in find_words(text, [])] == words.split()
+    assert [word.term for word in find_words(text, [], grammar_of())] == words.split()
 
 
 def test_a_keyword_cuts_a_hashtag_and_no_other_word():
     keywords = [Mention("hazards", 5, 10), Mention("hazards", 15, 20)]
-    assert [word.term for word in find_words("#peruquake peruquake", keywords)] == [
+    assert [word.term for word in find_words("#peruquake peruquake", keywords, grammar_of())] == [
         "peru",
         "quake",
         "peruquake",
@@ -44,9 +45,9 @@ PIECES = st.sampled_from([*" #@'._,-1aB\u0301\u200b\ud800地𝐋ﬁİ", "Lima", 
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(PIECES | st.characters()).map("".join))
 def test_the_words_of_any_text_lie_in_order_where_they_say_and_have_clues(text):
-    words = find_words(text, [])
+    words = find_words(text, [], grammar_of())
     assert all(one.start < other.end and one.end <= other.end for one, other in pairwise(words))
     assert all(0 <= word.start < word.end <= len(text) for word in words)
     if plain_letters(text) == text:
         assert [text[word.start : word.end] for word in words] == [word.term for word in words]
-    assert find_clues(words, []).shape == (len(words), len(CLUES))
+    assert find_clues(words, [], grammar_of()).shape == (len(words), len(CLUES))

@@ -1,8 +1,9 @@
 """Names of places resolved offline, and the one place of an alert. docs/places.md describes the rules."""
 
 from monitor.facts.places.areas import area, find_area, full_name
-from monitor.facts.places.gazetteer import prominence, well_known
+from monitor.facts.places.gazetteer import well_known
 from monitor.facts.places.locator import Locator
+from monitor.facts.places.names import prominence
 from monitor.facts.places.peoples import is_demonym
 from monitor.facts.places.place import Place
 

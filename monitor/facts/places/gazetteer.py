@@ -3,14 +3,14 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.facts.places.place import KM_PER_DEGREE, LEVELS, Place
-from monitor.facts.places.spelling import DATA, key
+from monitor.facts.places.spelling import DATA
 
 FORMAT = 1
 # Coordinates farther than this from any town are at sea or in the wilds.
@@ -102,14 +102,6 @@ def town_radius(population: NDArray[np.integer]) -> NDArray[np.float64]:
 
 
 gazetteer = cache(Gazetteer)
-
-
-@lru_cache(maxsize=50_000)
-def prominence(name: str) -> float:
-    """0 if no place has this name, about 3 for a village, 6 for a large city, and 7 to 10 for a country."""
-    spelling = key(name)
-    weight = gazetteer().weight(spelling)
-    return max(weight, gazetteer().weight(spelling.upper())) if name.isupper() else weight
 
 
 def well_known(least: float) -> Iterator[tuple[Place, float]]:

@@ -1,26 +1,27 @@
 """Resolves the names in a post, and chooses the one place of its alert."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.errors import UserError
+from monitor.facts.grammar import grammar_of
 from monitor.facts.places.areas import area, areas_named, find_area
 from monitor.facts.places.gazetteer import gazetteer
 from monitor.facts.places.meanings import Candidates
 from monitor.facts.places.peoples import areas_of_peoples
 from monitor.facts.places.place import LEVELS, Origin, Place
 from monitor.facts.places.profiles import place_in_profile, place_in_tag
-from monitor.facts.places.qualifiers import meanings_at, qualify
+from monitor.facts.places.qualifiers import are_linked, meanings_at, qualify
 from monitor.facts.places.roles import Role, role_of
 from monitor.facts.places.weighing import Hints, weigh
+from monitor.posts.languages import language_of
 from monitor.posts.post import Post
 from monitor.settings.places import PlaceSettings
 
 Span = tuple[int, int]
-_SAME_ADDRESS = re.compile(r",? ?#?|,? (?:and|or|&) #?")
 
 
 class Locator:
@@ -43,21 +44,22 @@ class Locator:
         """The place that each span of the post's text names, or None where that is unsure."""
         if not spans:
             return []
-        text, names = post.text, []
+        text, grammar, names = post.text, grammar_of(_language(post)), []
         settled: dict[int, Candidates] = {}
         for start, end in spans:
             start += text.startswith("#", start)
-            candidates, following = qualify(text, end, settled.get(start) or meanings_at(text, start, end))
+            candidates = settled.get(start) or meanings_at(text, start, end, grammar)
+            candidates, following = qualify(text, end, candidates, grammar)
             names.append(candidates)
             settled |= following
         author = _place_of_post(post) or self._place_of_profile(post)
-        return weigh(names, Hints(_language(post), author, self._watched | areas_of_peoples(text)))
+        return weigh(names, Hints(_language(post), author, self._watched | areas_of_peoples(text, grammar)))
 
     def choose(
         self, post: Post, spans: Sequence[Span], places: Sequence[Place | None], *, disaster: bool
     ) -> Place | None:
         """Where the disaster happened, or else where the ill person is. `places` is what `resolve` gave."""
-        named = list(zip(places, _roles(post.text, spans), strict=True))
+        named = list(zip(places, _roles(post, spans), strict=True))
         options = self._of_disaster(post, named) if disaster else self._of_illness(post, named)
         return next((replace(place, origin=origin) for place, origin in options if place), None)
 
@@ -98,7 +100,7 @@ _profile = lru_cache(maxsize=256)(place_in_profile)
 
 
 def _language(post: Post) -> str:
-    return (post.lang or "en")[:2].lower()
+    return language_of(post.lang) or BASE_LANGUAGE
 
 
 def _place_of_post(post: Post) -> Place | None:
@@ -109,15 +111,15 @@ def _place_of_post(post: Post) -> Place | None:
     regions = areas_named(f"{country}-{post.region}") or areas_named(post.region or "")
     regions = [code for code in regions if "-" in code and code.startswith(country)]
     code = regions[0] if len(regions) == 1 else country
-    return (post.geotag and place_in_tag(post.geotag, code)) or area(code)
+    return (post.geotag and place_in_tag(post.geotag, code, grammar_of(_language(post)))) or area(code)
 
 
-def _roles(text: str, spans: Sequence[Span]) -> list[Role]:
+def _roles(post: Post, spans: Sequence[Span]) -> list[Role]:
     """A name that goes on an address or a list has the role of the name before it."""
-    roles: list[Role] = []
+    grammar, roles = grammar_of(_language(post)), list[Role]()
     for at, (start, _) in enumerate(spans):
-        joined = at and _SAME_ADDRESS.fullmatch(text, spans[at - 1][1], start)
-        roles.append(roles[-1] if joined else role_of(text, start))
+        joined = at and are_linked(post.text, spans[at - 1][1], start, grammar)
+        roles.append(roles[-1] if joined else role_of(post.text, start, grammar))
     return roles
 
 

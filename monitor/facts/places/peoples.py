@@ -2,26 +2,39 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
-from monitor.facts.places.spelling import key, read_list
+from monitor.concepts.folders import read_entries
+from monitor.concepts.notation import plain_forms
+from monitor.facts.grammar import Grammar
+from monitor.facts.places.spelling import key
 
-_CAPITALISED = re.compile(r"\b(?=([A-Z]\w{3,})( [A-Z]\w{3,})?)(?:\w+)")
+
+class _Demonyms(NamedTuple):
+    """`pattern` finds each word that may be one, with the next word if that may be its second half."""
+
+    codes: dict[str, str]
+    pattern: re.Pattern[str]
 
 
 @cache
-def _codes() -> dict[str, str]:
-    singular = {key(word): code for code, words in read_list("demonyms.txt") for word in words}
-    return singular | {f"{word}s": code for word, code in singular.items()}
+def _demonyms(grammar: Grammar) -> _Demonyms:
+    """A language that lists them all with a capital has none without."""
+    listed = read_entries("demonyms", grammar.language)
+    words = {word: code for code, own in listed.items() for written in own for word in plain_forms(written)}
+    codes = {key(word) + ending: code for ending in ("", "s") for word, code in words.items()}
+    word = r"[A-Z]\w{3,}" if all(word[0].isupper() for word in words) else r"\w{4,}"
+    return _Demonyms(codes, re.compile(rf"\b(?=({word})( {word})?)(?:\w+)"))
 
 
-def is_demonym(word: str) -> bool:
-    return key(word) in _codes()
+def is_demonym(word: str, grammar: Grammar) -> bool:
+    return key(word) in _demonyms(grammar).codes
 
 
-def areas_of_peoples(text: str) -> set[str]:
+def areas_of_peoples(text: str, grammar: Grammar) -> set[str]:
     """The codes of the countries and regions whose people the text names."""
-    codes, found, skip = _codes(), set(), False
-    for first, second in _CAPITALISED.findall(text):
+    (codes, pattern), found, skip = _demonyms(grammar), set(), False
+    for first, second in pattern.findall(text):
         pair = codes.get(key(first + second)) if second else None
         if not skip and (code := pair or codes.get(key(first))):
             found.add(code)

@@ -2,6 +2,8 @@
 
 import re
 
+from monitor.concepts.folding import unaccented
+from monitor.facts.grammar import Grammar, grammar_of
 from monitor.facts.places.areas import area
 from monitor.facts.places.gazetteer import gazetteer
 from monitor.facts.places.meanings import Candidates, exactly, padded, words_of
@@ -12,16 +14,6 @@ from monitor.facts.places.weighing import Hints, weigh
 _LONGEST = 150
 _UNKNOWN = 4.2
 _COORDINATES = re.compile(r"(-?\d{1,2}\.\d{2,}), ?(-?\d{1,3}\.\d{2,})")
-_MOVED = re.compile(r".*(?:->|→|➡|✈|\bnow (?:in )?|\b(?:living|based|live) in )", re.IGNORECASE | re.DOTALL)
-_CAME_FROM = re.compile(r"\b(?:via|by way of)\b.*", re.IGNORECASE | re.DOTALL)
-_BETWEEN = re.compile(r"[/|;·•+&\n]| and ")
-# Towns bear these names, but a profile that gives one alone is not there.
-_NOWHERE = re.compile(
-    "paradise|heaven|eden|hell|home|here|there|mars|moon|venus|jupiter|saturn|neptune|mercury|space|universe"
-    "|global|gotham(city)?|metropolis|wonderland|neverland|atlantis|utopia|babylon|zion|asgard|narnia"
-    "|she|her|him|they|them|elle|ela|ele|ella|sie|male|man"
-    "|love|hope|union|independence|liberty|surprise|normal|college|university|mobile"
-)
 
 
 def place_in_profile(location: str, hints: Hints) -> Place | None:
@@ -29,9 +21,11 @@ def place_in_profile(location: str, hints: Hints) -> Place | None:
     location = location[:_LONGEST]
     if numbers := _COORDINATES.search(location):
         return gazetteer().town_at(float(numbers[1]), float(numbers[2]))
-    location = _CAME_FROM.sub("", _MOVED.sub("", location))
-    parts = [location] if exactly(location) else _BETWEEN.split(location)
-    places = {place for place in weigh([_read(part) for part in parts], hints, _UNKNOWN) if place}
+    grammar = grammar_of(hints.language)
+    location = _present(location, grammar)
+    between = rf"[/|;·•+&\n]| {grammar.conjunction.pattern} "
+    parts = [location] if exactly(location, grammar) else re.split(between, location)
+    places = {place for place in weigh([_read(part, grammar) for part in parts], hints, _UNKNOWN) if place}
     places = {place for place in places if not any(place.holds(other) for other in places)}
     if len(places) == 1:
         return places.pop()
@@ -41,22 +35,31 @@ def place_in_profile(location: str, hints: Hints) -> Place | None:
     return None
 
 
-def place_in_tag(tag: str, within: str) -> Place | None:
+def place_in_tag(tag: str, within: str, grammar: Grammar) -> Place | None:
     """The place that a post is tagged with, in the area with the code `within` if that is given."""
     found = tuple(
         each
-        for each in _read(tag[:_LONGEST])
+        for each in _read(tag[:_LONGEST], grammar)
         if each.place and each.place.within(within or each.place.country)
     )
     return weigh([found], Hints())[0]
 
 
-def _read(part: str) -> Candidates:
+def _present(location: str, grammar: Grammar) -> str:
+    """Without the places that its owner has left."""
+    flags, letters = re.IGNORECASE | re.DOTALL, unaccented(location)
+    moved = re.match(rf".*(?:->|→|➡|✈|\b{grammar.moved.pattern} )", letters, flags)
+    start = moved.end() if moved else 0
+    via = re.compile(rf"\b{grammar.came_via.pattern}\b", flags).search(letters, start)
+    return location[start : via.start() if via else None]
+
+
+def _read(part: str, grammar: Grammar) -> Candidates:
     """An address in either order, or else as much of its end or its start as is known."""
     pieces = [piece for piece in part.split(",") if key(piece)][:4]
     ends = [pieces[at:] for at in range(1, len(pieces))]
     for attempt in (pieces, pieces[::-1], pieces[:1] + pieces[1:][-1:], pieces[:2], *ends, pieces[:1]):
         name = " ".join(attempt)
-        if not _NOWHERE.fullmatch(key(name)) and (found := padded(words_of(name))) and found[0].place:
+        if key(name) not in grammar.nowhere and (found := padded(words_of(name), grammar)) and found[0].place:
             return found
     return ()

@@ -1,27 +1,55 @@
 """Reads "Paris, TX" as one address, and "Florida, Cuba and Haiti" as a list."""
 
 import re
+from functools import cache
+from typing import NamedTuple
 
-from monitor.facts.places.meanings import Candidates, exactly, held_by, is_word, meanings
+from monitor.facts.grammar import Grammar
+from monitor.facts.places.meanings import Candidates, exactly, held_by, meanings
+from monitor.facts.places.spelling import key
 
 _NEXT_WORDS = re.compile(
     r" ?([,(])? ?#?(?<![^\W\d])([^\W\d][\w.’'-]*)( [^\W\d][\w.’'-]*)?( [^\W\d][\w.’'-]*)?"
 )
-_LIST_GOES_ON = re.compile(r"\.?,? (?:and|or|&) #?[A-Z]|, #?[A-Z][\w. ]{1,25},? (?:and|or|&) ")
-_BEFORE = re.compile(r"(?:#|\bupstate )$", re.IGNORECASE)
-_AFTER = re.compile(r" (?:state|county|city|province)\b", re.IGNORECASE)
 _ENDS = re.compile(r"\s*(?:$|[.,!?)])")
 
 
-def meanings_at(text: str, start: int, end: int) -> Candidates:
+class _Around(NamedTuple):
+    """What may stand around a name."""
+
+    part_before: re.Pattern[str]
+    part_after: re.Pattern[str]
+    rest_of_a_list: re.Pattern[str]
+    link: re.Pattern[str]
+
+
+@cache
+def _around(grammar: Grammar) -> _Around:
+    conjunction = f"(?:{grammar.conjunction.pattern}|&)"
+    return _Around(
+        re.compile(rf"(?:#|\b{grammar.part_before.pattern} )$", re.IGNORECASE),
+        re.compile(rf" {grammar.part_after.pattern}\b", re.IGNORECASE),
+        re.compile(rf"\.?,? {conjunction} #?[A-Z]|, #?[A-Z][\w. ]{{1,25}},? {conjunction} "),
+        re.compile(rf",? ?#?|,? {conjunction} #?"),
+    )
+
+
+def are_linked(text: str, end: int, start: int, grammar: Grammar) -> bool:
+    """Whether the name that stops at `end` and the one at `start` are of one address or list."""
+    return bool(_around(grammar).link.fullmatch(text, end, start))
+
+
+def meanings_at(text: str, start: int, end: int, grammar: Grammar) -> Candidates:
     """What a span may mean. A word beside it can be a part of the name, as in "Washington state"."""
-    before = _BEFORE.search(text, max(0, start - 10), start)
-    after = _AFTER.match(text, end)
+    before = _around(grammar).part_before.search(text, max(0, start - 10), start)
+    after = _around(grammar).part_after.match(text, end)
     name = text[before.start() if before else start : end]
-    return (after and exactly(text[start : after.end()])) or meanings(name)
+    return (after and exactly(text[start : after.end()], grammar)) or meanings(name, grammar)
 
 
-def qualify(text: str, end: int, candidates: Candidates) -> tuple[Candidates, dict[int, Candidates]]:
+def qualify(
+    text: str, end: int, candidates: Candidates, grammar: Grammar
+) -> tuple[Candidates, dict[int, Candidates]]:
     """Narrows the meanings of the name that stops at `end` by the area that follows it, if one does.
 
     Also returns what that area's name then means, by the offset at which it starts.
@@ -33,16 +61,16 @@ def qualify(text: str, end: int, candidates: Candidates) -> tuple[Candidates, di
         name = text[start:stop].rstrip(".") if stop > 0 else ""
         # "Portland, or" is Oregon only if the sentence stops there.
         closed = comma and (name.istitle() or _ENDS.match(text, start + len(name)))
-        if not name or not (holders := exactly(name.upper() if closed else name)):
+        if not name or not (holders := exactly(name.upper() if closed else name, grammar)):
             continue
-        listed = bool(_LIST_GOES_ON.match(text, stop))
+        listed = bool(_around(grammar).rest_of_a_list.match(text, stop))
         inner, outer = held_by(candidates, holders)
         if inner and _is_address(candidates, inner, outer, name, listed):
             return inner, {start: outer}
         plain_address = (
             match[1] == ","
             and not listed
-            and not is_word(name)
+            and key(name) not in grammar.no_abbreviation
             and (len(name) == 2 or _ENDS.match(text, stop))
         )
         if plain_address and not inner and _is_elsewhere(candidates, holders, name):

@@ -2,14 +2,12 @@
 
 import re
 from enum import Enum, auto
+from functools import cache
+
+from monitor.facts.grammar import Grammar, plain
 
 _WINDOW = 70
-_THE = r" (?:the |central |downtown |rural |(?:north|south)?(?:east|west)?(?:ern)? )*#?$"
-_AT = r"(?:in|at|near|around|across|outside|throughout|off|en|em|à|na|dans|bei)"
-_KIN = (
-    r"(?:mum|mom|mother|dad|father|parents|sister|brother|son|daughter|wife|husband|aunt|uncle|cousin|niece|nephew"
-    r"|grand\w+|nan|family|friend|boyfriend|girlfriend|partner|colleague|coworker|kid|child(?:ren)?)s?"
-)
+_GAP = "(?: |(?<='))"
 
 
 class Role(Enum):
@@ -20,19 +18,21 @@ class Role(Enum):
     SOURCE = auto()  # "back from Denver", "aid from Denver"
 
 
-_CUES = {
-    Role.THERE: r"\b(?:(?:km|mi|miles?|kilomet\w+) (?:\w+ ){0,2}(?:from|of)|(?:north|south)?(?:east|west) of"
-    r"|(?:north|south|coast|city|town|village|state|province|island|parts?) of|reporting from|live from"
-    r"|hits?|strikes?|struck|shakes?|shook|rocks?|rocked|batters?|(?:moved|got|back|home) to)",
-    Role.NAMED: r"\b(?:(?:flew|came|drove|flown|come) to|(?:am|i'?m|i’m|greetings|hello|hi) from)",
-    Role.SOMEONE_THERE: rf"\b{_KIN} (?:who )?(?:lives? |is |living )?(?:over |back |down |up )?in",
-    Role.VISITED: rf"\b(?:to|for|visited|left|leaving|missed|missing|cancel+ed|visit"
-    rf"|(?:(?:was|were|been)|(?:caught|contracted|picked up|picked \w+ up)(?: \w+){{0,3}}) {_AT})",
-    Role.SOURCE: r"\b(?:from|desde|aus)",
-}
-_PATTERNS = [(role, re.compile(cue + _THE)) for role, cue in (*_CUES.items(), (Role.THERE, rf"\b{_AT}"))]
+def role_of(text: str, start: int, grammar: Grammar) -> Role:
+    before = plain(text[max(0, start - _WINDOW) : start])
+    return next((role for role, pattern in _cues(grammar) if pattern.search(before)), Role.NAMED)
 
 
-def role_of(text: str, start: int) -> Role:
-    before = text[max(0, start - _WINDOW) : start].lower()
-    return next((role for role, pattern in _PATTERNS if pattern.search(before)), Role.NAMED)
+@cache
+def _cues(grammar: Grammar) -> list[tuple[Role, re.Pattern[str]]]:
+    """The first that fits decides."""
+    cues = (
+        (Role.THERE, grammar.there),
+        (Role.NAMED, grammar.named),
+        (Role.SOMEONE_THERE, grammar.someone_there),
+        (Role.VISITED, grammar.visited),
+        (Role.SOURCE, grammar.source),
+        (Role.THERE, grammar.at),
+    )
+    rest = f"{_GAP}(?:{grammar.filler.pattern}{_GAP})*#?$"
+    return [(role, re.compile(rf"\b{words.pattern}{rest}")) for role, words in cues]

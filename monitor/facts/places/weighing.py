@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.facts.grammar import grammar_of
 from monitor.facts.places.areas import areas
 from monitor.facts.places.gazetteer import Candidate
 from monitor.facts.places.meanings import Candidates
@@ -22,12 +24,13 @@ _NEIGHBOURS = 4
 class Hints:
     """The language, where the author is, and the areas that are watched or whose people are named."""
 
-    language: str = "en"
+    language: str = BASE_LANGUAGE
     author: Place | None = None
     favoured: frozenset[str] = frozenset()
 
     def bonus(self, place: Place) -> float:
         bonus = 0.5 * (areas()[place.country].language == self.language)
+        bonus += 0.5 * (place.country in grammar_of(self.language).spoken_in.listed)
         bonus += 2 if place.region in self.favoured else 1.1 * (place.country in self.favoured)
         if (author := self.author) and author.country == place.country:
             bonus += 1 + 1.3 * (author.region is not None and author.region == place.region)

@@ -1,34 +1,41 @@
-"""Rebuilding the shipped tagger."""
+"""Rebuilding a shipped tagger."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.featurizer import Featurizer
 from monitor.errors import UserError
-from monitor.facts.tagger import SHIPPED
+from monitor.facts.grammar import UNLISTED
+from monitor.facts.tagger import file_for
 from monitor.logs import configure_logs
 from monitor.settings.daemon import LogSettings
 from monitor.settings.encoder import EncoderSettings
-from monitor.training.tagging.corpus import corpus
-from monitor.training.tagging.fitting import fit, lesson, read
+from monitor.training.tagging.corpus import base_corpus, multilingual_corpus
+from monitor.training.tagging.fitting import BASE, MULTILINGUAL, fit, lessons_of
 
 
 def main(
     data: Annotated[Path, typer.Argument(help="Folder with the public sets that docs/facts.md lists.")],
-    output: Annotated[Path, typer.Option(help="Where to write the weights.")] = SHIPPED,
+    multilingual: Annotated[
+        bool, typer.Option("--multilingual", help="The one for other languages than English.")
+    ] = False,
+    output: Annotated[
+        Path | None, typer.Option(help="Where to write the weights, if not over the shipped ones.")
+    ] = None,
 ) -> None:
-    """Train the tagger of facts on the starters' student."""
+    """Train a tagger of facts on the starters' student."""
     configure_logs(LogSettings())
     try:
-        posts = corpus(data)
-        encoder = Featurizer.load(EncoderSettings(precision="fp32"), []).encoder
+        posts = multilingual_corpus(data) if multilingual else base_corpus(data)
+        featurizer = Featurizer.load(EncoderSettings(), [])
+        encoder = (featurizer.multilingual() if multilingual else featurizer).encoder
     except UserError as error:
         raise typer.BadParameter(str(error)) from error
-    texts = list(dict.fromkeys(post.text for post in posts))
-    worded = dict(zip(texts, read(encoder, texts), strict=True))
-    fit(encoder, [lesson(post, worded[post.text]) for post in posts]).save(output)
+    plan, language = (MULTILINGUAL, UNLISTED) if multilingual else (BASE, BASE_LANGUAGE)
+    fit(encoder, plan, lessons_of(encoder, plan, posts)).save(output or file_for(language))
 
 
 typer.run(main)

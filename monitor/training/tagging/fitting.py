@@ -1,7 +1,9 @@
 """Training the tagger on the frozen encoder's vectors."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -14,7 +16,8 @@ from torch.nn import functional
 from monitor.detection.extraction import Worded, read_words
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.token_vectors import TokenVectors
-from monitor.facts.clues import CLUES, GAZETTEER_COLUMNS, find_clues, words_of
+from monitor.facts.clues import CLUES, GAZETTEER_COLUMNS, LIST_COLUMNS, find_clues, words_of
+from monitor.facts.grammar import grammar_of
 from monitor.facts.spans import TAGS
 from monitor.facts.tagger import Tagger, read_layers
 from monitor.progress import progress
@@ -25,7 +28,7 @@ CHUNK = 256
 # Only counts can be tolls, and only medicines blamed. Such words are few, so each weighs more.
 _RARE: dict[str, str] = {"dead": "count", "injured": "count", "missing": "count", "blamed": "drugs"}
 _RARE_WEIGHT = 3
-# A post is also studied in lower case and as a headline, which leaves its vectors as they are.
+# A post is also studied in lower case and as a headline, with its vectors as they are.
 _CASES: Sequence[Callable[[str], str]] = (str, str.lower, str.capitalize)
 _CASE_SHARES = (0.68, 0.25, 0.07)
 _WITHOUT_GAZETTEER, _WITHOUT_VECTOR = 0.1, 0.06
@@ -39,16 +42,41 @@ class Lesson(NamedTuple):
     targets: NDArray[np.float32]
 
 
-def read(encoder: Encoder, texts: Sequence[str]) -> Iterator[Worded]:
-    for first in progress(range(0, len(texts), CHUNK), "Encoding"):
-        for post in read_words(texts[first : first + CHUNK], TokenVectors(encoder, read_layers)):
-            yield post._replace(vectors=post.vectors.astype(np.float16))
+class Plan(NamedTuple):
+    """The layers to read: the lower ones still know the word, and the top one what is claimed.
+
+    `without_lists` is the share of posts studied as if their language had no word lists.
+    """
+
+    layers: tuple[int, ...]
+    without_lists: float
 
 
-def lesson(post: Marked, read: Worded) -> Lesson:
-    words = read.words
+BASE, MULTILINGUAL = Plan((2, 4, 6), 0), Plan((4, 8, 12), 0.15)
+
+
+def lessons_of(encoder: Encoder, plan: Plan, posts: Sequence[Marked]) -> list[Lesson]:
+    """A text that recurs is encoded once."""
+    texts = defaultdict[str, dict[str, None]](dict)
+    for post in posts:
+        texts[post.language][post.text] = None
+    chunks = [
+        (language, list(own)[first : first + CHUNK])
+        for language, own in texts.items()
+        for first in range(0, len(own), CHUNK)
+    ]
+    read = {}
+    for language, chunk in progress(chunks, "Encoding"):
+        tokens = TokenVectors(encoder, partial(read_layers, plan.layers))
+        for text, each in zip(chunk, read_words(chunk, language, tokens), strict=True):
+            read[language, text] = each._replace(vectors=each.vectors.astype(np.float16))
+    return [_lesson(post, read[post.language, post.text]) for post in posts]
+
+
+def _lesson(post: Marked, read: Worded) -> Lesson:
+    words, grammar = read.words, grammar_of(post.language)
     clues = [
-        find_clues([replace(word, term=case(word.term or "")) for word in words], read.keywords)
+        find_clues([replace(word, term=case(word.term or "")) for word in words], read.keywords, grammar)
         for case in _CASES
     ]
     targets = np.full((len(words), len(TAGS)), np.nan, np.float32)
@@ -62,12 +90,12 @@ def lesson(post: Marked, read: Worded) -> Lesson:
             targets[span, TAGS.index("first")] = np.arange(span.start, span.stop) == span.start
     for tag, clue in _RARE.items():
         targets[~clues[0][:, CLUES.index(clue)], TAGS.index(tag)] = np.nan
-    return Lesson(read.vectors.astype(np.float16, copy=False), clues, targets)
+    return Lesson(read.vectors, clues, targets)
 
 
-def fit(encoder: Encoder, lessons: Sequence[Lesson]) -> Tagger:
+def fit(encoder: Encoder, plan: Plan, lessons: Sequence[Lesson]) -> Tagger:
     torch.manual_seed(0)
-    random, tagger = Random(0), Tagger(encoder.spec, encoder.width)
+    random, tagger = Random(0), Tagger(encoder.spec, plan.layers, encoder.width)
     sample = torch.from_numpy(np.concatenate([each.vectors for each in lessons[::20]])).float()
     mean, spread = sample.mean(0), sample.std(0)
     batches = [batch for _ in range(EPOCHS) for batch in _batches(lessons, random)]
@@ -75,7 +103,7 @@ def fit(encoder: Encoder, lessons: Sequence[Lesson]) -> Tagger:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, len(batches), pct_start=0.1)
     weights = torch.tensor([_RARE_WEIGHT if tag in _RARE else 1 for tag in TAGS])
     for batch in progress(batches, "Training"):
-        vectors, clues, targets = _varied(batch, random)
+        vectors, clues, targets = _varied(batch, plan, random)
         narrow = tagger.narrow(vectors.sub_(mean).div_(spread)) * (
             torch.rand(len(clues), 1) > _WITHOUT_VECTOR
         )
@@ -97,11 +125,12 @@ def _batches(lessons: Sequence[Lesson], random: Random) -> list[list[Lesson]]:
     return [shuffled[first : first + BATCH] for first in range(0, len(shuffled), BATCH)]
 
 
-def _varied(batch: Sequence[Lesson], random: Random) -> tuple[Tensor, Tensor, Tensor]:
+def _varied(batch: Sequence[Lesson], plan: Plan, random: Random) -> tuple[Tensor, Tensor, Tensor]:
     """Vectors, clues and targets. Some posts lose the gazetteer, which lacks many a village."""
     clues = [random.choices(each.clues, _CASE_SHARES)[0].copy() for each in batch]
     for own in clues:
         own[:, GAZETTEER_COLUMNS] &= random.random() > _WITHOUT_GAZETTEER
+        own[:, LIST_COLUMNS] &= random.random() >= plan.without_lists
     vectors, targets = [each.vectors for each in batch], [each.targets for each in batch]
     first, second, third = (torch.from_numpy(np.concatenate(part)) for part in (vectors, clues, targets))
     return first.float(), second, third

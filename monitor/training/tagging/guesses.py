@@ -7,63 +7,55 @@ from collections.abc import Iterable, Sequence
 from monitor.concepts.lexicon import word_classes
 from monitor.concepts.mention import Mention
 from monitor.facts.clues import find_names
+from monitor.facts.grammar import grammar_of, plain
 from monitor.facts.numbers import find_counts
-from monitor.facts.places import is_demonym
+from monitor.facts.places import is_demonym, prominence
 from monitor.facts.spans import HARMS
 from monitor.facts.words import IN_HASHTAG, find_words
 from monitor.training.tagging.marks import Mark, Marked
+from monitor.training.tagging.recipe import recipe_of
 
 SURE_PROMINENCE = 5.7
-
-_STORM = re.compile(r"hurricane|typhoon|storm|superstorm|cyclone", re.IGNORECASE)
-_BETWEEN = r"(?:(?:\+|more|others?|people|persons|workers|now|are|were|have|been|confirmed|reported|still) )*"
-_ABOUT = r"(?:(?:at least|over|more than|nearly|about|some|around) )?"
-_STATES = {
-    "dead": r"dead|died?|deaths|fatalities|bodies|(?:killed|feared dead)(?= (?:in|as|by|after|and|\W)|$)",
-    "injured": "injured|hurt|wounded|injuries",
-    "missing": "missing|unaccounted",
-}
-_VERBS = {
-    "dead": r"kill(?:s|ed|ing)?|death toll [^\d.:]{0,40}(?:(?:rises|rose|climbs|up) to|reaches|hits|tops)",
-    "injured": "injur(?:es|ing)|wound(?:s|ing)",
-    "missing": "(?!)",
-}
-_NO_NOUN = re.compile(r"(?:people|in|as|and|after|at|on|http\S*|\W+)?(?: |$)")
-_THINGS = re.compile(
-    r"(?:- )?(?:homes|houses|acres|years?|days?|hours?|km|magnitude|evacuated|displaced|families)\b"
-)
-HARM = re.compile(
-    r"dead|death|die|kill|injur|hurt|wound|missing|casualt|fatal|toll|bod(?:y|ies)|lives|victim", re.I
-)
 
 
 class Guesser:
     """It learns from `texts` which words are common ones, by how often they are in lower case."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        spelled = Counter(word for text in texts for word in re.findall(r"(?<![#@/\w])[A-Za-z]+", text))
+    def __init__(self, texts: Iterable[str], language: str) -> None:
+        self._grammar, self._recipe = grammar_of(language), recipe_of(language)
+        spelled = Counter(word for text in texts for word in re.findall(r"(?<![#@/\w])[^\W\d_]+", text))
         self._common = {
             word
             for word, count in spelled.items()
             if word.islower() and count > max(1, spelled[word.title()] / 8)
         }
-        self._common |= {"i", "i'm", "i've"}
+        if "capitalised" in self._recipe.nouns:
+            frequent = (word for word, count in spelled.items() if count > 1)
+            self._common |= {word.lower() for word in frequent if prominence(word, self._grammar) < 4}
+        self._common |= {*self._recipe.common.listed, *self._grammar.ordinary.listed}
         self._names = {name.lower() for names in word_classes("names").values() for name in names}
+
+    def may_hold_a_toll(self, text: str) -> bool:
+        return self._may_tell_of_harm(text) and bool(re.search(r"\s\d", text))
+
+    def _may_tell_of_harm(self, text: str) -> bool:
+        """Always, in a language whose words for harm are unknown."""
+        return not self._recipe.harm.listed or bool(re.search(self._recipe.harm.pattern, plain(text)))
 
     def complete(self, post: Marked) -> Marked:
         """With places and tolls too, unless it has them."""
-        words = find_words(post.text, [])
+        words = find_words(post.text, [], self._grammar)
         marks, unsure = list(post.marks), list(post.unsure)
         if "place" not in post.complete:
             self._places(words, marks, unsure)
-        if "dead" not in post.complete and HARM.search(post.text):
-            _tolls(words, marks, unsure)
-        return Marked(post.text, marks, post.complete | {"place", *HARMS}, unsure)
+        if "dead" not in post.complete and self._may_tell_of_harm(post.text):
+            self._tolls(words, marks, unsure)
+        return post._replace(marks=marks, complete=post.complete | {"place", *HARMS}, unsure=unsure)
 
     def _places(self, words: Sequence[Mention], marks: list[Mark], unsure: list[Mark]) -> None:
         spelled = [word.term or "" for word in words]
         rare = [
-            word[0].isalpha() and word.lower() not in self._common and not is_demonym(word)
+            word[0].isalpha() and word.lower() not in self._common and not is_demonym(word, self._grammar)
             for word in spelled
         ]
         doubtful = {
@@ -71,9 +63,9 @@ class Guesser:
             for at, word in enumerate(words)
             if rare[at] and (word.concept == IN_HASHTAG or not spelled[at].islower())
         }
-        for span, size in find_names(spelled):
+        for span, size in find_names(spelled, self._grammar):
             name, before = " ".join(spelled[span]), spelled[span.start - 1] if span.start else ""
-            if any(rare[span]) and not _STORM.fullmatch(before):
+            if any(rare[span]) and plain(before) not in self._recipe.storm:
                 doubtful.update(range(span.start, span.stop))
                 if size >= SURE_PROMINENCE and len(name) > 3 and name.lower() not in self._names:
                     marks.append(Mark(words[span.start].start, words[span.stop - 1].end, "place"))
@@ -81,16 +73,24 @@ class Guesser:
         doubtful |= {at for at, word in enumerate(spelled) if word.istitle() and doubtful & {at - 1, at + 1}}
         unsure += [Mark(words[at].start, words[at].end, "place") for at in sorted(doubtful)]
 
+    def _tolls(self, words: Sequence[Mention], marks: list[Mark], unsure: list[Mark]) -> None:
+        spelled = [plain(word.term or "") for word in words]
+        for first, last, count in find_counts(spelled, self._grammar):
+            before, after = " ".join(spelled[:first]) + " ", " ".join(spelled[last:])
+            start, end = words[first].start, words[last - 1].end
+            if (harm := self._harm(before, after)) and count not in (0, *range(1990, 2030)):
+                marks.append(Mark(start, end, harm))
+            elif not re.match(rf"(?:- )?{self._recipe.thing.pattern}\b", after):
+                unsure += [Mark(start, end, harm) for harm in HARMS]
 
-def _tolls(words: Sequence[Mention], marks: list[Mark], unsure: list[Mark]) -> None:
-    spelled = [(word.term or "").lower() for word in words]
-    for first, last, count in find_counts(spelled):
-        before, after = " ".join(spelled[:first]) + " ", " ".join(spelled[last:])
-        start, end = words[first].start, words[last - 1].end
-        harms = [harm for harm in HARMS if re.match(rf"{_BETWEEN}(?:{_STATES[harm]})\b", after)]
-        if not harms and _NO_NOUN.match(after):
-            harms = [harm for harm in HARMS if re.search(rf"\b(?:{_VERBS[harm]}) {_ABOUT}$", before)]
-        if harms and count not in (0, *range(1990, 2030)):
-            marks.append(Mark(start, end, harms[0]))
-        elif not _THINGS.match(after):
-            unsure += [Mark(start, end, harm) for harm in HARMS]
+    def _harm(self, before: str, after: str) -> str | None:
+        """Of a count between these words."""
+        recipe = self._recipe
+        for harm, state in zip(HARMS, (recipe.are_dead, recipe.are_injured, recipe.are_missing), strict=True):
+            if re.match(rf"(?:(?:\+|{recipe.between.pattern}) )*{state.pattern}\b", after):
+                return harm
+        if re.match(rf"(?:{recipe.no_noun.pattern}|http\S*|\W+)?(?: |$)", after):
+            for harm, verb in zip(HARMS, (recipe.kills, recipe.injures), strict=False):
+                if re.search(rf"\b{verb.pattern} (?:{recipe.about.pattern} )*$", before):
+                    return harm
+        return None

@@ -11,18 +11,17 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+from monitor.concepts.folders import BASE_LANGUAGE, language_folder
+from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import load_lexicon
-from monitor.detection.task import DATA
+from monitor.concepts.notation import plain_forms
 from monitor.facts.places import well_known
 from monitor.facts.spans import HARMS, TAGS
 from monitor.facts.terms import is_symptom, reaction_keywords
+from monitor.training.tagging.recipe import recipe_of
 
 _MARK = re.compile(r"\[([^|\]]+)\|(\w+)\]")
 _SLOT = re.compile(r"(#\w*)?\{([\w ]+)\}")
-_SPELLED = (
-    "two,three,four,five,six,seven,eight,nine,ten,eleven,twelve,fourteen,fifteen,nineteen,twenty,thirty,"
-    "twenty-five,forty two,sixty-one,a dozen,two dozen,a hundred,two hundred,three thousand"
-)
 
 
 class Mark(NamedTuple):
@@ -38,6 +37,7 @@ class Marked(NamedTuple):
     marks: Sequence[Mark]
     complete: frozenset[str]
     unsure: Sequence[Mark] = ()
+    language: str = BASE_LANGUAGE
 
 
 def parse(line: str) -> tuple[str, list[Mark]]:
@@ -54,25 +54,35 @@ def parse(line: str) -> tuple[str, list[Mark]]:
 
 
 class Writer:
-    """Fills in the slots of our examples."""
+    """Fills in the slots of a language's examples."""
 
-    def __init__(self, random: Random) -> None:
-        self._random = random
-        places = [(place, size) for place, size in well_known(3.8) if place.name.isascii()]
+    def __init__(self, random: Random, language: str) -> None:
+        self._random, self._language = random, language
+        self._recipe = recipe = recipe_of(language)
+        home = recipe.home.listed
+        places = [each for each in well_known(3.8) if each[0].name.isascii() or each[0].country in home]
+        near = [each for each in places if each[0].country in home]
+        places += near * max(3, len(places) // len(near))
         towns = [(place, size) for place, size in places if place.level == "town"]
-        english = [each for each in towns if each[0].country in ("US", "GB", "CA", "AU", "NZ", "IE", "IN")]
         self._names = {
-            "town": [place.name for place, _ in towns + english * 3],
-            "city": [place.name for place, size in towns if size >= 6],
+            "town": [place.name for place, _ in towns],
+            "city": [place.name for place, size in towns if size >= 6] + [*recipe.city.listed] * 20,
             "region": [place.name for place, size in places if place.level == "region" and size >= 6.3],
-            "country": [place.name for place, _ in places if place.level == "country"],
+            "country": recipe.country.listed
+            or [place.name for place, _ in places if place.level == "country"],
             "state code": sorted(
-                {place.region[3:] for place, _ in towns if place.region and place.country == "US"}
+                {
+                    place.region[3:]
+                    for place, _ in towns
+                    if place.region and place.country in recipe.states_of.listed
+                }
             ),
         }
-        symptoms = [each.term for each in load_lexicon("symptoms") if is_symptom(each.term)]
-        reactions = symptoms + [each.term for each in reaction_keywords()]
-        diseases = [each.term for each in load_lexicon("diseases") if not is_symptom(each.term)]
+        symptoms = [_name(each) for each in load_lexicon("symptoms", language) if is_symptom(each.term)]
+        reactions = symptoms + [
+            _name(each) for each in reaction_keywords(language) if each.forms or not each.complete
+        ]
+        diseases = [_name(each) for each in load_lexicon("diseases", language) if not is_symptom(each.term)]
         self._terms = {
             "symptom": symptoms,
             "reaction": reactions,
@@ -81,10 +91,9 @@ class Writer:
         }
 
     def examples(self, name: str, versions: int) -> Iterator[tuple[str, list[Mark]]]:
-        for line in (
-            (DATA / "languages" / "en" / "facts" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-        ):
-            if not line.startswith("//"):
+        path = language_folder(self._language) / "facts" / f"{name}.txt"
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line and not line.startswith("//"):
                 yield from (parse(_SLOT.sub(self._fill, line)) for _ in range(versions))
 
     def _fill(self, slot: re.Match[str]) -> str:
@@ -93,14 +102,21 @@ class Writer:
             return self._count() if name == "number" else f"[{self._count()}|{name}]"
         if name in self._terms:
             term = self._random.choice(self._terms[name])
+            term = term.title() if "capitalised" in self._recipe.nouns and " " not in term else term
             return f"[{term}|{name}]" if name in TAGS else term
         kind = self._random.choice(("town", "city", "region", "country")) if name == "place" else name
         place = self._random.choice(self._names[kind])
-        return f"{hashtag}[{re.sub(r'[^A-Za-z]', '', place) if hashtag else place}|place]"
+        return f"{hashtag}[{''.join(filter(str.isalpha, place)) if hashtag else place}|place]"
 
     def _count(self) -> str:
         if self._random.random() < 0.2:
-            return self._random.choice(_SPELLED.split(","))
+            return self._random.choice(self._recipe.count.listed)
         count = int(10 ** self._random.uniform(0.3, 4))
         count = round(count, -2) if count > 100 and self._random.random() < 0.4 else count
-        return self._random.choice((f"{count:,}", str(count)))
+        sign = self._random.choice(self._recipe.group_sign.listed).strip('"')
+        return self._random.choice((f"{count:,}".replace(",", sign), str(count)))
+
+
+def _name(keyword: Keyword) -> str:
+    """The plainest wording, which a list gives first."""
+    return plain_forms(keyword.forms[0])[0] if keyword.complete else keyword.term

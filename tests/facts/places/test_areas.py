@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
+from monitor.concepts.folders import read_entries, shipped_languages
 from monitor.errors import UserError
 from monitor.facts.places import area, find_area, full_name, well_known
 from monitor.facts.places.areas import areas
 from monitor.facts.places.outlines import outlines
-from monitor.facts.places.spelling import read_list
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,10 @@ def test_a_full_name_says_each_part_once():
 
 def test_the_gazetteer_and_the_demonyms_use_only_known_codes():
     codes = {place.region or place.country for place, _ in well_known(5.5)}
-    assert codes | {code for code, _ in read_list("demonyms.txt")} <= areas().keys()
+    assert (
+        codes | {code for each in shipped_languages() for code in read_entries("demonyms", each)}
+        <= areas().keys()
+    )
 
 
 def drawn_at(drawn, lat, lon):

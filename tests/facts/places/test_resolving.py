@@ -1,7 +1,10 @@
+from functools import partial
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.facts.grammar import grammar_of
 from monitor.facts.places import Locator, area, is_demonym, prominence
 from monitor.settings.places import PlaceSettings
 from tests.facts.places.marked import brief, marked
@@ -98,9 +101,10 @@ def test_the_watched_area_does_not_outweigh_a_plain_meaning():
 
 
 def test_prominence_grows_with_a_place():
-    assert 0 == prominence("qwxz") < prominence("Amatrice") < prominence("denver") < prominence("BRASIL")
-    assert prominence("OH") > prominence("oh") == 0
-    assert is_demonym("Sri Lankans")
+    size = partial(prominence, grammar=grammar_of())
+    assert 0 == size("qwxz") < size("Amatrice") < size("denver") < size("BRASIL")
+    assert size("OH") > size("oh") == 0
+    assert is_demonym("Sri Lankans", grammar_of())
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
