@@ -2,27 +2,34 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import structlog
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.accepted import with_accepted
 from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.enriching import Enricher
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader
-from monitor.detection.result import Result
+from monitor.detection.reading import Readers
+from monitor.detection.result import Reading, Result
+from monitor.detection.served import Served, read_batch
+from monitor.detection.sorting import Sorter
 from monitor.detection.store import ModelStore
 from monitor.detection.targets import Aim, aim
-from monitor.detection.task import Task, check_names, configured_tasks, find_task, load_tasks
+from monitor.detection.task import Task, check_names, languages_of, load_tasks, running_tasks
 from monitor.errors import UserError
 from monitor.learning.scoring import Committee
+from monitor.posts.languages import language_of
 from monitor.settings import Settings, load_settings
-from monitor.training.starter import load_starter
+from monitor.training.starter import load_starter, multilingual_starter, takes_multilingual
 
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
+
+Tags = Iterable[str | None] | None
 
 
 class Detector:
@@ -39,8 +46,9 @@ class Detector:
         self.tasks = {task.name: task for task in tasks}
         self.featurizer = featurizer
         self._settings = settings
-        self._reader = featurizer.reader if featurizer else Reader(tasks, {})
-        self._serving: Mapping[str, Serving] = {}
+        self._sorter = Sorter(tasks)
+        self._readers = featurizer.readers if featurizer else Readers(tasks)
+        self._served: Mapping[str, Served] = {}
         self._enricher: Enricher | None = None
 
     @classmethod
@@ -50,14 +58,18 @@ class Detector:
         *,
         state: str | Path | None = None,
         config: str | Path | None = None,
+        languages: Iterable[str] | str | None = None,
     ) -> Self:
         """Tasks by name or YAML path, with the settings and trained models that the commands would use.
 
+        `languages` outranks the setting of that name.
         Raises UserError for a wrong task or setting, or a model that cannot be loaded.
         """
         if not structlog.is_configured():  # Left alone, it would log into the caller's standard output.
             structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))
-        settings = load_settings(Path(config) if config else None, state=Path(state) if state else None)
+        settings = load_settings(
+            Path(config) if config else None, state=Path(state) if state else None, languages=languages
+        )
         names = [tasks] if isinstance(tasks, str | Path) else tasks or ()
         return cls.from_settings(settings, [str(name) for name in names])
 
@@ -73,7 +85,7 @@ class Detector:
 
     @classmethod
     def without_models(cls, settings: Settings, only: Sequence[str] = ()) -> Self:
-        tasks = [find_task(name, settings) for name in only] or load_tasks(configured_tasks(settings))
+        tasks = running_tasks(settings, only)
         known = {task.name for task in (*tasks, *load_tasks(settings.tasks))}
         for key in ("thresholds", "target_precision", "target_recall"):
             check_names(key, getattr(settings, key), known)
@@ -100,14 +112,15 @@ class Detector:
         tasks = [with_accepted(task, ModelStore(self._settings.state)) for task in self._as_written]
         if tasks != list(self.tasks.values()):
             other = self.for_tasks(tasks)
-            self.featurizer, self._reader, self._serving = other.featurizer, other._reader, other._serving
+            self.featurizer, self._readers = other.featurizer, other._readers
+            self._sorter, self._served = other._sorter, other._served
             self.tasks.update(other.tasks)
             if self._enricher:
                 self._read_facts()
 
     @property
     def models(self) -> Mapping[str, Model]:
-        return {name: serving.model for name, serving in self._serving.items()}
+        return {name: served.model for name, served in self._served.items()}
 
     def starter(self, task: str, *, featurizer: "Featurizer | None" = None) -> Model:
         """On the configured encoder, or this one. Raises UserError if it has neither starter nor examples."""
@@ -124,23 +137,32 @@ class Detector:
     def threshold(self, model: Model) -> float:
         return self.aim(model).threshold
 
+    def model_for(self, task: str, language: str | None) -> Model:
+        """The one that judges the task's posts in this language: its model, a part of it, or a starter."""
+        served = self._served[task]
+        return (served.of(language or BASE_LANGUAGE) or served.first).model
+
     def activate(self, model: Model) -> None:
-        """Serves it from the next batch on. Raises UserError, and changes nothing, if it does not fit."""
-        task = self._task(model.task)
-        if problem := self._mismatch(task, model):
-            raise UserError(f"The model {model.name} {problem}. Train it again, or use another --state.")
-        try:
-            serving = Serving.open(task, model, self.threshold(model), self._reader, self.featurizer)
-        except UserError as error:
-            raise UserError(f"The model {model.name} was trained on another encoder. {error}") from error
-        self._serving = {**self._serving, task.name: serving}
-        if warning := self.aim(model).warning:
-            structlog.get_logger().warning(warning)
+        """Serves it from the next batch on. Raises UserError, and changes nothing, if it does not fit.
+
+        A model with no part for other languages leaves those to its task's starter, if there is one.
+        """
+        task, whole = self._task(model.task), model
+        borrows = task.starter and not model.multilingual and takes_multilingual(task, model.encoder)
+        if borrows and self.featurizer:
+            part = multilingual_starter(task, self.featurizer, self._settings.state)
+            whole = replace(model, multilingual=part)
+        servings = {each: self._open(task, whole.part(each), each) for each in languages_of([task])}
+        self._served = {**self._served, task.name: Served(model, servings)}
+        warnings = {self.aim(each.model).warning: each.model is whole for each in servings.values()}
+        for warning, of_whole in warnings.items():
+            if warning:
+                structlog.get_logger().warning(warning if of_whole else f"In other languages, {warning}")
 
     def advice(self) -> Iterator[str]:
         """What keeps a task from being as accurate as this release allows."""
-        for name, serving in self._serving.items():
-            model = serving.model
+        for serving in filter(None, (served.of(BASE_LANGUAGE) for served in self._served.values())):
+            name, model = serving.task.name, serving.model
             if model.teacher and not (serving.teacher or self._settings.fast):
                 yield (
                     f"{model.name} judges without its teacher, as {model.teacher.encoder.model} could not be "
@@ -155,45 +177,66 @@ class Detector:
                 )
 
     def check(self) -> None:
-        """Raises the error of the configured encoder, or of a teacher, if it does not run."""
-        for featurizer in (self.featurizer, *(serving.teacher for serving in self._serving.values())):
-            if featurizer:
-                featurizer.encoder.check()
+        """Raises the error of an encoder that the tasks share, if it does not run."""
+        shared = [self.featurizer]
+        for model, servings in self._served.values():
+            shared += [each.teacher for each in servings.values()]
+            shared += [each.featurizer for each in servings.values() if each.model is not model]
+        for encoder in {featurizer.encoder for featurizer in shared if featurizer}:
+            encoder.check()
 
     def has_keyword(self, text: str) -> bool:
-        return bool(self._reader.keywords(text))
+        return self._sorter.has_keyword(text)
 
     def gpu_memory(self) -> int:
         return self.featurizer.encoder.gpu_memory() if self.featurizer else 0
 
-    def detect(self, texts: Iterable[str]) -> list[list[Result]]:
+    def detect(self, texts: Iterable[str], tags: Tags = None) -> list[list[Result]]:
         """For each text, a result for every task whose keyword it holds, or whose first stage it passes.
 
-        Where a task cannot judge a text, that result has `error` set, and no other is affected. If the
-        encoder itself is broken, its exception is raised.
+        A task judges only texts in its languages. `tags` may give each text's language tag, or None, as a
+        hint. Where a task cannot judge a text, that result has `error` set, and no other is affected. If
+        the encoder itself is broken, its exception is raised.
         """
-        return self._judge(texts, list(self._serving.values()))
+        return [reading.results for reading in self.read(texts, tags)]
 
-    def classify(self, texts: Iterable[str], task: str) -> list[Result]:
-        """One result for every text; its score is 0 where no keyword of the task occurs."""
-        serving = self._serving[self._task(task).name]
-        return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
+    def classify(self, texts: Iterable[str], task: str, tags: Tags = None) -> list[Result]:
+        """One result for every text; its score is 0 where the task has no keyword in the text's language."""
+        return [reading.results[0] for reading in self.read(texts, tags, task)]
 
-    def classify_all(self, texts: Iterable[str], task: str) -> list[Result]:
+    def classify_all(self, texts: Iterable[str], task: str, tags: Tags = None) -> list[Result]:
         """As `classify`, but it also judges the texts that keywords or the first stage would leave out."""
-        serving = self._serving[self._task(task).name]._replace(everything=True)
-        return [found[0] if found else serving.blank() for found in self._judge(texts, [serving])]
+        return [reading.results[0] for reading in self.read(texts, tags, task, everything=True)]
+
+    def read(
+        self, texts: Iterable[str], tags: Tags = None, task: str | None = None, *, everything: bool = False
+    ) -> list[Reading]:
+        """As `detect` or, with a task, as `classify`, and it tells which texts were skipped."""
+        served = [self._served[self._task(task).name]] if task else list(self._served.values())
+        judge = self._enricher.judge if self._enricher else _without_facts
+        texts = _as_list(texts)
+        readings = read_batch(texts, _as_hints(tags, len(texts)), self._sorter, served, judge, everything)
+        # After a failure, the shared encoders show whether the fault is the machine's.
+        if any(result.error for reading in readings for result in reading.results):
+            self.check()
+        if not task:
+            return readings
+        blank = served[0].first.blank
+        return [each._replace(results=each.results or [blank(language=each.language)]) for each in readings]
+
+    def _open(self, task: Task, model: Model, language: str) -> Serving:
+        if problem := self._mismatch(task, model):
+            raise UserError(f"The model {model.name} {problem}. Train it again, or use another --state.")
+        reader = self._readers(self.featurizer.encoder.masks if self.featurizer else {}, language)
+        try:
+            return Serving.open(task, model, self.threshold(model), reader, self.featurizer)
+        except UserError as error:
+            cause = "was trained on" if language == BASE_LANGUAGE else f"judges {language} with"
+            raise UserError(f"The model {model.name} {cause} another encoder. {error}") from error
 
     def _read_facts(self) -> None:
         if self.featurizer:
             self._enricher = Enricher.open(self.featurizer, self._settings, self.tasks)
-
-    def _judge(self, texts: Iterable[str], servings: Sequence[Serving]) -> list[list[Result]]:
-        """After a failure, the shared encoders show whether the fault is the machine's."""
-        found = (self._enricher.judge if self._enricher else judge_batch)(_as_list(texts), servings)
-        if any(result.error for results in found for result in results):
-            self.check()
-        return found
 
     def _lack(self, serving: Serving) -> str | None:
         """What a user's model on the configured weights lacks of today's starter."""
@@ -229,3 +272,16 @@ def _as_list(texts: Iterable[str]) -> list[str]:
     if not is_flat or not all(isinstance(text, str) for text in listed):
         raise TypeError('texts must be a list of strings, or one column of a table: table["text"].fillna("")')
     return listed
+
+
+def _as_hints(tags: Tags, count: int) -> Sequence[str | None]:
+    """The language of each tag. A table's column has NaN for a missing one."""
+    listed = [None] * count if tags is None else [tag if isinstance(tag, str) else None for tag in tags]
+    if isinstance(tags, str) or len(listed) != count:
+        raise TypeError("tags must be a list with a language tag, or None, for each text")
+    languages = {tag: language_of(tag) for tag in set(listed)}
+    return [languages[tag] for tag in listed]
+
+
+def _without_facts(texts: Sequence[str], servings: Sequence[Serving], language: str) -> list[list[Result]]:
+    return judge_batch(texts, servings)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import Config, Fast, State, reads_posts, set_up
+from monitor.cli.options import Config, Fast, Languages, State, reads_posts, set_up
 from monitor.cli.rows import batches_of, print_lines
 from monitor.posts.columns import Columns
 
@@ -23,33 +23,39 @@ def classify(
         typer.Option(help="A task's name or YAML file: one line for every post. Without it, all tasks."),
     ] = None,
     fast: Fast = False,
+    languages: Languages = None,
     columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
 ) -> None:
     """Judge a file of posts, and print JSON Lines. Without --task, a line for each task that applies."""
     from monitor.detection.placing import Placer
+    from monitor.detection.skipped import Skipped
     from monitor.detector import Detector
 
-    settings = set_up(config, state=state, fast=fast or None)
+    settings = set_up(config, state=state, fast=fast or None, languages=languages)
     batches = batches_of(file, columns, "classifying")
     detector = Detector.from_settings(settings, [task] if task else [])
-    placer = Placer(settings.places, detector.tasks)
+    placer, skipped = Placer(settings.places, detector.tasks), Skipped(detector.tasks.values())
+    only = next(iter(detector.tasks)) if task else None
     for batch in batches:
-        texts = [row.post.text for row in batch]
-        if task:
-            judged = [[result] for result in detector.classify(texts, *detector.tasks)]
-        else:
-            judged = detector.detect(texts)
+        readings = detector.read([row.post.text for row in batch], [row.post.lang for row in batch], only)
         print_lines(
-            _line(post, replace(result, error=error or result.error))
-            for (post, error), results in zip(batch, judged, strict=True)
-            for result in placer.by_post(post, results)
+            _line(post, replace(result, error=error) if error else result)
+            for (post, error), reading in zip(batch, readings, strict=True)
+            for result in placer.by_post(replace(post, lang=reading.language), reading.results)
         )
+        skipped.add(readings)
+    skipped.warn()
 
 
 def _line(post: "Post", result: "Result") -> dict[str, object]:
+    from monitor.concepts.folders import BASE_LANGUAGE
     from monitor.posts.links import link_to
 
-    link = result.positive and link_to(post)
-    return {"post_id": post.id, **result.to_json(), **({"post": {"url": link}} if link else {})}
+    known = {
+        "url": result.positive and link_to(post),
+        "lang": result.language != BASE_LANGUAGE and result.language,
+    }
+    of_post = {name: value for name, value in known.items() if value}
+    return {"post_id": post.id, **result.to_json(), **({"post": of_post} if of_post else {})}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Fast, Source, State, reads_posts, set_up
+from monitor.cli.options import Broker, Config, Fast, Languages, Source, State, reads_posts, set_up
 from monitor.errors import UserError
 from monitor.posts.columns import Columns
 
@@ -40,6 +40,7 @@ def run(
     port: Annotated[int | None, typer.Option(metavar="N", help="HTTP port; 0 picks a free one.")] = None,
     stay: Annotated[bool, typer.Option("--stay", help="Go on serving after the input has ended.")] = False,
     fast: Fast = False,
+    languages: Languages = None,
     columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
@@ -55,7 +56,9 @@ def run(
     from monitor.detection.task import choose_tasks
     from monitor.posts.files import read_messages
 
-    settings = set_up(config, state=state, broker=broker, host=host, port=port, fast=fast or None)
+    settings = set_up(
+        config, state=state, broker=broker, host=host, port=port, fast=fast or None, languages=languages
+    )
     settings = choose_tasks(settings, tasks or ())
     if posts and source:
         raise UserError("--input and --source cannot be combined. Choose one.")

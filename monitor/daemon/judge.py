@@ -1,17 +1,18 @@
-"""The detector as the pipeline uses it: by language, off the event loop, in parts, and with second tries."""
+"""The detector as the pipeline uses it: off the event loop, in parts, and with second tries."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from monitor import metrics
 from monitor.detection.parts import in_parts
 from monitor.detection.placing import Placer
-from monitor.detection.result import Judged, Result
+from monitor.detection.result import Judged, Reading
+from monitor.detection.skipped import Skipped
 from monitor.detector import Detector
 from monitor.failures import outlived
-from monitor.posts.languages import language_of
 from monitor.posts.post import Post
 
 _ENCODER_RETRY_SECONDS = (0.2, 1, 3)
@@ -22,6 +23,7 @@ class Judgement:
     """`posts` has every post in a covered language, and every edit. The numbers are of posts.
 
     The posts have lost their coordinates and their authors' profiles, so that no later step can keep those.
+    One that was judged is marked with the language that it was found to be in.
     """
 
     posts: list[Judged] = field(default_factory=list)
@@ -35,51 +37,46 @@ class Judge:
         self._placer = placer
         self._on_progress = on_progress
         self._encoder = ThreadPoolExecutor(1, "encoder")
+        self.skipped = Skipped(detector.tasks.values())
 
     async def __call__(self, posts: Sequence[Post]) -> Judgement:
         """Raises the error of an encoder that keeps failing: then it is not the posts that are at fault."""
-        tasks = {lang: self._tasks_covering(lang) for lang in {post.lang for post in posts}}
-        covered = [post for post in posts if tasks[post.lang]]
-        judgement = Judgement(other_language=len(posts) - len(covered))
-        found = iter(await self._detect([post.text for post in covered]))
-        # An edit into another language is not judged, but still takes the place of its original.
-        for post in (post for post in posts if tasks[post.lang] or post.edit):
-            results = next(found) if tasks[post.lang] else []
+        readings = await self._read(posts)
+        self.skipped.add(readings)
+        judgement = Judgement(other_language=sum(reading.skipped for reading in readings))
+        for post, (results, language, skipped) in zip(posts, readings, strict=True):
             if results:
                 judgement.encoded += 1
-                results = [each for each in results if each.task in tasks[post.lang]]
+                post = replace(post, lang=language)
                 for result in results:
                     if not result.error:
                         metrics.SCORE.labels(result.task).observe(result.score)
                 with outlived("places"):
                     results = self._placer.by_post(post, results)
                 results = self._placer.watched(results)
-            judgement.posts.append(Judged(post.unplaced(), results))
+            # An edit into another language is not judged, but still takes the place of its original.
+            if not skipped or post.edit:
+                judgement.posts.append(Judged(post.unplaced(), results))
         metrics.POSTS_SKIPPED.labels("language").inc(judgement.other_language)
-        metrics.POSTS_SKIPPED.labels("no_keyword").inc(len(covered) - judgement.encoded)
+        metrics.POSTS_SKIPPED.labels("no_keyword").inc(
+            len(posts) - judgement.other_language - judgement.encoded
+        )
         metrics.POSTS_ENCODED.inc(judgement.encoded)
         return judgement
 
-    def _tasks_covering(self, tag: str | None) -> set[str]:
-        language = language_of(tag)
-        return {
-            name
-            for name, task in self._detector.tasks.items()
-            if not language or not task.languages or language in task.languages
-        }
-
-    async def _detect(self, texts: list[str]) -> list[list[Result]]:
+    async def _read(self, posts: Sequence[Post]) -> list[Reading]:
         """In parts, so that a batch of very long posts shows progress and is not taken for a stall."""
-        results: list[list[Result]] = []
-        for part in in_parts(texts):
-            results += await self._detect_part(part)
+        readings: list[Reading] = []
+        for texts in in_parts(post.text for post in posts):
+            tags = [post.lang for post in posts[len(readings) : len(readings) + len(texts)]]
+            readings += await self._read_part(partial(self._detector.read, texts, tags))
             self._on_progress()
-        return results
+        return readings
 
-    async def _detect_part(self, texts: list[str]) -> list[list[Result]]:
+    async def _read_part(self, read: Callable[[], list[Reading]]) -> list[Reading]:
         loop = asyncio.get_running_loop()
         for pause in _ENCODER_RETRY_SECONDS:
             with outlived("encoder"):
-                return await loop.run_in_executor(self._encoder, self._detector.detect, texts)
+                return await loop.run_in_executor(self._encoder, read)
             await asyncio.sleep(pause)
-        return await loop.run_in_executor(self._encoder, self._detector.detect, texts)
+        return await loop.run_in_executor(self._encoder, read)

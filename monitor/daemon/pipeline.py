@@ -34,6 +34,7 @@ class Pipeline:
         self._output = output
         placer = Placer(worker.settings.places, worker.detector.tasks)
         self._judge = Judge(worker.detector, placer, on_progress=partial(watchdog.renew, "batch", POSTS))
+        self.skipped = self._judge.skipped
         self.totals: Counter[str] = Counter(posts=0, alerts=0, dead_letters=0)
         # A series that starts at zero shows its first increase.
         for task in worker.detector.tasks:

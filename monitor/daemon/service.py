@@ -107,6 +107,7 @@ class Service:
             log.info("the input has been sent to the broker")
         elif feed:
             await self.judge(feed)
+            self.pipeline.skipped.warn()
             if plan.stay:
                 log.info("the input has ended; serving until interrupted")
             else:

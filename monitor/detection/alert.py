@@ -16,7 +16,7 @@ Alert = dict[str, Any]
 
 # Consumers store ids, so neither this nor the way an id is derived may ever change.
 _NAMESPACE = uuid.UUID("6f0c5d0e-3b1a-4c59-9d57-0a8e2f4b7c11")
-_OF_THE_POST = ("id", "source", "text", "created_at", "url")
+_OF_THE_POST = ("id", "source", "text", "created_at", "url", "lang")
 
 
 def alert_id(task: str, post_id: str, source: str | None) -> str:
@@ -26,7 +26,7 @@ def alert_id(task: str, post_id: str, source: str | None) -> str:
 
 def make_alert(post: Post, result: Result) -> Alert:
     """The alert, detected now. It leaves out the author, the profile and the post's own coordinates."""
-    fields = replace(post, url=link_to(post)).to_dict()
+    fields = replace(post, url=link_to(post), lang=result.language).to_dict()
     return {
         "id": alert_id(result.task, post.id, post.source),
         "task": result.task,

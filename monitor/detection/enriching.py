@@ -47,8 +47,8 @@ class Enricher:
             return None
         return cls(extractor, settings, tasks)
 
-    def judge(self, texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
-        """As `judge_batch`. A post whose facts cannot be read keeps its results without them."""
+    def judge(self, texts: Sequence[str], servings: Sequence[Serving], language: str) -> list[list[Result]]:
+        """As `judge_batch`, for texts in one language. A post keeps its results if its facts fail."""
         return [results for part in in_parts(texts) for results in self._judge(part, servings)]
 
     def _judge(self, texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:

@@ -13,6 +13,7 @@ from monitor.concepts.folders import BASE_LANGUAGE, shipped_languages
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import load_lexicon
 from monitor.concepts.mention import PERSON
+from monitor.concepts.patterns import own_keyword
 from monitor.detection.store import ModelStore
 from monitor.detection.task_file import PEOPLE, POST, Method, TaskFile
 from monitor.errors import UserError
@@ -109,7 +110,7 @@ def load_task(name: str | Path, languages: Sequence[str] = (BASE_LANGUAGE,)) -> 
         if concept.builtin == PEOPLE:
             sets[title] = PERSON
             continue
-        own = tuple(Keyword(term, (term, *forms)) for term, forms in concept.keywords.items())
+        own = tuple(own_keyword(term, forms) for term, forms in concept.keywords.items())
         keywords[title] = own + (load_lexicon(concept.builtin) if concept.builtin else ())
         sets[title] = concept.builtin if concept.builtin and not own else f"{file.name}.{title}"
     follows_setting = "languages" not in file.model_fields_set

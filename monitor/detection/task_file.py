@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from monitor.concepts.lexicon import BUILT_IN
+from monitor.concepts.patterns import own_keyword
 from monitor.posts.languages import language_of
 from monitor.settings.section import Section
 
@@ -66,6 +67,8 @@ class Concept(Section):
             raise ValueError("people takes no further keywords")
         if not self.builtin and not self.keywords:
             raise ValueError("needs at least one keyword")
+        for term, forms in self.keywords.items():
+            own_keyword(term, forms)  # Raises ValueError for one that is written wrongly.
         return self
 
 

@@ -4,14 +4,18 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import structlog
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.model import Model
+from monitor.detection.shipped import MULTILINGUAL_STARTERS, starters_encoder
+from monitor.detection.sorting import Sorter
 from monitor.detection.store import write_whole
 from monitor.detection.task import STARTERS, Task
+from monitor.encoder.spec import EncoderSpec
 from monitor.training.examples import Example, own_examples, shipped_examples
 
 if TYPE_CHECKING:
@@ -31,21 +35,70 @@ def load_starter(task: Task, featurizer: "Featurizer | None", state: Path | None
     """
     featurizer = featurizer if task.method == "co-decomp" else None
     shipped = _shipped(task, featurizer.encoder.identity) if featurizer else None
-    examples = own_examples(task)
+    part = None
+    if featurizer and takes_multilingual(task, featurizer.encoder.spec):
+        part = multilingual_starter(task, featurizer, state)
+    examples = [
+        each for each in _own_examples(task) if each.language == BASE_LANGUAGE or not (part and shipped)
+    ]
     if shipped is None:
-        more = [example for example in shipped_examples(task) if not example.held_out]
-        examples += sorted(more, key=lambda example: _digest(example.text))[
-            : MOST_EXAMPLES if featurizer else None
+        more = sorted((each for each in shipped_examples(task) if not each.held_out), key=_shuffled)
+        examples += [
+            _Example(each.text, each.label) for each in more[: MOST_EXAMPLES if featurizer else None]
         ]
-    if not examples:
-        return shipped
-    encoders = [featurizer, featurizer.teacher_of(shipped)] if featurizer else []
+    model = _fitted(task, featurizer, examples, shipped, state) if examples else shipped
+    return model and replace(model, multilingual=part)
+
+
+def takes_multilingual(task: Task, encoder: EncoderSpec | None) -> bool:
+    """Whether a model on this encoder leaves the task's other languages to the multilingual student.
+
+    Whoever gives a task file an encoder of their own has chosen it for the languages in that file.
+    """
+    if not (task.multilingual and encoder):
+        return False
+    return task.built_in or encoder.fingerprint == starters_encoder().fingerprint
+
+
+def multilingual_starter(task: Task, featurizer: "Featurizer", state: Path | None = None) -> Model | None:
+    """As `load_starter`, for posts that are not in English. With no shipped weights, every example counts."""
+    shipped = _shipped(task, starters_encoder(MULTILINGUAL_STARTERS).identity)
+    examples = [each for each in _own_examples(task) if each.language != BASE_LANGUAGE or not shipped]
+    return _fitted(task, featurizer.multilingual(), examples, shipped, state) if examples else shipped
+
+
+class _Example(NamedTuple):
+    text: str
+    label: int
+    language: str = BASE_LANGUAGE
+
+
+def _own_examples(task: Task) -> list[_Example]:
+    """Whatever an example looks like, it is taken to be in one of the task's languages."""
+    examples = own_examples(task)
+    if not (examples and task.multilingual):
+        return [_Example(each.text, each.label) for each in examples]
+    found = map(Sorter([task]).language, (each.text for each in examples))
+    return [
+        _Example(each.text, each.label, language if task.covers(language) else task.languages[0])
+        for each, language in zip(examples, found, strict=True)
+    ]
+
+
+def _fitted(
+    task: Task,
+    featurizer: "Featurizer | None",
+    examples: Sequence[_Example],
+    prior: Model | None,
+    state: Path | None,
+) -> Model:
+    encoders = [featurizer, featurizer.teacher_of(prior)] if featurizer else []
     key = _digest(repr((task, examples, [each.encoder.identity for each in encoders if each])))
     kept = state and state / "starters" / f"{task.name}-{key}.safetensors"
     if kept and kept.is_file():
         return Model.from_bytes(kept.read_bytes())
     log.info("fitting a starter", task=task.name, examples=len(examples))
-    model = _fit(task, featurizer, examples, shipped)
+    model = _fit(task, featurizer, examples, prior)
     if kept:
         write_whole(kept, model.to_bytes())
     return model
@@ -61,16 +114,21 @@ def _shipped(task: Task, identity: str) -> Model | None:
 
 
 def _fit(
-    task: Task, featurizer: "Featurizer | None", examples: Sequence[Example], prior: Model | None
+    task: Task, featurizer: "Featurizer | None", examples: Sequence[_Example], prior: Model | None
 ) -> Model:
     from monitor.training.fitting import fit, train_class_embeddings
 
-    texts, classes = [example.text for example in examples], np.array([example.label for example in examples])
+    texts, labels, languages = zip(*examples, strict=True)
     if featurizer is None:
-        return train_class_embeddings(task, texts, classes)
+        return train_class_embeddings(task, texts, np.array(labels))
     teacher = featurizer.teacher_of(prior)
-    teachers = teacher.bags(task, texts) if teacher else None
-    return fit(task, featurizer, featurizer.bags(task, texts), classes, prior, teachers)
+    teachers = teacher.bags(task, texts, languages=languages) if teacher else None
+    bags = featurizer.bags(task, texts, languages=languages)
+    return fit(task, featurizer, bags, np.array(labels), prior, teachers)
+
+
+def _shuffled(example: Example) -> str:
+    return _digest(example.text)
 
 
 def _digest(text: str) -> str:

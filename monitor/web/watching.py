@@ -70,7 +70,8 @@ class Watching:
         (results,) = detector.detect([ask.text])
         return [
             result.to_json()
-            | {"views": result.views, "threshold": detector.threshold(detector.models[result.task])}
+            | {"views": result.views, "lang": result.language}
+            | {"threshold": detector.threshold(detector.model_for(result.task, result.language))}
             | {"where": result.place and full_name(result.place)}
             for result in results
         ]

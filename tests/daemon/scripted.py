@@ -11,8 +11,9 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
-from monitor.detection.result import Evidence, Result
+from monitor.detection.result import Evidence, Reading, Result
 from monitor.detection.task import load_task
+from monitor.posts.languages import language_of
 
 
 class ScriptedDetector:
@@ -29,6 +30,15 @@ class ScriptedDetector:
         if "CUES" in os.environ and any(map(self.has_keyword, texts)):
             _obey(Path(os.environ["CUES"]))
         return [[_judge(text)] if self.has_keyword(text) else [] for text in texts]
+
+    def read(self, texts, tags):
+        """It takes every tag at its word."""
+        languages = list(map(language_of, tags))
+        skipped = [not any(task.covers(each) for task in self.tasks.values()) for each in languages]
+        return [
+            Reading([] if skip else results, language, skip)
+            for results, language, skip in zip(self.detect(texts), languages, skipped, strict=True)
+        ]
 
     def accept_keywords(self):
         pass

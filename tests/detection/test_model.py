@@ -41,6 +41,18 @@ def test_tuned_tops_and_ngrams_come_back_from_their_bytes():
     assert repr(Model.from_bytes(model.to_bytes())) == repr(model)
 
 
+def test_the_part_for_other_languages_is_stored_within_and_goes_by_the_name_of_the_whole():
+    model = replace(MODEL, version=7, multilingual=replace(MODEL, version=0, threshold=0.9, adapter={}))
+    copy = Model.from_bytes(model.to_bytes())
+    assert repr(copy) == repr(model)
+    assert [(each.name, each.threshold) for each in map(copy.part, ("en", None, "es"))] == [
+        ("t-7", 0.4),
+        ("t-7", 0.4),
+        ("t-7", 0.9),
+    ]
+    assert MODEL.part("es") is MODEL
+
+
 def test_any_changed_or_missing_byte_is_refused():
     content, rng = MODEL.to_bytes(), random.Random(0)
     for at in rng.sample(range(len(content)), 300):

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from monitor.detection.reading import Reader
 from monitor.detection.store import ModelStore
-from monitor.detection.task import choose_tasks, find_task, load_task, load_tasks
+from monitor.detection.task import choose_tasks, find_task, load_task, load_tasks, running_tasks
 from monitor.errors import UserError
 from monitor.settings import load_settings
 from tests.retraining.models import model
@@ -81,6 +82,48 @@ def test_an_unknown_task_lists_the_built_in_ones():
 
 def test_languages_match_however_their_tags_are_spelled(tmp_path):
     assert task(tmp_path, "concepts: {thing: [a]}\nlanguages: [EN-us, no]").languages == ("en", "no")
+
+
+@pytest.mark.parametrize(
+    ("line", "languages"), [("", ("en", "es")), ("languages: [de]", ("de",)), ("languages: []", ())]
+)
+def test_a_files_own_languages_outrank_the_setting(tmp_path, line, languages):
+    task(tmp_path, f"concepts: {{thing: [a]}}\n{line}")
+    settings = load_settings(tasks=["phm", str(tmp_path / "mine.yaml")], languages="en, ES-mx,es")
+    assert [each.languages for each in running_tasks(settings)] == [("en", "es"), languages]
+
+
+@pytest.mark.parametrize(
+    ("languages", "cause"),
+    [
+        ("en,Spanish", "'Spanish' is no language tag"),
+        ("und", "'und' is no language tag"),
+        ("", "'' is no language tag"),
+        ("id", "the task phm has no words in 'id'.*A task file can bring them"),
+        ("en,id", "the built-in tasks have no words in 'id'.*A task file can bring them"),
+    ],
+)
+def test_a_language_that_cannot_be_read_is_refused(languages, cause):
+    with pytest.raises(UserError, match=cause):
+        running_tasks(load_settings(languages=languages))
+
+
+def test_a_language_without_lists_is_left_to_the_tasks_that_bring_words(tmp_path):
+    task(tmp_path, "concepts: {thing: [demam]}")
+    settings = load_settings(tasks=["phm", str(tmp_path / "mine.yaml")], languages="en,id")
+    assert [each.languages for each in running_tasks(settings)] == [("en",), ("en", "id")]
+    assert [each.name for each in running_tasks(settings, ["phm"])] == ["phm"]
+
+
+def test_a_tasks_own_words_count_beside_each_languages_list(tmp_path):
+    own = task(tmp_path, "concepts: {thing: {builtin: diseases, keywords: [zombiitis]}}")
+
+    def found(language):
+        mentions = Reader([own], {}, language).keywords("zombiitis gripe chickenpox")
+        return [each.term for each in mentions]
+
+    assert found("es") == ["zombiitis", "flu"]
+    assert found("en") == found("id") == ["zombiitis", "chickenpox"]
 
 
 def test_a_run_may_choose_among_the_configured_tasks_by_name(tmp_path):

@@ -1,0 +1,41 @@
+"""Which texts hold a keyword in any watched language, and which language each of those is in."""
+
+from collections.abc import Collection, Iterable
+
+from monitor.concepts.identifying import identify
+from monitor.concepts.keywords import PolyglotFinder
+from monitor.detection.reading import keyword_sets
+from monitor.detection.task import ANY_OTHER, Task, languages_of
+
+
+class Sorter:
+    """Looks for each task's words in that task's languages, in one pass over a text.
+
+    A `hint` is the language of a post's tag. A language that is found may be one that no task watches.
+    """
+
+    def __init__(self, tasks: Collection[Task]) -> None:
+        languages = languages_of(tasks)
+        self._watched = _named(languages)
+        self._finder = PolyglotFinder(
+            {each: keyword_sets((task for task in tasks if task.covers(each)), each) for each in languages}
+        )
+
+    def has_keyword(self, text: str) -> bool:
+        return bool(self._finder.find(text))
+
+    def sort(self, text: str, hint: str | None = None) -> str | None:
+        """The language of a text that holds a keyword. No time is spent on that of any other."""
+        holding = self._finder.find(text)
+        return self._identify(text, hint, holding) if holding else None
+
+    def language(self, text: str, hint: str | None = None) -> str:
+        """That of any text."""
+        return self._identify(text, hint, self._finder.find(text))
+
+    def _identify(self, text: str, hint: str | None, holding: Iterable[str]) -> str:
+        return identify(text, hint, self._watched, _named(holding) or self._watched)
+
+
+def _named(languages: Iterable[str]) -> tuple[str, ...]:
+    return tuple(language for language in languages if language != ANY_OTHER)
