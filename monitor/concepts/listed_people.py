@@ -61,7 +61,7 @@ def _name_end(text: str, token: re.Match[str]) -> int:
 def _words(language: str, *classes: str) -> frozenset[str]:
     """The words of these classes, as they may be typed."""
     entries = read_entries("people", language)
-    words = set()
+    words: set[str] = set()
     for form in (parse(form) for name in classes for word in entries.get(name, ()) for form in expand(word)):
         typed = spellings(form.words, language, inflected=False)
         typed = [word for word in typed if len(word) >= len(form.words) or len(word) > _SHORT]

@@ -1,9 +1,9 @@
 import hashlib
 import json
-from importlib.resources import files
 
 import pytest
 
+from monitor.concepts.folders import language_folder
 from monitor.posts.copies import Originals, fingerprint
 
 POST = "My whole family has been in bed with the flu since Monday and nobody can find the thermometer"
@@ -28,6 +28,12 @@ def is_copy(text, of, key=b""):
 )
 def test_a_lightly_changed_post_is_a_copy(copy):
     assert is_copy(copy, of=POST)
+
+
+def test_copies_are_told_in_a_script_without_spaces():
+    post = "今朝の地震で、駅前の古いビルが倒れて三人がけがをしたそうです"
+    assert is_copy(f"RT @someone: {post} 怖い", of=post)
+    assert not is_copy("昨夜の地震は大きかったけれど、家族はみんな無事でした", of=post)
 
 
 def test_another_report_of_the_same_illness_is_no_copy():
@@ -60,7 +66,7 @@ def test_the_oldest_is_forgotten_past_the_capacity():
 
 
 def test_few_of_many_distinct_posts_on_one_subject_are_taken_for_copies():
-    lines = (files("monitor") / "data/languages/en/examples/phm.jsonl").read_text("utf-8").splitlines()[:1000]
+    lines = (language_folder() / "examples/phm.jsonl").read_text("utf-8").splitlines()[:1000]
     seen, copies = Originals(), 0
     for line in lines:
         mark = fingerprint(json.loads(line)["text"])

@@ -81,7 +81,7 @@ def test_a_pair_keeps_its_count_without_its_hashes_and_goes_with_its_days(run):
 
 def test_a_watchlist_knows_brands_and_combinations_and_changes_no_figure(run, monkeypatch):
     run(background())
-    monkeypatch.setenv("MONITOR_SIGNALS__WATCHLIST", "Advil, CODEINE,no such pill")
+    monkeypatch.setenv("MONITOR_SIGNALS__WATCHLIST", "Advil, CODEÍNA,no such pill")
     watching = Reactions(run.state, load_settings().signals)
     table, everything = watching.table(), watching.table(products=[])["pairs"]
     assert (table["watchlist"], table["unknown"]) == (["ibuprofen", "codeine"], ["no such pill"])

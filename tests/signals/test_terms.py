@@ -19,6 +19,11 @@ def test_a_report_counts_under_the_hazard_and_under_the_harm_only_if_it_names_no
     assert TERMS.of("crisis", text, [("person", None), *(("hazard", term) for term in evidence)]) == terms
 
 
+def test_the_hazard_behind_a_harm_is_found_in_any_watched_language():
+    terms = Terms({"crisis": load_task("crisis", ["en", "de"])})
+    assert terms.of("crisis", "Drei Verletzte nach Erdbeben", [("hazard", "injuries")]) == ["earthquake"]
+
+
 def test_a_report_counts_under_every_term_of_its_first_keyword_concept():
     assert TERMS.of("phm", "", [("a", "flu"), ("a", "cough"), ("b", "advil")]) == ["flu", "cough"]
 

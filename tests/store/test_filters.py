@@ -1,9 +1,9 @@
 import json
 import random
-from importlib.resources import files
 
 import pytest
 
+from monitor.concepts.folders import language_folder
 from monitor.detection.task import load_task
 from monitor.store.alerts import StoredAlerts
 from monitor.store.filters import Filter
@@ -65,6 +65,20 @@ def test_a_filter_finds_what_a_person_means(varied, only, found):
     assert varied.found(**only) == found
 
 
+def test_the_synonyms_of_a_language_are_known_only_while_it_is_watched(varied):
+    watching = StoredAlerts(varied.state, [load_task("phm", ["en", "fr"])])
+    wanted = (Filter(term="toux"), Filter(text="Toux"), Filter(reaction="vertiges"))
+    assert [len(watching.latest(only)) for only in wanted] == [1, 1, 1]
+    assert varied.found(term="toux") == ""
+
+
+def test_a_report_of_harm_is_found_by_the_hazard_that_it_names_in_its_own_language(kept):
+    report = alert(1, "Zwei Tote nach dem Erdbeben", "casualties", "crisis")
+    report["post"]["lang"] = "de"
+    kept.keep(report)
+    assert kept.found(term="earthquake") == "1"
+
+
 def test_a_tasks_own_synonyms_are_known(kept, tmp_path):
     (tmp_path / "own.yaml").write_text("concepts: {fault: {outage: [blackout]}}")
     kept.keep(alert(1, "Another outage", "outage", "own"))
@@ -73,7 +87,7 @@ def test_a_tasks_own_synonyms_are_known(kept, tmp_path):
 
 def test_every_post_is_found_by_any_of_its_words_and_their_beginnings(kept):
     chance = random.Random(0)
-    lines = (files("monitor") / "data/languages/en/examples/adr.jsonl").read_text("utf-8").splitlines()
+    lines = (language_folder() / "examples/adr.jsonl").read_text("utf-8").splitlines()
     made = [alert(n, json.loads(line)["text"]) for n, line in enumerate(chance.sample(lines, 100))]
     kept.keep(*made)
     for each in made:

@@ -18,6 +18,16 @@ def stories(grouper, *alerts):
     return {each["story"] for each in alerts}
 
 
+@pytest.mark.parametrize(
+    ("text", "count"), [("Tengo gripe otra vez, qué mal", 2), ("Más casos de gripe en Lima", 1)]
+)
+def test_a_short_post_with_a_link_is_no_headline_if_it_is_in_the_first_person(kept, text, count):
+    alerts = [alert(n, f"{text} https://example.org/{n}") for n in (1, 2)]
+    for each in alerts:
+        each["post"]["lang"] = "es"
+    assert len(stories(Grouper(kept.state), *alerts)) == count
+
+
 def test_copies_with_random_hashtags_and_a_changed_toll_have_one_id_on_workers_that_never_meet(tmp_path):
     chance = random.Random(0)
 
