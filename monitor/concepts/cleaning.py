@@ -162,6 +162,8 @@ def _trim(text: str, start: int, end: int) -> Span:
     """A span without spaces at its edges. One whose text was cleaned away takes the next character."""
     if not text:
         return 0, 0
+    if 0 <= start < end <= len(text) and " " not in (text[start], text[end - 1]):
+        return start, end
     start = min(max(start, 0), len(text) - 1)
     start += text[start] == " "
     end = min(max(end, start + 1), len(text))

@@ -15,7 +15,7 @@ from monitor.concepts.mention import Mention
 from monitor.concepts.passages import Passage
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.reading import all_passages
-from monitor.detection.task import Task, list_in
+from monitor.detection.task import Task
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.token_vectors import TokenVectors
 from monitor.encoder.tokens import Tokens
@@ -111,7 +111,7 @@ def read_words(
 
 @lru_cache(maxsize=len(shipped_languages()) + 1)
 def _finder(own_drugs: tuple[Keyword, ...], language: str) -> KeywordFinder:
-    sets = {name: list_in(name, language) for name in BUILT_IN}
+    sets = {name: load_lexicon(name, language) for name in BUILT_IN}
     return KeywordFinder(sets | {"reactions": reaction_keywords(language), _OWN_DRUGS: own_drugs}, language)
 
 
@@ -119,15 +119,22 @@ def _vectors(
     words: Sequence[Mention], passages: Sequence[Passage], encoded: Iterator[tuple[Tokens, Floats]]
 ) -> Floats:
     """Each word's mean token. Where passages overlap, it is from the one that shows most on both sides."""
-    best: dict[int, tuple[int, Floats]] = {}
-    for passage, (tokens, matrix) in zip(passages, encoded, strict=False):
-        for mention, (start, end) in zip(passage.mentions, tokens.ranges[1:], strict=True):
-            margin = min(start, len(matrix) - end)
-            if id(mention) not in best or margin > best[id(mention)][0]:
-                best[id(mention)] = margin, matrix[start] if end == start + 1 else matrix[start:end].mean(0)
+    rows = {id(word): row for row, word in enumerate(words)}
+    found = list(zip(passages, encoded, strict=False))
     # A text of nothing but invisible characters has words, and no token for them.
-    rows = [best[id(word)][1] if best else matrix[0] for word in words]
-    return np.array(rows, np.float32).reshape(len(words), matrix.shape[1])
+    vectors, margins = np.tile(found[0][1][1][0], (len(words), 1)), np.full(len(words), -1)
+    for passage, (tokens, matrix) in found:
+        ranges = zip(map(id, passage.mentions), tokens.ranges[1:], strict=True)
+        own = [(rows[mention], *span) for mention, span in ranges if mention in rows]
+        row, start, end = np.array(own, int).reshape(-1, 3).T
+        token, margin = np.arange(len(matrix)), np.minimum(start, len(matrix) - end)
+        shares = ((start[:, None] <= token) & (token < end[:, None])) / (end - start)[:, None]
+        better = margin > margins[row]
+        vectors[row[better]], margins[row[better]] = (
+            shares[better].astype(np.float32) @ matrix,
+            margin[better],
+        )
+    return vectors
 
 
 def _own_drugs(tasks: Iterable[Task]) -> tuple[Keyword, ...]:

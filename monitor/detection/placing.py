@@ -18,6 +18,10 @@ def resolved(locator: Locator, post: Post, facts: Sequence[Fact]) -> tuple[Fact,
     return tuple(replace(each, place=next(places)) if each.kind == "place" else each for each in facts)
 
 
+def _names_a_place(result: Result) -> bool:
+    return any(fact.kind == "place" for fact in result.facts)
+
+
 class Placer:
     """Raises UserError if a watched area is unknown."""
 
@@ -33,13 +37,16 @@ class Placer:
         return result.positive or (result.task in self._of_hazards and not result.error)
 
     def by_text(self, text: str, results: Sequence[Result]) -> list[Result]:
-        return [self._placed(Post("", text), result) for result in results]
+        return [
+            self._placed(Post("", text, lang=result.language), result) if _names_a_place(result) else result
+            for result in results
+        ]
 
     def by_post(self, post: Post, results: list[Result]) -> list[Result]:
         """Results that were placed by their text, placed anew if the post has coordinates or a profile."""
         if not results or post == post.unplaced():
             return results
-        return [self._placed(post, result) for result in results]
+        return [self._placed(replace(post, lang=result.language or post.lang), result) for result in results]
 
     def watched(self, results: Sequence[Result]) -> list[Result]:
         """Less those whose place the setting `places.keep` rules out."""
@@ -48,7 +55,6 @@ class Placer:
     def _placed(self, post: Post, result: Result) -> Result:
         if not self.has_facts(result):
             return result
-        post = replace(post, lang=result.language or post.lang)
         facts = resolved(self._locator, post, result.facts)
         named = [each for each in facts if each.kind == "place"]
         spans, places = [(each.start, each.end) for each in named], [each.place for each in named]

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.keywords import Keyword, KeywordFinder
-from monitor.concepts.lexicon import BUILT_IN
+from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.concepts.mention import Mention
 from monitor.concepts.passages import Passage, passages
 from monitor.concepts.people import find_people
-from monitor.detection.task import Task, list_in
+from monitor.detection.task import Task
 
 HIDDEN = "hidden "
 
@@ -28,7 +28,7 @@ class Reader:
         sets = keyword_sets(tasks, language)
         self._wanted = set(sets)
         self._masks = masks
-        masked = {name: list_in(name, language) for name in masks if name in BUILT_IN}
+        masked = {name: load_lexicon(name, language) for name in masks if name in BUILT_IN}
         self._finder = KeywordFinder(sets | masked, language)
 
     def keywords(self, text: str) -> list[Mention]:

@@ -65,7 +65,7 @@ class Task:
         for concept, name in self.lists.items() if language != BASE_LANGUAGE else ():
             english = set(load_lexicon(name))
             own = tuple(keyword for keyword in keywords[concept] if keyword not in english)
-            keywords[concept] = own + list_in(name, language)
+            keywords[concept] = own + load_lexicon(name, language)
         return keywords
 
     def is_aggregate_among(self, names: Collection[str]) -> bool:
@@ -81,11 +81,6 @@ def languages_of(tasks: Iterable[Task]) -> tuple[str, ...]:
     """Those that the tasks' words are looked for in."""
     any_language = (*shipped_languages(), ANY_OTHER)
     return tuple(dict.fromkeys(language for task in tasks for language in task.languages or any_language))
-
-
-def list_in(name: str, language: str) -> tuple[Keyword, ...]:
-    """A built-in list. In a language that has none it is the English one, as many names are the same."""
-    return load_lexicon(name, language) or load_lexicon(name)
 
 
 def load_task(name: str | Path, languages: Sequence[str] = (BASE_LANGUAGE,)) -> Task:

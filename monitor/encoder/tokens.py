@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -50,10 +49,12 @@ class Tokenizer:
         for text, (ids, offsets) in zip(texts, self.split([text.text for text in texts]), strict=True):
             ids = [self.first, *ids[: self.limit - 2], self.last]
             ranges = [(0, len(ids))]
+            # The first mark is a token too, and the searches end before the last.
+            starts, ends = [-1, *(start for start, _ in offsets)], [-1, *(end for _, end in offsets)]
             for start, end in text.spans:
-                low = min(bisect_right(offsets, start, key=itemgetter(1)) + 1, len(ids) - 2)
-                high = min(bisect_left(offsets, end, key=itemgetter(0)) + 1, len(ids) - 1)
-                ranges.append((low, max(high, low + 1)))
+                low = bisect_right(ends, start, 0, len(ids) - 2)
+                high = bisect_left(starts, end, 0, len(ids) - 1)
+                ranges.append((low, high if high > low else low + 1))
             tokens.append(Tokens(ids, ranges))
         return tokens
 

@@ -15,7 +15,7 @@ from monitor.concepts.folding import bare
 from monitor.concepts.mention import Mention
 from monitor.facts.grammar import Grammar, plain
 from monitor.facts.numbers import find_counts
-from monitor.facts.places import is_demonym, prominence
+from monitor.facts.places import begins_a_name, is_demonym, prominence
 from monitor.facts.words import IN_HASHTAG, MARKUP
 
 KEYWORD_SETS = ("drugs", "symptoms", "reactions", "diseases", "hazards")
@@ -46,17 +46,17 @@ LIST_COLUMNS = [_COLUMN[name] for name in (*_HARMS, "demonym", *KEYWORD_SETS[1:]
 def find_clues(words: Sequence[Mention], keywords: Sequence[Mention], grammar: Grammar) -> NDArray[np.bool_]:
     """A row for each word, and a column for each of CLUES."""
     spelled = [word.term or "" for word in words]
-    clues = np.zeros((len(words), len(CLUES)), bool)
-    marks = [(row, column) for row, word in enumerate(spelled) for column in _of_word(word, grammar)]
-    marks += [(row, _COLUMN[name]) for row, name in (*_of_position(words), *_of_names(spelled, grammar))]
-    clues[[row for row, _ in marks], [column for _, column in marks]] = True
+    rows = bytearray().join([_of_word(word, grammar) for word in spelled])
+    for row, name in (*_of_position(words), *_of_names(spelled, grammar)):
+        rows[row * len(CLUES) + _COLUMN[name]] = True
+    small, capital, upper = (rows[_COLUMN[case] :: len(CLUES)].count(True) for case in _CASE[:3])
+    clues = np.frombuffer(rows, bool).reshape(-1, len(CLUES))
     for keyword in keywords:
         clues[words_of(words, keyword.start, keyword.end), _COLUMN[keyword.concept]] = True
     for count in find_counts(list(map(plain, spelled)), grammar):
         clues[count.first : count.last, _COLUMN["count"]] = True
-    small, large = clues[:, _COLUMN["lower"]].sum(), clues[:, [_COLUMN["capital"], _COLUMN["upper"]]].sum()
-    clues[:, _COLUMN["post in lower case"]] = large <= 1
-    clues[:, _COLUMN["post in capitals"]] = large > 2 * small
+    clues[:, _COLUMN["post in lower case"]] = capital + upper <= 1
+    clues[:, _COLUMN["post in capitals"]] = capital + upper > 2 * small
     return clues
 
 
@@ -68,7 +68,9 @@ def find_names(words: Sequence[str], grammar: Grammar) -> Iterator[tuple[slice, 
         for last in range(first + 1, min(first + LONGEST_NAME, len(words)) + 1):
             word = words[last - 1]
             if word[0].isalpha():
-                if found := prominence(" ".join(words[first:last]), grammar):
+                if (found := _as_a_name(" ".join(words[first:last]), grammar)) is None:
+                    break
+                if found:
                     longest, size = last, found
             elif last == first + 1 or word not in ("-", ".", "'s"):
                 break
@@ -83,8 +85,15 @@ def words_of(words: Sequence[Mention], start: int, end: int) -> slice:
     return slice(first, bisect_left(words, end, first, key=lambda word: word.start))
 
 
+@lru_cache(50_000)
+def _as_a_name(name: str, grammar: Grammar) -> float | None:
+    """Its prominence, or None if no more words would make a name of it either."""
+    return prominence(name, grammar) if begins_a_name(name, grammar) else None
+
+
 @lru_cache(20_000)
-def _of_word(word: str, grammar: Grammar) -> tuple[int, ...]:
+def _of_word(word: str, grammar: Grammar) -> bytes:
+    """Its row, as far as the word alone tells."""
     shape = _SHAPE.fullmatch(plain(word))
     columns = [shape.lastindex - 1] if shape and shape.lastindex else []
     if word[0].isalpha():
@@ -93,7 +102,10 @@ def _of_word(word: str, grammar: Grammar) -> tuple[int, ...]:
         upper = "two capitals" if letters == 2 else "upper" if letters > 2 else "capital"
         columns.append(_COLUMN[upper if word.isupper() else "lower" if word.islower() else "capital"])
         columns += [_COLUMN["demonym"]] * is_demonym(word, grammar)
-    return tuple(columns)
+    row = bytearray(len(CLUES))
+    for column in columns:
+        row[column] = True
+    return bytes(row)
 
 
 def _of_position(words: Sequence[Mention]) -> Iterator[tuple[int, str]]:

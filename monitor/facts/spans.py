@@ -53,12 +53,15 @@ class Tagged:
     def facts(self) -> list[Fact]:
         """In the order of the text. Places are not yet resolved."""
         spelled = [plain(word.term or "") for word in self.words]
-        facts = [
-            *self._places(spelled),
-            *self._symptoms(spelled),
-            *self._reactions(spelled),
-            *self._tolls(spelled),
-        ]
+        readers = (
+            (self._places, ["place"]),
+            (self._symptoms, ["symptom"]),
+            (self._reactions, ["reaction"]),
+            (self._tolls, HARMS),
+        )
+        highest = dict(zip(TAGS, self.chances.max(0, initial=0).tolist(), strict=True))
+        wanted = (read for read, tags in readers if any(highest[tag] >= CUTS[tag] for tag in tags))
+        facts = [fact for read in wanted for fact in read(spelled)]
         return sorted(facts, key=lambda fact: fact.start)
 
     def _of(self, tag: str) -> NDArray[np.float32]:

@@ -27,6 +27,8 @@ _FIRST_LAYERS = (2, 4, 6)
 WIDTH = 128
 # How far each block looks to either side, in words.
 REACHES = (1, 2, 4, 1)
+# Posts tagged at once, whose states then stay in the processor's cache.
+AT_ONCE = 32
 
 
 def file_for(language: str) -> Path:
@@ -62,13 +64,9 @@ class Tagger(nn.Module):
         means = torch.zeros(len(lengths), WIDTH).index_add(0, post, functional.gelu(states))
         states = states + self.post(means / lengths.clamp(min=1)[:, None])[post]
         for block, reach in zip(self.blocks, REACHES, strict=True):
-            own = functional.layer_norm(states, (WIDTH,))
-            padded, posts = functional.pad(own, (0, 0, reach, reach)), functional.pad(post, (reach, reach))
-            before, after = (
-                padded[at : at + len(own)] * (posts[at : at + len(own)] == post)[:, None]
-                for at in (0, 2 * reach)
-            )
-            states = states + self.dropout(functional.gelu(block(torch.cat([before, own, after], 1))))
+            own = functional.pad(functional.layer_norm(states, (WIDTH,)), (0, 0, 0, 1))
+            seen = own.index_select(0, _neighbours(post, reach)).view(len(post), 3 * WIDTH)
+            states = states + self.dropout(functional.gelu(block(seen)))
         return self.tags(functional.layer_norm(states, (WIDTH,)))  # type: ignore[no-any-return]
 
     def tap(self, layers: Sequence[Tensor]) -> Tensor:
@@ -80,9 +78,13 @@ class Tagger(nn.Module):
         self, vectors: Sequence[NDArray[np.float32]], clues: Sequence[NDArray[np.bool_]]
     ) -> list[NDArray[np.float32]]:
         """For each post, the probability of each tag for each word."""
-        lengths = [len(each) for each in clues]
-        words = (torch.from_numpy(np.concatenate(each)) for each in (vectors, clues))
-        return [each.numpy() for each in self(*words, torch.tensor(lengths)).sigmoid().split(lengths)]
+        found: list[NDArray[np.float32]] = []
+        for first in range(0, len(clues), AT_ONCE):
+            part = slice(first, first + AT_ONCE)
+            lengths = [len(each) for each in clues[part]]
+            words = (torch.from_numpy(np.concatenate(each[part])) for each in (vectors, clues))
+            found += np.split(self(*words, torch.tensor(lengths)).sigmoid().numpy(), np.cumsum(lengths)[:-1])
+        return found
 
     def save(self, path: Path) -> None:
         about = {"format": FORMAT, "encoder": msgspec.to_builtins(self.encoder), "layers": self.layers}
@@ -104,3 +106,10 @@ class Tagger(nn.Module):
         tagger = cls(msgspec.convert(about["encoder"], EncoderSpec), layers, width)
         tagger.load_state_dict(weights)
         return tagger.eval().requires_grad_(False)
+
+
+def _neighbours(post: Tensor, reach: int) -> Tensor:
+    """Each word's row between those of its two neighbours. Outside its post that is a last, empty row."""
+    rows = torch.arange(len(post))[:, None] + torch.tensor([-reach, 0, reach])
+    inside = functional.pad(post, (reach, reach), value=-1)[rows + reach] == post[:, None]
+    return rows.where(inside, len(post)).flatten()

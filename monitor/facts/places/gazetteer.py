@@ -56,6 +56,10 @@ class Gazetteer:
         rows = self._rows(spelling)
         return self._weights[rows[0]] / 10 if rows else 0
 
+    def begins_a_key(self, spelling: str) -> bool:
+        at = bisect_left(self._keys, wanted := spelling.encode())
+        return at < len(self._keys) and self._keys[at].startswith(wanted)
+
     def places(self, least: float) -> Iterator[tuple[Place, float]]:
         for row in np.flatnonzero(self._fame >= least * 10).tolist():
             if place := self._place(row):

@@ -1,6 +1,6 @@
 """The bearers of a name: those of the gazetteer, and those that a language's places.txt adds."""
 
-from functools import cache, lru_cache
+from functools import cache
 
 from monitor.concepts.folders import read_entries
 from monitor.concepts.notation import plain_forms
@@ -24,12 +24,17 @@ def bearers(spelling: str, grammar: Grammar) -> list[Candidate]:
     return [meant, *(each for each in found if each.place != meant.place)]
 
 
-@lru_cache(maxsize=50_000)
 def prominence(name: str, grammar: Grammar) -> float:
     """0 if no place has this name, about 3 for a village, 6 for a large city, and 7 to 10 for a country."""
     spelling = key(name)
     weight = _weight(spelling, grammar)
     return max(weight, _weight(spelling.upper(), grammar)) if name.isupper() else weight
+
+
+def begins_a_name(name: str, grammar: Grammar) -> bool:
+    """False only if no name of a place is or starts with this."""
+    spellings = (key(name), key(name).upper()) if name.isupper() else (key(name),)
+    return any(each in _beginnings(grammar) or gazetteer().begins_a_key(each) for each in spellings)
 
 
 def place_of(head: str) -> Place | None:
@@ -47,6 +52,11 @@ def place_of(head: str) -> Place | None:
 def _weight(spelling: str, grammar: Grammar) -> float:
     weight = gazetteer().weight(spelling)
     return max(weight + _LEAD, _LEAST) if spelling in _local_names(grammar) else weight
+
+
+@cache
+def _beginnings(grammar: Grammar) -> frozenset[str]:
+    return frozenset(name[:end] for name in _local_names(grammar) for end in range(1, len(name) + 1))
 
 
 @cache
