@@ -113,7 +113,9 @@ class Translator:
 
 
 def _built_in(language: str) -> Sets:
-    return {name: load_lexicon(name, language) for name in BUILT_IN} | {"reactions": reaction_keywords()}
+    return {name: load_lexicon(name, language) for name in BUILT_IN} | {
+        "reactions": reaction_keywords(language)
+    }
 
 
 def _listed(values: Sequence[str] | None) -> str | None:
