@@ -4,7 +4,8 @@ import json
 import zlib
 from typing import NamedTuple
 
-from monitor.detection.task import DATA, Task, load_task
+from monitor.concepts.folders import language_folder
+from monitor.detection.task import Task, load_task
 
 # One example in this many is never trained on: it calibrates the starter, and can judge later models.
 HELD_OUT_EVERY = 8
@@ -35,6 +36,6 @@ def shipped_examples(task: Task) -> list[Example]:
     classes = load_task(task.starter).classes
     rows = map(
         json.loads,
-        (DATA / "languages" / "en" / "examples" / f"{task.starter}.jsonl").read_bytes().splitlines(),
+        (language_folder() / "examples" / f"{task.starter}.jsonl").read_bytes().splitlines(),
     )
     return [Example(row["text"], classes.index(row["label"])) for row in rows]
