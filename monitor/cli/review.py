@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.text import Text
 
 from monitor.delivery.output import printable
-from monitor.detection.reading import Reader
+from monitor.detection.sorting import Sorter
 from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.posts.labels import Label
+from monitor.posts.languages import language_of
 from monitor.posts.post import Post
 from monitor.retraining.doubts import Doubts
 from monitor.retraining.labels import Labels
@@ -63,7 +64,7 @@ def doubted_labels(learner: Learner, task: Task) -> Questions:
 
 def review(labels: Labels, task: Task, questions: Questions, most: int | None) -> int:
     """Saves each label as it is given, and returns how many."""
-    console, reader = Console(stderr=True, highlight=False), Reader([task], {})
+    console, sorter = Console(stderr=True, highlight=False), Sorter([task])
     two = len(task.classes) == 2
     named = dict(zip("yn" if two else CLASS_KEYS, task.classes, strict=False))
     keys = named | (dict(zip("10", task.classes, strict=True)) if two else {})
@@ -78,7 +79,7 @@ def review(labels: Labels, task: Task, questions: Questions, most: int | None) -
         post, origin, was = question = queue.pop()
         shown.add(post.id)
         text = Text(printable(post.text))
-        for mention in reader.keywords(post.text):
+        for mention in sorter.keywords(post.text, language_of(post.lang)):
             text.stylize("bold yellow", mention.start, mention.end)
         console.print(Text(f"\n{given + 1}.", "dim"), text)
         console.print(Text(printable(f"Labelled {was}.  {legend}" if was else legend), "dim"))

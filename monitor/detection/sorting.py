@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from monitor.concepts.identifying import identify
 from monitor.concepts.keywords import PolyglotFinder
+from monitor.concepts.mention import Mention
 from monitor.detection.reading import keyword_sets
 from monitor.detection.task import ANY_OTHER, Task, languages_of
 
@@ -32,6 +33,11 @@ class Sorter:
     def language(self, text: str, hint: str | None = None) -> str:
         """That of any text."""
         return self._identify(text, hint, self._finder.find(text))
+
+    def keywords(self, text: str, hint: str | None = None) -> list[Mention]:
+        """Those of the text's own language."""
+        holding = self._finder.find(text)
+        return holding.get(self._identify(text, hint, holding)) or holding.get(ANY_OTHER, [])
 
     def _identify(self, text: str, hint: str | None, holding: Iterable[str]) -> str:
         return identify(text, hint, self._watched, _named(holding) or self._watched)

@@ -110,8 +110,7 @@ class Surveyor:
 
 
 def covers(task: Task, post: Post) -> bool:
-    language = language_of(post.lang)
-    return not language or not task.languages or language in task.languages
+    return task.covers(language_of(post.lang))
 
 
 def _passed_over(task: Task, judged: Judged) -> bool:
