@@ -1,4 +1,7 @@
-"""The starters' accuracy with no labels, through `monitor classify` at the shipped thresholds."""
+"""The starters' accuracy with no labels, through `monitor classify` at the shipped thresholds.
+
+A post comes with no language tag, so the figures include the keywords and the telling of its language.
+"""
 
 import argparse
 import json
@@ -12,6 +15,7 @@ from typing import Any
 
 from sklearn.metrics import precision_recall_fscore_support
 
+from monitor.concepts.folders import shipped_languages
 from monitor.detection.task import load_task
 
 Row = dict[str, Any]
@@ -25,7 +29,14 @@ SETS = {
     "smm4h2017_intake": ["intake"],
     "crisis_california": ["crisis"],
     "crisis_other": ["crisis"],
+    "covid_es": ["phm", "symptoms"],
+    "flu_fr": ["phm", "symptoms"],
+    "crisis_es": ["crisis"],
+    "adr_de_fr": ["adr"],
+    "adr_ru": [str(Path(__file__).parents[1] / "docs/examples/adr_ru.yaml")],
 }
+# This set is measured on its dev split, and its settings are chosen on its train split.
+WITHOUT_TEST_SPLIT = "adr_ru"
 
 
 def classify(rows: list[Row], options: list[str]) -> list[Row]:
@@ -39,23 +50,23 @@ def classify(rows: list[Row], options: list[str]) -> list[Row]:
 def is_development(row: Row) -> bool:
     """Whether settings may be chosen on it."""
     if "split" in row:
-        return bool(row["split"] != "test")
+        return bool(row["split"] != ("dev" if row["id"].startswith(WITHOUT_TEST_SPLIT) else "test"))
     return bool(row["fold"] < 3) if "fold" in row else zlib.crc32(row["id"].encode()) % 10 < 3
 
 
 def accuracy(rows: list[Row], tasks: list[str], options: list[str]) -> Row:
     """Micro-averaged over the positive classes, which the sets number from 1."""
     results = classify(rows, options if len(tasks) > 1 else [*options, "--task", *tasks])
-    classes = {task: load_task(task).classes for task in tasks}
+    classes = {task.name: task.classes for task in map(load_task, tasks)}
     found = {
         each["post_id"]: classes[each["task"]].index(each["label"]) + 1
         for each in results
-        if each["positive"] and each["task"] in tasks
+        if each["positive"] and each["task"] in classes
     }
     precision, recall, f1, _ = precision_recall_fscore_support(
         [row["label"] for row in rows],
         [found.get(row["id"], 0) for row in rows],
-        labels=range(1, len(classes[tasks[0]])),
+        labels=range(1, max(map(len, classes.values()))),
         average="micro",
     )
     return {
@@ -81,10 +92,12 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="folder with a SET.jsonl for each set")
     parser.add_argument("sets", nargs="*", default=[*SETS, "background"])
     parser.add_argument("--fast", action="store_true", help="judge with the student alone")
+    parser.add_argument("--languages", help="those to watch; by default, each set's own")
     arguments = parser.parse_args()
-    options = ["--fast"] if arguments.fast else []
     for name in arguments.sets:
         rows = [json.loads(line) for line in (arguments.data / f"{name}.jsonl").read_bytes().splitlines()]
+        own = {row.get("lang", "en") for row in rows}.intersection(shipped_languages()) or {"en"}
+        options = ["--languages", arguments.languages or ",".join(sorted(own)), *["--fast"] * arguments.fast]
         if name == "background":
             figures = alerts(rows[len(rows) // 2 :], options)
         else:
