@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from monitor.concepts.markup import MARKUP, is_hump
+from monitor.concepts.markup import find_markup, is_hump
 
 # Thai to Myanmar, Khmer, Chinese, Japanese and Korean: words, or their particles, are not set apart.
 UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]")
@@ -31,7 +31,7 @@ class Boundaries:
         self._folded = folded
         # What each gap between two characters lies inside.
         self._inside = bytearray(len(text) + 1)
-        for found in MARKUP.finditer(text):
+        for found in find_markup(text):
             start, end = found.span()
             kind = _HASHTAG if found.lastgroup == "hashtag" else _CLOSED
             self._inside[start + 1 : end] = bytes([kind]) * (end - start - 1)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from monitor.concepts.lettering import to_plain_letters
-from monitor.concepts.markup import MARKUP, is_hump
+from monitor.concepts.markup import find_markup, is_hump
 from monitor.concepts.mention import Mention
 
 Span = tuple[int, int]
@@ -76,7 +76,7 @@ def _rewrite_markup(text: str, draft: _Draft) -> None:
     if repost := _REPOST.match(text):
         draft.replace(0, repost.end(), "")
     runs: list[tuple[str, int, int]] = []
-    for found in MARKUP.finditer(text):
+    for found in find_markup(text):
         kind, (start, end) = found.lastgroup or "", found.span()
         if kind == "entity":
             draft.replace(start, end, html.unescape(re.sub("&(?:amp;)+", "&", found[0])))

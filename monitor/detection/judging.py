@@ -15,6 +15,8 @@ from monitor.learning.bags import Floats, Mask
 from monitor.learning.scoring import Committee, Linear, decide, probabilities
 
 DIGITS = 4
+About = Literal["self", "other"]
+_ABOUT: Mapping[bool | None, About] = {True: "self", False: "other"}
 
 
 class Verdict(NamedTuple):
@@ -29,7 +31,7 @@ class _Reasons(NamedTuple):
 
     mentions: Mapping[str, Sequence[tuple[Mention, float]]]
     views: Mapping[str, float]
-    about: Literal["self", "other"] | None = None
+    about: About | None = None
     serious: bool | None = None
 
 
@@ -63,7 +65,7 @@ def judge(
         chances = probabilities(log_odds)
         positive = decide(chances, threshold) < len(task.classes) - 1
         details = (teacher or model).details
-        reasons = [opinion.reasons(at, details if positive[at] else Details()) for at in range(len(posts))]
+        reasons = opinion.reasons(details, positive)
     if not np.isfinite(chances).all():
         raise ArithmeticError("a score is not a number")
     rows_of = zip(texts, decide(chances, threshold).tolist(), _positive(chances), reasons, strict=True)
@@ -97,24 +99,36 @@ class _Opinion:
         )
         return np.array([len(found) > 1 for found in terms])
 
-    def reasons(self, at: int, details: Details) -> _Reasons:
+    def reasons(self, details: Details, positive: Mask) -> list[_Reasons]:
+        """For each post. Only a positive one has the details."""
+        best = np.mean([self._bags.views[view].vectors[vote.rows] for view, vote in self._votes.items()], 0)
+        is_self, serious = (
+            (each(best)[:, 0] > 0).tolist() if each else [None] * len(best)
+            for each in (details.about, details.serious)
+        )
+        about = list(map(_ABOUT.get, is_self))
+        return [
+            self._reasons(at, details.mentions, about[at], serious[at]) if holds else self._reasons(at, {})
+            for at, holds in enumerate(positive.tolist())
+        ]
+
+    def _reasons(
+        self,
+        at: int,
+        classifiers: Mapping[str, Linear],
+        about: About | None = None,
+        serious: bool | None = None,
+    ) -> _Reasons:
         views = {view: scores[at] for view, scores in self._scores.items()}
         mentions = {}
         for concept in self._task.sets:
-            if classifier := details.mentions.get(concept):
+            if classifier := classifiers.get(concept):
                 rows = self._rows(concept, at)
                 vectors = self._bags.views[concept].vectors[rows]
                 mentions[concept] = affirmed(classifier, vectors, self._mentions[concept][rows])
             elif best := self._mentions[concept][self._votes[concept].rows[at]]:
                 mentions[concept] = [(best, views[concept])]
-        is_self, serious = (self._holds(at, each) for each in (details.about, details.serious))
-        return _Reasons(mentions, views, None if is_self is None else "self" if is_self else "other", serious)
-
-    def _holds(self, at: int, classifier: Linear | None) -> bool | None:
-        if classifier is None:
-            return None
-        best = [self._bags.views[view].vectors[vote.rows[at]] for view, vote in self._votes.items()]
-        return bool(classifier(np.mean(best, axis=0)).item() > 0)
+        return _Reasons(mentions, views, about, serious)
 
     def _rows(self, view: str, at: int) -> slice:
         bag = self._bags.views[view]
