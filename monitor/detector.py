@@ -62,8 +62,8 @@ class Detector:
     ) -> Self:
         """Tasks by name or YAML path, with the settings and trained models that the commands would use.
 
-        `languages` outranks the setting of that name.
-        Raises UserError for a wrong task or setting, or a model that cannot be loaded.
+        `languages` outranks the setting of that name. Raises UserError for a wrong task or setting, or a
+        model that cannot be loaded.
         """
         if not structlog.is_configured():  # Left alone, it would log into the caller's standard output.
             structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))

@@ -117,6 +117,19 @@ def test_examples_nudge_only_the_part_for_their_language(own):
     assert after[1] == before[1]
 
 
+@pytest.mark.parametrize("method", ["co-decomp", "class-embeddings"])
+def test_a_task_with_no_starter_learns_from_examples_in_its_language(detector, tmp_path, method):
+    examples = {
+        "positive": ["tengo gripe y estoy fatal en la cama", "mi hijo tiene gripe y estoy fatal"],
+        "none": ["campaña contra la gripe en marcha", "el ministerio anuncia una campaña contra la gripe"],
+    }
+    task = {"method": method, "languages": ["es"], "concepts": {"disease": "diseases"}, "examples": examples}
+    (tmp_path / "own.yaml").write_text(json.dumps(task))
+    texts = ["otra vez tengo gripe y estoy fatal", "empieza la nueva campaña contra la gripe"]
+    ill, news = Detector.load(tmp_path / "own.yaml", state=tmp_path).classify(texts, "own")
+    assert (ill.positive, news.positive, news.evidence[0].term) == (True, False, "flu")
+
+
 def test_classify_and_run_agree_and_both_name_the_setting_that_reads_the_rest(monitor, tmp_path):
     posts = [(ENGLISH, "de"), (SPANISH, "en"), (FRENCH, None)]
     lines = (json.dumps({"id": str(at), "text": text, "lang": tag}) for at, (text, tag) in enumerate(posts))

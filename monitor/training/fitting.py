@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.mention import PERSON
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader
+from monitor.detection.reading import Readers
 from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.learning.bags import Bags, Floats, Ints, Mask
@@ -177,10 +178,12 @@ def tune_adapter(
     ).adapter
 
 
-def train_class_embeddings(task: Task, texts: Sequence[str], classes: Ints) -> Model:
-    """The second paper's method, which needs no encoder."""
-    reader = Reader([task], {})
-    usable = np.array([reader.reaches(task, text) for text in texts])
+def train_class_embeddings(
+    task: Task, texts: Sequence[str], classes: Ints, languages: Sequence[str] | None = None
+) -> Model:
+    """The second paper's method, which needs no encoder. The texts are by default in English."""
+    readers, spoken = Readers([task]), zip(texts, languages or [BASE_LANGUAGE] * len(texts), strict=True)
+    usable = np.array([readers({}, language).reaches(task, text) for text, language in spoken])
     _require_every_class(task, classes[usable])
     kept = [text for text, has_keyword in zip(texts, usable, strict=True) if has_keyword]
     judge = ClassEmbeddings().fit(kept, classes[usable])

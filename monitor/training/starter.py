@@ -120,7 +120,7 @@ def _fit(
 
     texts, labels, languages = zip(*examples, strict=True)
     if featurizer is None:
-        return train_class_embeddings(task, texts, np.array(labels))
+        return train_class_embeddings(task, texts, np.array(labels), languages)
     teacher = featurizer.teacher_of(prior)
     teachers = teacher.bags(task, texts, languages=languages) if teacher else None
     bags = featurizer.bags(task, texts, languages=languages)
