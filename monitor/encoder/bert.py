@@ -3,13 +3,18 @@
 Importing transformers' own model classes takes longer than all the rest of start-up, and they pad.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+# The layers that a task may tune. Four were no more accurate, and take twice as long to train and to serve.
+TOP_LAYERS = 2
+# torch picks or compiles a kernel for each shape, and caches it, so batches are padded to multiples of this.
+SHAPE_STEP = 16
 
 
 def is_plain_bert(config: Mapping[str, Any]) -> bool:
@@ -39,8 +44,7 @@ class Bert(nn.Module):
             }
             | {"LayerNorm": _norm(config)}
         )
-        layers = [Layer(config) for _ in range(config["num_hidden_layers"])]
-        self.encoder = nn.ModuleDict({"layer": nn.ModuleList(layers)})
+        self.encoder: Any = Layers(Layer(config) for _ in range(config["num_hidden_layers"]))
 
     def forward(
         self, ids: Tensor, positions: Tensor, lengths: Sequence[int], layers: list[Tensor] | None = None
@@ -54,12 +58,23 @@ class Bert(nn.Module):
             positions + self.first_position
         )
         states = embeddings.LayerNorm(states + embeddings.token_type_embeddings.weight[0])
+        return self.encoder(states, lengths, layers)  # type: ignore[no-any-return]
+
+
+class Layers(nn.Module):
+    shape_step = SHAPE_STEP
+
+    def __init__(self, layers: Iterable["Layer"]) -> None:
+        super().__init__()
+        self.layer = nn.ModuleList(layers)
+
+    def forward(self, states: Tensor, lengths: Sequence[int], layers: list[Tensor] | None) -> Tensor:
         runs = [(len(list(run)), length) for length, run in groupby(lengths)]
-        for layer in self.encoder["layer"].children():
+        for layer in self.layer:
             states = layer(states, runs)
             if layers is not None:
                 layers.append(states)
-        return states  # type: ignore[no-any-return]
+        return states
 
 
 class Layer(nn.Module):

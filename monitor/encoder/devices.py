@@ -3,6 +3,7 @@
 import structlog
 import torch
 
+from monitor.encoder.spec import PINNED
 from monitor.errors import UserError
 from monitor.settings.encoder import EncoderSettings
 
@@ -28,10 +29,18 @@ def pick_device(settings: EncoderSettings) -> torch.device:
         ) from error
 
 
-def pick_precision(settings: EncoderSettings, device: torch.device) -> str:
-    """Half precision only where it is done in hardware: emulated, it is several times slower than fp32."""
-    if settings.precision != "auto":
+def pick_precision(
+    settings: EncoderSettings, device: torch.device, model: str | None = None, *, plain_bert: bool = True
+) -> str:
+    """For the configured model, or this one. Only a plain BERT on a CPU can run in int8.
+
+    Unasked, only the pinned models do, as their accuracy in it is known. Half precision is picked only where
+    it is done in hardware: emulated, it is several times slower than fp32.
+    """
+    if settings.precision in FORMATS:
         return settings.precision
-    if device.type == "cuda":
-        return "fp16"
-    return "bf16" if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else "fp32"
+    if device.type != "cpu":
+        return "fp16" if device.type == "cuda" else "fp32"
+    if plain_bert and (settings.precision == "int8" or (model or settings.model) in PINNED):
+        return "int8"
+    return "bf16" if torch.cpu._is_avx512_bf16_supported() else "fp32"

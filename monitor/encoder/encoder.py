@@ -11,8 +11,10 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from monitor.encoder.adapter import Adapter, digest, merge
+from monitor.encoder.bert import Bert
 from monitor.encoder.devices import FORMATS, pick_precision
 from monitor.encoder.forward import Tap, pooled, tapped
+from monitor.encoder.int8 import quantise
 from monitor.encoder.loading import Pretrained
 from monitor.encoder.tokens import Spanned, Tokens, batches, even_batches
 from monitor.settings.encoder import EncoderSettings
@@ -45,10 +47,15 @@ class Encoder:
         self.identity = self.spec.identity
         self.masks = self.spec.masks or {}
         self.device = pretrained.device
-        self.precision = pick_precision(settings, self.device)
+        self.network = network = pretrained.network
+        plain = isinstance(network, Bert)
+        self.precision = pick_precision(settings, self.device, self.spec.model, plain_bert=plain)
         for adapter in adapters:
-            merge(pretrained.network, adapter)
-        self.network = pretrained.network.to(self.device, FORMATS[self.precision])
+            merge(network, adapter)
+        if self.precision == "int8" and isinstance(network, Bert):
+            _pool(self._threads).submit(quantise, network, pretrained.tokenizer).result()
+        else:
+            network.to(self.device, FORMATS[self.precision])
         config: Any = self.network.config
         self.config: Mapping[str, Any] = config if isinstance(config, Mapping) else config.to_dict()
         self.width = pretrained.width

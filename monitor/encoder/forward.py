@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from monitor.encoder.bert import Bert
+from monitor.encoder.bert import SHAPE_STEP, Bert
 from monitor.encoder.tokens import Tokens
 
-# torch picks or compiles a kernel for each shape, and caches it, so batches are padded to multiples of this.
-SHAPE_STEP = 16
 # From the token states of every layer, lowest first, to one vector for each token.
 Tap = Callable[[Sequence[Tensor]], Tensor]
 
@@ -61,7 +59,7 @@ def packed(
 ) -> tuple[Tensor, NDArray[np.int64]]:
     """Token states of texts laid end to end, and each text's first row. For the CPU."""
     texts = [tokens.ids for tokens in batch]
-    if spare := -sum(map(len, texts)) % SHAPE_STEP:
+    if spare := -sum(map(len, texts)) % network.encoder.shape_step:
         texts.append([0] * spare)
     lengths = [len(text) for text in texts]
     origins = np.cumsum(lengths) - lengths

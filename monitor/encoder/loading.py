@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import torch
 from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
 from msgspec.structs import replace
-from safetensors.torch import load_file
+from safetensors import safe_open
 
 from monitor.encoder.bert import Bert, is_plain_bert
 from monitor.encoder.devices import pick_device
@@ -134,13 +135,18 @@ def _open_bert(spec: EncoderSpec) -> tuple[Bert, Tokenizer, int] | None:
     if first is None or last is None or unknown is None:
         return None
     tokenizer = Tokenizer(with_offsets(backend), first, last, unknown, _limit(config))
-    prefix = config["model_type"] + "."
-    weights = {
-        name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): weight
-        for name, weight in load_file(weights_file).items()
-    }
     config["num_hidden_layers"] = _depth(spec, config["num_hidden_layers"])
-    return _bert(config, weights), tokenizer, config["hidden_size"]
+    # The table of words is large and little of it is used, so it stays on disk: unless it is in a user's
+    # folder, where it might be overwritten.
+    on_disk = () if Path(spec.model).is_dir() else ("embeddings.word_embeddings.weight",)
+    with safe_open(weights_file, "pt", backend="pread") as read, safe_open(weights_file, "pt") as mapped:
+        prefix = config["model_type"] + "."
+        stored = {
+            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): name
+            for name in read.keys()  # noqa: SIM118
+        }
+        network = _bert(config, lambda name: (mapped if name in on_disk else read).get_tensor(stored[name]))
+    return network, tokenizer, config["hidden_size"]
 
 
 def _open_any(
@@ -165,7 +171,8 @@ def _open_any(
         raise UserError(f"{spec.model} is not a BERT-family encoder. Set encoder.model to one that is.")
     tokenizer = Tokenizer(split, words.cls_token_id, words.sep_token_id, words.unk_token_id, _limit(config))
     if device.type == "cpu" and is_plain_bert(config):
-        network = _bert(config, network.state_dict())
+        weights = network.state_dict()
+        network = _bert(config, lambda name: weights[name].clone())
     return network, tokenizer, width
 
 
@@ -187,10 +194,14 @@ def _from_pretrained(spec: EncoderSpec, *, cached: bool, trusted: bool) -> tuple
     return AutoModel.from_pretrained(spec.model, config=config, **source), words
 
 
-def _bert(config: dict[str, Any], weights: dict[str, torch.Tensor]) -> Bert:
-    network = Bert(config)
-    if missing := network.load_state_dict(weights, strict=False).missing_keys:
-        raise ValueError(f"its weights lack {missing[0]}.")
+def _bert(config: dict[str, Any], weight: Callable[[str], torch.Tensor]) -> Bert:
+    """It asks only for the weights that it needs, and takes them over."""
+    with torch.device("meta"):
+        network = Bert(config)
+    try:
+        network.load_state_dict({name: weight(name).float() for name in network.state_dict()}, assign=True)
+    except KeyError as error:
+        raise ValueError(f"its weights lack {error.args[0]}.") from error
     return network
 
 

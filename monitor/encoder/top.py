@@ -10,14 +10,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from monitor.encoder.adapter import Adapter, attach
-from monitor.encoder.bert import Layer, is_plain_bert
+from monitor.encoder.bert import TOP_LAYERS, Layer, is_plain_bert
 from monitor.encoder.encoder import CPU_BUDGET, GPU_BUDGET, Encoder
 from monitor.encoder.forward import means
 from monitor.encoder.tokens import Tokens, batches
 from monitor.errors import UserError
 
-# Tuning four layers was no more accurate, and takes twice as long to train and to serve.
-TOP_LAYERS = 2
 States = NDArray[np.floating[Any]]
 
 

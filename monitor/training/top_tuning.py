@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from monitor.encoder.adapter import Adapter, trainable
+from monitor.encoder.bert import TOP_LAYERS
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.tokens import Tokens
-from monitor.encoder.top import TOP_LAYERS, States, Top
+from monitor.encoder.top import States, Top
 from monitor.learning.bags import Floats
 from monitor.learning.scoring import Committee, Linear
 from monitor.training.work import Work, cost
