@@ -51,7 +51,7 @@ def stock(config, tokenizer, device, dtype):
 
 
 def measure(count=100_000, device="cuda"):
-    """Posts a second for text to scores, and passages a second for the rest, all in one number format."""
+    """Posts a second for text to scores, and passages a second for the rest, on a GPU all in fp16."""
     examples = [example.text for task in load_tasks(BUILT_IN_TASKS) for example in shipped_examples(task)]
     texts = list(islice(cycle(examples), int(count)))
     pieces = BertWordPieceTokenizer()
@@ -69,7 +69,7 @@ def measure(count=100_000, device="cuda"):
     if errors := {result.error for found in detector.detect(texts[:BATCH]) for result in found} - {None}:
         raise RuntimeError(f"posts could not be judged: {errors}")
     encoder = featurizer.encoder
-    alike = tokenizer, encoder.device, FORMATS[encoder.precision]
+    alike = tokenizer, encoder.device, FORMATS.get(encoder.precision, torch.float32)
     passages = [passage for text in texts for passage in featurizer.reader.read(text)]
     by_length = sorted((passage.text for passage in passages), key=len)
     return {
