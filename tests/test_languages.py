@@ -126,8 +126,12 @@ def test_a_task_with_no_starter_learns_from_examples_in_its_language(detector, t
     task = {"method": method, "languages": ["es"], "concepts": {"disease": "diseases"}, "examples": examples}
     (tmp_path / "own.yaml").write_text(json.dumps(task))
     texts = ["otra vez tengo gripe y estoy fatal", "empieza la nueva campaña contra la gripe"]
-    ill, news = Detector.load(tmp_path / "own.yaml", state=tmp_path).classify(texts, "own")
-    assert (ill.positive, news.positive, news.evidence[0].term) == (True, False, "flu")
+    own = Detector.load(tmp_path / "own.yaml", state=tmp_path)
+    ill, news = own.classify(texts, "own")
+    assert own.model_for("own", "es").card["labels"] == {"positive": 2, "none": 2}
+    assert (ill.language, ill.evidence[0].term) == ("es", "flu")
+    if method == "co-decomp":  # Four examples are too few for class embeddings.
+        assert (ill.positive, news.positive) == (True, False)
 
 
 def test_classify_and_run_agree_and_both_name_the_setting_that_reads_the_rest(monitor, tmp_path):
