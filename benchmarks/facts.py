@@ -3,12 +3,14 @@
 import argparse
 import json
 import math
+import re
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,12 +21,14 @@ Row = dict[str, Any]
 # For each post, the facts that were found in it.
 Found = Sequence[Sequence[Row]]
 
-PARTS = ("places", "peers", "reactions", "tolls", "cost")
+PARTS = ("places", "peers", "reactions", "tolls", "languages", "cost")
 PLACE_SETS = ("places_geocorpora", "places_resolved")
 NEAR_KM = 161
 PEER_SAMPLE, COST_SAMPLE = 300, 120
 # The ids of 200 posts of crisis_other, and the tolls that each states. They are model-labelled.
 TOLLS = Path(__file__).with_name("facts_tolls.jsonl")
+LANGUAGES = Path(__file__).with_name("facts_languages.txt")
+MARK = re.compile(r"\[([^|]+)\|([^]]+)\]")
 
 
 def read(path: Path) -> list[Row]:
@@ -37,14 +41,16 @@ def held_out(folder: Path, name: str) -> list[Row]:
     return sorted(rows, key=lambda row: zlib.crc32(row["text"].encode()))
 
 
+def run_extract(posts: Iterable[Row], *options: str) -> Found:
+    with tempfile.TemporaryDirectory() as state:
+        command = [sys.executable, "-m", "monitor", "extract", "-", "--state", state, *options]
+        lines = subprocess.check_output(command, input="\n".join(map(json.dumps, posts)), text=True)
+    return [json.loads(line)["facts"] for line in lines.splitlines()]
+
+
 def extract(rows: Sequence[Row], kind: str) -> Found:
     posts = ({"id": row["id"], "text": row["text"], "location": row.get("user_location")} for row in rows)
-    with tempfile.TemporaryDirectory() as state:
-        command = [sys.executable, "-m", "monitor", "extract", "-", "--state", state]
-        lines = subprocess.check_output(command, input="\n".join(map(json.dumps, posts)), text=True)
-    return [
-        [fact for fact in json.loads(line)["facts"] if fact["kind"] == kind] for line in lines.splitlines()
-    ]
+    return [[fact for fact in facts if fact["kind"] == kind] for facts in run_extract(posts)]
 
 
 def overlap(one: Row, other: Row) -> bool:
@@ -89,6 +95,50 @@ def toll_scores(labelled: Sequence[Row], found: Found) -> Row:
         "posts with a toll": sum(bool(true) for true, _ in posts),
         "right of those": share([true == own for true, own in posts if true]),
     }
+
+
+def language_scores() -> dict[str, Row]:
+    """For each language, the facts that are wholly right, of those stated, and those found in error.
+
+    The posts carry no tag, so their language has to be found. Those with no word lists are counted together.
+    """
+    from monitor.concepts.folders import shipped_languages
+
+    lines = [line.split(" ", 1) for line in LANGUAGES.read_text("utf-8").splitlines() if line[:2] != "//"]
+    posts = [{"id": str(at), "text": MARK.sub(r"\1", line)} for at, (_, line) in enumerate(lines)]
+    found = run_extract(posts, "--languages", ",".join(shipped_languages()))
+    scores = defaultdict[str, Counter[str]](Counter)
+    for (language, line), facts in zip(lines, found, strict=True):
+        true = Counter((kind_of(told), told) for _, told in MARK.findall(line))
+        reactions = [fact for fact in facts if fact["kind"] == "reaction"]
+        own = Counter(
+            (fact["kind"], in_brief(fact))
+            for fact in facts
+            if fact["kind"] != "symptom" or not any(overlap(fact, each) for each in reactions)
+        )
+        counts = scores[language if language in shipped_languages() else "other languages"]
+        counts["posts"] += 1
+        for name, part in (("right", true & own), ("stated", true), ("wrong", own - true)):
+            counts.update(f"{kind}s {name}" for kind, _ in part.elements())
+    return {language: dict(sorted(counts.items())) for language, counts in scores.items()}
+
+
+def kind_of(told: str) -> str:
+    return (
+        "toll"
+        if told[0].isdigit()
+        else "place"
+        if told.isupper()
+        else "reaction"
+        if "<" in told
+        else "symptom"
+    )
+
+
+def in_brief(fact: Row) -> str:
+    """As facts_languages.txt marks it."""
+    forms = {"place": "{country}", "toll": "{count} {of}", "symptom": "{term}", "reaction": "{term} < {drug}"}
+    return forms[fact["kind"]].format_map(defaultdict(str, fact))
 
 
 def share(outcomes: Sequence[bool]) -> float:
@@ -165,7 +215,7 @@ def main() -> None:
     if "cost" in parts:
         with tempfile.TemporaryDirectory() as state:
             show("cost", cost(folder, Path(state)))
-    for name in PLACE_SETS:
+    for name in PLACE_SETS if {"places", "peers"} & set(parts) else ():
         rows = held_out(folder, name)
         if "places" in parts:
             ours = extract(rows, "place")
@@ -185,6 +235,9 @@ def main() -> None:
     if "tolls" in parts:
         posts, labelled = {row["id"]: row for row in read(folder / "crisis_other.jsonl")}, read(TOLLS)
         show("tolls", toll_scores(labelled, extract([posts[row["id"]] for row in labelled], "toll")))
+    if "languages" in parts:
+        for language, scores in language_scores().items():
+            show(language, scores)
 
 
 if __name__ == "__main__":

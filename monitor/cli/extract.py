@@ -1,11 +1,13 @@
 """`monitor extract`."""
 
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Config, State, reads_posts, set_up
+from monitor.cli.options import Config, Languages, State, reads_posts, set_up
 from monitor.cli.rows import batches_of, print_lines
 from monitor.posts.columns import Columns
 
@@ -27,29 +29,60 @@ def extract(
             "--terms", callback=_list_terms, is_eager=True, help="Print our terms for reactions, as CSV."
         ),
     ] = False,
+    languages: Languages = None,
     columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
 ) -> None:
     """Print the places, symptoms, reactions and tolls of every post in a file, as JSON Lines."""
-    from monitor.detection.parts import in_parts
+    from monitor.concepts.folders import BASE_LANGUAGE
     from monitor.detection.placing import resolved
+    from monitor.detection.sorting import Sorter
     from monitor.detection.task import configured_tasks, load_tasks
     from monitor.facts.places import Locator
     from monitor.facts.vocabulary import read_vocabulary
+    from monitor.posts.languages import language_of
 
-    settings = set_up(config, state=state)
+    settings = set_up(config, state=state, languages=languages)
     locator, vocabulary = Locator(settings.places), read_vocabulary(settings.facts.reaction_terms)
-    tasks, batches = load_tasks(configured_tasks(settings)), batches_of(file, columns, "extracting")
+    tasks = load_tasks(configured_tasks(settings), settings.languages)
+    batches = batches_of(file, columns, "extracting")
 
     from monitor.detection.extraction import Extractor
     from monitor.detection.featurizer import Featurizer
 
-    extractor = Extractor(Featurizer.load(settings.encoder, []), tasks, vocabulary)
+    extractor, sorter = Extractor(Featurizer.load(settings.encoder, []), tasks, vocabulary), Sorter(tasks)
+    multilingual = settings.languages != (BASE_LANGUAGE,) or any(task.multilingual for task in tasks)
+    seen = Counter[str]()
     for batch in batches:
-        found = [facts for part in in_parts(row.post.text for row in batch) for facts in extractor(part)]
+        spoken = [sorter.language(post.text, language_of(post.lang)) for post, _ in batch]
+        seen.update(spoken)
+        read_in = spoken if multilingual else [BASE_LANGUAGE] * len(batch)
+        found = extractor.each_in([post.text for post, _ in batch], read_in)
         print_lines(
-            {"post_id": post.id, "facts": [fact.to_json() for fact in resolved(locator, post, facts)]}
-            | ({"error": error} if error else {})
-            for (post, error), facts in zip(batch, found, strict=True)
+            {
+                "post_id": post.id,
+                "facts": [fact.to_json() for fact in resolved(locator, replace(post, lang=language), facts)],
+                **({"lang": language} if language != BASE_LANGUAGE else {}),
+                **({"error": error} if error else {}),
+            }
+            for (post, error), language, facts in zip(batch, read_in, found, strict=True)
+        )
+    if not multilingual:
+        _tell_of_other_languages(seen)
+
+
+def _tell_of_other_languages(seen: Counter[str]) -> None:
+    import structlog
+
+    from monitor.concepts.folders import BASE_LANGUAGE
+    from monitor.detection.skipped import MANY
+
+    many = [
+        each for each, count in seen.most_common() if each != BASE_LANGUAGE and count >= MANY * seen.total()
+    ]
+    if many:
+        structlog.get_logger().warning(
+            f"Posts in {', '.join(many)} were read as if they were in English. "
+            f"To read them in their own language, add --languages {','.join([BASE_LANGUAGE, *many])}."
         )

@@ -19,6 +19,7 @@ from monitor.settings import Settings
 if TYPE_CHECKING:
     from monitor.detection.extraction import Extractor
     from monitor.detection.featurizer import Featurizer
+    from monitor.encoder.token_vectors import TokenVectors
 
 log = structlog.get_logger()
 
@@ -29,6 +30,7 @@ MOST_FACTS = 100
 class Enricher:
     def __init__(self, extractor: "Extractor", settings: Settings, tasks: Mapping[str, Task]) -> None:
         self._extractor = extractor
+        self._without_tagger: set[str] = set()
         self._placer = Placer(settings.places, tasks)
         self._kinds = {
             name: kinds_for(task, settings.privacy.aggregate_tasks) for name, task in tasks.items()
@@ -49,14 +51,24 @@ class Enricher:
 
     def judge(self, texts: Sequence[str], servings: Sequence[Serving], language: str) -> list[list[Result]]:
         """As `judge_batch`, for texts in one language. A post keeps its results if its facts fail."""
-        return [results for part in in_parts(texts) for results in self._judge(part, servings)]
+        return [results for part in in_parts(texts) for results in self._judge(part, servings, language)]
 
-    def _judge(self, texts: Sequence[str], servings: Sequence[Serving]) -> list[list[Result]]:
-        tokens = self._extractor.token_vectors()
+    def _tokens(self, language: str) -> "TokenVectors | None":
+        """None, with one warning, if the language's tagger cannot have its encoder."""
+        try:
+            return None if language in self._without_tagger else self._extractor.token_vectors(language)
+        except UserError as error:
+            self._without_tagger.add(language)
+            log.warning(f"Alerts in the language {language} will have no facts. {error}")
+            return None
+
+    def _judge(self, texts: Sequence[str], servings: Sequence[Serving], language: str) -> list[list[Result]]:
+        if not (tokens := self._tokens(language)):
+            return judge_batch(texts, servings)
         found = judge_batch(texts, servings, tokens)
 
         def enriched(places: Sequence[int]) -> list[list[Result]]:
-            facts = self._extractor([texts[at] for at in places], tokens)
+            facts = self._extractor([texts[at] for at in places], tokens, language)
             return [self._with(own, texts[at], found[at]) for at, own in zip(places, facts, strict=True)]
 
         wanted = [at for at, results in enumerate(found) if any(map(self._placer.has_facts, results))]

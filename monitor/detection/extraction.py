@@ -14,6 +14,7 @@ from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.concepts.mention import Mention
 from monitor.concepts.passages import Passage
 from monitor.detection.featurizer import Featurizer
+from monitor.detection.parts import in_parts
 from monitor.detection.reading import all_passages
 from monitor.detection.task import Task
 from monitor.encoder.encoder import Encoder
@@ -74,6 +75,14 @@ class Extractor:
             list(map(self._in_own_terms, Tagged(text, post.words, post.keywords, own, grammar).facts()))
             for text, post, own in zip(texts, posts, chances, strict=True)
         ]
+
+    def each_in(self, texts: Sequence[str], languages: Sequence[str]) -> list[list[Fact]]:
+        """The same for any number of texts, each in its own language."""
+        found: dict[str, Iterator[list[Fact]]] = {}
+        for language in dict.fromkeys(languages):
+            own = [text for text, its in zip(texts, languages, strict=True) if its == language]
+            found[language] = iter([facts for part in in_parts(own) for facts in self(part, None, language)])
+        return [next(found[language]) for language in languages]
 
     def _tagger(self, language: str) -> tuple[Tagger, Encoder]:
         if (path := file_for(language)) not in self._taggers:

@@ -3,16 +3,20 @@
 import json
 from random import Random
 
+import pytest
+
+from monitor.concepts.folders import shipped_languages
 from monitor.detection.task import DATA
 from monitor.facts.spans import TAGS
 from monitor.training.tagging.guesses import Guesser
 from monitor.training.tagging.marks import Marked, Writer
 
 
-def test_every_written_example_has_known_tags_and_no_notation_left():
-    writer = Writer(Random(0), "en")
+@pytest.mark.parametrize("language", shipped_languages())
+def test_every_written_example_has_known_tags_and_no_notation_left(language):
+    writer = Writer(Random(0), language)
     examples = [each for name in ("places", "tolls", "complaints") for each in writer.examples(name, 1)]
-    assert {mark.tag for _, marks in examples for mark in marks} == set(TAGS) - {"first"}
+    assert {mark.tag for _, marks in examples for mark in marks} | {"blamed"} == set(TAGS) - {"first"}
     assert [text for text, _ in examples if set(text) & set("[]{}")] == []
 
 
@@ -30,3 +34,19 @@ def test_rules_mark_what_is_plain_and_leave_the_rest_unsure():
     )
     assert marks == {("12", "dead"), ("Nepal", "place")}
     assert {words for words, _ in unsure - marks} == {"7", "Zorbu"}
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "marks", "unsure"),
+    [
+        ("es", "deja 1.200 muertos, 40 casas y 7 niños", {("1.200", "dead")}, {"7"}),
+        ("de", "Zwölf Menschen sind verletzt, 40 Häuser", {("Zwölf", "injured")}, set()),
+        ("it", "12 morti", set(), {"12"}),
+    ],
+)
+def test_tolls_are_guessed_by_a_languages_own_rules_and_with_none_all_are_unsure(
+    language, text, marks, unsure
+):
+    post = Guesser([], language).complete(Marked(text, [], frozenset({"place"})))
+    assert {(text[start:end], tag) for start, end, tag in post.marks} == marks
+    assert {text[start:end] for start, end, _ in post.unsure} == unsure

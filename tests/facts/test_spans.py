@@ -1,5 +1,8 @@
 """On probabilities that are made up from marks, so with no tagger."""
 
+import re
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -12,20 +15,22 @@ from monitor.facts.terms import reaction_keywords
 from monitor.facts.words import find_words
 from monitor.training.tagging.marks import parse
 
-FINDER = KeywordFinder(
-    {name: load_lexicon(name) for name in ("drugs", "symptoms")} | {"reactions": reaction_keywords()}
-)
+
+@cache
+def finder(language):
+    sets = {name: load_lexicon(name, language) for name in ("drugs", "symptoms")}
+    return KeywordFinder(sets | {"reactions": reaction_keywords(language)}, language)
 
 
-def facts(line, *fields):
+def facts(line, *fields, language="en"):
     text, marks = parse(line)
-    keywords = FINDER.find(text)
-    words = find_words(text, keywords, grammar_of())
+    keywords = finder(language).find(text)
+    words = find_words(text, keywords, grammar_of(language))
     chances = np.zeros((len(words), len(TAGS)), np.float32)
     for start, end, tag in marks:
         span = words_of(words, start, end)
         chances[span, TAGS.index(tag)] = chances[span.start, TAGS.index("first")] = 1
-    found = Tagged(text, words, keywords, chances, grammar_of()).facts()
+    found = Tagged(text, words, keywords, chances, grammar_of(language)).facts()
     assert all(fact.text == text[fact.start : fact.end] for fact in found)
     return [tuple(getattr(fact, field) for field in fields) for fact in found]
 
@@ -79,3 +84,48 @@ def test_a_symptom_has_a_term_of_the_list_and_its_syndromes():
 )
 def test_a_reaction_has_its_term_and_the_drug_that_is_blamed_for_it(line, pairs):
     assert facts(line, "term", "drug") == pairs
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "places"),
+    [
+        ("en", "quake in [San|place] Isidro and [Santa|place] [Ana|place]", ["San Isidro", "Santa Ana"]),
+        (
+            "fr",
+            "[l'Italie|place], [Saint|place]-Denis et la [Côte d'Ivoire|place]",
+            ["Italie", "Saint-Denis", "Côte d'Ivoire"],
+        ),
+        ("pt", "feliz [natal|place] a quem mora em [natal|place] ou [Natal|place]", ["natal", "Natal"]),
+    ],
+)
+def test_a_place_is_a_whole_name_and_no_ordinary_word(language, line, places):
+    assert [text for (text,) in facts(line, "text", language=language)] == places
+
+
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [
+        (
+            "es",
+            "[nauseas|reaction] por el [ibuprofeno] y [me duele la cabeza|reaction] con la [metformina]",
+        ),
+        (
+            "fr",
+            "[nausées|reaction] sous [ibuprofène] et [très mal à la tête|reaction] avec la [metformine]",
+        ),
+        (
+            "de",
+            "[Uebelkeit|reaction] von [Ibuprofen] und [Dauerkopfschmerzen|reaction] von [Metformin]",
+        ),
+        (
+            "pt",
+            "o [ibuprofeno] dá [enjoo|reaction] mas a [metformina] deixa a [cabeça doendo|reaction]",
+        ),
+    ],
+)
+def test_reactions_have_the_same_terms_and_drugs_in_every_language(language, line):
+    line = re.sub(r"\[(\w+)\]", r"[\1|blamed]", line)
+    assert facts(line, "term", "drug", language=language) == [
+        ("nausea", "ibuprofen"),
+        ("headache", "metformin"),
+    ]

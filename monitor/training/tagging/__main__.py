@@ -30,7 +30,7 @@ def main(
     configure_logs(LogSettings())
     try:
         posts = multilingual_corpus(data) if multilingual else base_corpus(data)
-        featurizer = Featurizer.load(EncoderSettings(), [])
+        featurizer = Featurizer.load(EncoderSettings(precision="fp32"), [])
         encoder = (featurizer.multilingual() if multilingual else featurizer).encoder
     except UserError as error:
         raise typer.BadParameter(str(error)) from error

@@ -30,7 +30,7 @@ _OF_THE_PAST = frozenset({"past", "history", "habit", "pair", "pairs"})
 _LONGEST_REACTION = 40
 _NO_SPACE_BEFORE = re.compile(r"[.,!?:;)]+|['’]\w+|n't")
 # What the multilingual tagger takes of the base language's posts, and of each other one's real posts.
-_OF_THE_BASE, _OF_EACH_OTHER = 5000, 1000
+_OF_THE_BASE, _OF_EACH_OTHER = 8000, 1000
 _TYPED_IN_HASTE = 0.2
 
 

@@ -52,7 +52,7 @@ class Plan(NamedTuple):
     without_lists: float
 
 
-BASE, MULTILINGUAL = Plan((2, 4, 6), 0), Plan((4, 8, 12), 0.15)
+BASE, MULTILINGUAL = Plan((2, 4, 6), 0), Plan((4, 8, 12), 0.25)
 
 
 def lessons_of(encoder: Encoder, plan: Plan, posts: Sequence[Marked]) -> list[Lesson]:

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.concepts.folders import read_entries, shipped_languages
 from monitor.facts.grammar import grammar_of
 from monitor.facts.places import Locator, area, is_demonym, prominence
+from monitor.facts.places.names import place_of
 from monitor.settings.places import PlaceSettings
 from tests.facts.places.marked import brief, marked
 
@@ -74,6 +76,51 @@ def test_an_unsure_name_stays_unresolved(name):
 )
 def test_an_address_settles_a_name(text, places):
     assert resolve(text) == places
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "place"),
+    [
+        ("es", "EE. UU.", "United States US"),
+        ("es", "Inglaterra", "England GB-ENG"),
+        ("es", "Valencia", "Valencia ES-VC"),
+        ("es", "Santiago", "Santiago CL-RM"),
+        ("es", "provincia de Mendoza", "Mendoza AR-M"),
+        ("es", "#fuerzamexico", "Mexico MX"),
+        ("es", "Norte", None),
+        ("fr", "Genève", "Geneva CH-GE"),
+        ("fr", "l'Italie", "Italy IT"),
+        ("fr", "Caire", "Cairo EG-C"),
+        ("de", "München", "Munich DE-BY"),
+        ("de", "Italiens", "Italy IT"),
+        ("de", "Landkreis Passau", "Passau DE-BY"),
+        ("de", "RLP", "Rhineland-Palatinate DE-RP"),
+        ("pt", "Nova Iorque", "New York City US-NY"),
+        ("pt", "Salvador", "Salvador BR-BA"),
+        ("en", "Salvador", "El Salvador SV"),
+        ("it", "dell'Umbria", "Umbria IT-55"),
+    ],
+)
+def test_a_name_means_what_it_does_in_the_posts_language(language, name, place):
+    assert resolve(f"[{name}]", lang=language) == [place]
+
+
+def test_a_people_in_the_posts_language_breaks_a_tie():
+    assert resolve("la ciudad de [Córdoba]", lang="es") == ["Córdoba AR-X"]
+    assert resolve("la ciudad andaluza de [Córdoba]", lang="es") == ["Córdoba ES-AN"]
+
+
+@pytest.mark.parametrize(
+    "name", ["San Qwxz", "Santa Qwxz", "San Central", "Saint Qwxz", "Los Qwxz", "San Nairobi"]
+)
+def test_a_saints_town_that_is_unknown_is_taken_for_no_other(name):
+    assert resolve(f"[{name}]", location="Bamako, Mali") == [None]
+
+
+@pytest.mark.parametrize("language", shipped_languages())
+def test_every_local_name_is_of_a_place_that_we_have(language):
+    heads = read_entries("places", language).keys() - {"wide"}
+    assert all(place_of(head).within(head.split()[0]) for head in heads)
 
 
 def test_a_list_is_no_address():
