@@ -1,37 +1,57 @@
 """Our speed and the peers', on real posts, in one run. Needs the `benchmarks` extra, and a quiet machine.
 
-Usage: python -m benchmarks.speed DATA_DIR [PART ...]
+peers       BERT-base on other runtimes. The first run exports it, and keeps that in the user's cache.
+keywords    Posts that all hold a keyword: their rate, and the latency at half of it.
+kafka       A backlog of mixed posts on Apache Kafka for one worker, and the latency at half of its rate.
+workers     The same backlog for two workers.
+mixed       One post in fifty holds a keyword.
+background  Ordinary posts as they are.
+foreign     As `keywords`, in Spanish, French and German. Needs --languages.
+precision   How far the scores and F1 are from those in fp32.
+
+With no part named, it runs the first three, in about five minutes on two cores.
 """
 
+import argparse
 import json
 import os
 import random
-import sys
-import time
 from itertools import cycle, islice
 from pathlib import Path
 
-import numpy as np
-from sklearn.metrics import f1_score
+import torch
 
-from benchmarks.speed import daemon, peers
-from monitor.detector import Detector
-from monitor.encoder.devices import FORMATS
+from benchmarks.speed import daemon, peers, precision
+from monitor.detection.reading import Reader
+from monitor.detection.sorting import Sorter
+from monitor.detection.task import load_tasks
+from monitor.encoder.devices import pick_device, pick_precision
+from monitor.encoder.loading import DEFAULT_MASKS
 from monitor.settings import load_settings
 
-SETS = {
-    "phm2017": "phm",
-    "flu": "phm",
-    "crisis_california": "crisis",
-    "crisis_other": "crisis",
-    "adr": "adr",
-    "smm4h2017_intake": "intake",
-}
-PARTS = ("peers", "keywords", "mixed", "background", "kafka", "precision")
+PARTS = ("peers", "keywords", "kafka", "workers", "mixed", "background", "foreign", "precision")
+FOREIGN_SETS = ("covid_es", "crisis_es", "flu_fr", "adr_de_fr")
+PEERS_POSTS, MIXED_POSTS = 384, 100_000
+# The teacher makes a post more than twice as dear.
+KEYWORD_POSTS = {"default": 2_500, "fast": 5_000}
 
 
-def rows(name):
-    return [json.loads(line) for line in Path(sys.argv[1], f"{name}.jsonl").read_bytes().splitlines()]
+def parse():
+    parser = argparse.ArgumentParser("python -m benchmarks.speed", None, __doc__)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.add_argument("data", type=Path, metavar="DATA_DIR")
+    parser.add_argument("parts", nargs="*", metavar="PART", default=PARTS[:3])
+    parser.add_argument("--only", choices=KEYWORD_POSTS, help="time only --fast, or only the default")
+    parser.add_argument("--languages", help="the setting `languages`, such as en,es,fr")
+    parser.add_argument("--checkout", type=Path, help="also time the code in this folder, with its defaults")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    if "foreign" in options.parts and not options.languages:
+        parser.error("foreign needs --languages")
+    if options.checkout and not (options.checkout / "monitor").is_dir():
+        parser.error(f"{options.checkout} holds no package `monitor`")
+    return options
 
 
 def show(what, figures):
@@ -39,80 +59,80 @@ def show(what, figures):
     return figures
 
 
-def detector_in(precision):
-    """The starters, whatever has been trained on this machine."""
-    detector = Detector.without_models(load_settings(encoder={"precision": precision}))
-    for task in detector.tasks:
-        detector.activate(detector.starter(task))
-    return detector
+class Posts:
+    """The same texts in the same order, for whatever is timed."""
 
+    def __init__(self, data, languages):
+        self._data, names = data, load_settings().tasks
+        english, watched = load_tasks(names), load_tasks(names, languages)
+        self._reader, self._sorter = Reader(english, DEFAULT_MASKS), Sorter(watched)
+        self.with_keyword = self._distinct(precision.SETS, self._reader.keywords)
+        self.background = [row["text"] for row in self.rows("background")]
 
-def mixed(count, with_keyword, without):
-    """One post in fifty holds a keyword, and those are all distinct."""
-    keywords, others = iter(with_keyword), cycle(without)
-    return [next(others if number % 50 else keywords) for number in range(count)]
+    def rows(self, name):
+        return [json.loads(line) for line in (self._data / f"{name}.jsonl").read_bytes().splitlines()]
 
+    def foreign(self):
+        return self._distinct(FOREIGN_SETS, self._sorter.has_keyword)
 
-def share_of_ceiling(detector, texts):
-    encoder = detector.featurizer.encoder
-    passages = [passage for text in texts for passage in detector.featurizer.reader.read(text)]
-    tokens = sum(len(text.ids) for text in encoder.tokenizer(passages))
-    weights = sum(weight.numel() for name, weight in encoder.network.named_parameters() if "layer." in name)
-    start = time.perf_counter()
-    detector.detect(texts)
-    seconds = time.perf_counter() - start
-    achieved, ceiling = 2 * weights * tokens / seconds / 1e9, peers.ceiling(FORMATS[encoder.precision])
-    return {
-        "precision": encoder.precision,
-        "tokens a post": round(tokens / len(texts), 1),
-        "detector posts/s": round(len(texts) / seconds),
-        "GFLOP/s": round(achieved),
-        "ceiling": ceiling,
-        "share": round(achieved / ceiling, 2),
-    }
+    def mixed(self):
+        """One post in fifty holds a keyword, and those are all distinct."""
+        keywords = iter(self.with_keyword)
+        others = cycle([text for text in self.background if not self._reader.keywords(text)])
+        return [next(others if number % 50 else keywords) for number in range(MIXED_POSTS)]
 
+    def as_encoded(self):
+        """So that the peers do not pay for links and handles, as we do not."""
+        return [self._reader.read(text)[0].text for text in self.with_keyword[:PEERS_POSTS]]
 
-def precision_cost(precision):
-    """F1 in fp32 and in `precision`, on up to 500 posts of each set."""
-    detectors = [detector_in("fp32"), detector_in(precision)]
-    for name, task in SETS.items():
-        sample = random.Random(0).sample(rows(name), 500)
-        classes = detectors[0].tasks[task].classes
-        truth = [classes[row["label"] - 1 if len(classes) > 2 else 1 - row["label"]] for row in sample]
-        scores = []
-        for detector in detectors:
-            found = [result.label for result in detector.classify([row["text"] for row in sample], task)]
-            scores.append(round(f1_score(truth, found, labels=classes[:-1], average="micro"), 3))
-        show(f"F1 on {name}", {"fp32": scores[0], precision: scores[1]})
-
-
-def main(parts):
-    detector = detector_in("auto")
-    reader = detector.featurizer.reader
-    background = [row["text"] for row in rows("background")]
-    without = [text for text in background if not detector.has_keyword(text)]
-    distinct = {row["text"] for name in SETS for row in islice(rows(name), 2000)}
-    with_keyword = sorted(filter(detector.has_keyword, distinct))
-    with_keyword = np.random.default_rng(0).permutation(with_keyword).tolist()
-    if "peers" in parts:
-        show("BERT-base, posts/s", peers.measure([reader.read(text)[0].text for text in with_keyword[:384]]))
-        show("ours, in the process", share_of_ceiling(detector, with_keyword[:1024]))
-    for part, count in (("keywords", 9000), ("mixed", 100_000)):
-        if part in parts:
-            texts = with_keyword[:count] if part == "keywords" else mixed(count, with_keyword, without)
-            half = show(part, daemon.throughput(texts))["read/s"] / 2
-            show(f"{part}, latency at half of capacity", daemon.latency(texts[: round(half * 20)], half))
-    if "background" in parts:
-        show("background", daemon.throughput(background))
-    if "kafka" in parts:
-        show(
-            "mixed, through Kafka",
-            daemon.through_kafka(mixed(150_000, with_keyword, without), dict(os.environ)),
+    def _distinct(self, sets, wanted):
+        texts = sorted(
+            filter(wanted, {row["text"] for name in sets for row in islice(self.rows(name), 2000)})
         )
-    if "precision" in parts:
-        precision_cost("bf16" if detector.featurizer.encoder.device.type == "cpu" else "fp16")
+        return random.Random(0).sample(texts, len(texts))
 
 
-if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
-    sys.exit(f"{__doc__}\nParts: {', '.join(PARTS)}")
-main(sys.argv[2:] or PARTS)
+def setups(options):
+    """What is timed, by name."""
+    languages = {"MONITOR_LANGUAGES": options.languages} if options.languages else {}
+    found = {
+        mode: daemon.Setup(Path(__file__).parents[2], languages | {"MONITOR_FAST": str(mode == "fast")})
+        for mode in ([options.only] if options.only else ["fast", "default"])
+    }
+    return found | ({"checkout": daemon.Setup(options.checkout.resolve(), {})} if options.checkout else {})
+
+
+def main(options):
+    posts = Posts(options.data, (options.languages or "en").split(","))
+    parts, timed, encoder = options.parts, setups(options), load_settings().encoder
+    threads = encoder.threads or torch.get_num_threads()
+    number_format = pick_precision(encoder, pick_device(encoder))
+    show("machine", {"cores": os.cpu_count(), "our threads": threads, "precision": number_format})
+    fastest = None
+    if "peers" in parts:
+        fastest = max(show("BERT-base, posts/s", peers.measure(posts.as_encoded())).values())
+    for name, setup in timed.items():
+        count = KEYWORD_POSTS.get(name, KEYWORD_POSTS["fast"])
+        if "keywords" in parts:
+            figures = daemon.through_input(setup, posts.with_keyword, count)
+            ratio = {"times the fastest peer": round(figures["read/s"] / fastest, 2)} if fastest else {}
+            show(f"keywords, {name}", ratio | figures)
+        if "foreign" in parts and name != "checkout":
+            show(
+                f"foreign, {name}", daemon.through_input(setup, posts.foreign(), min(KEYWORD_POSTS.values()))
+            )
+        if "mixed" in parts:
+            show(f"mixed, {name}", daemon.through_input(setup, posts.mixed(), MIXED_POSTS))
+        if "background" in parts:
+            show(f"background, {name}", daemon.through_input(setup, posts.background, len(posts.background)))
+        if "precision" in parts and name != "checkout":
+            for set_name, figures in precision.compare(posts.rows, fast=name == "fast"):
+                show(f"precision on {set_name}, {name}", figures)
+    for part, workers in (("kafka", 1), ("workers", 2)):
+        if part in parts:
+            for name, figures in daemon.through_kafka(timed, posts.mixed(), workers):
+                show(f"{part}, {name}", figures)
+
+
+if __name__ == "__main__":
+    main(parse())

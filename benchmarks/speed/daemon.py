@@ -1,13 +1,16 @@
-"""The real `monitor run`, with default settings, driven and watched from outside."""
+"""The real `monitor run`, driven and watched from outside."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from itertools import cycle, islice
 from pathlib import Path
+from typing import NamedTuple
 from urllib.request import urlopen
 
 import numpy as np
@@ -18,6 +21,18 @@ from monitor.kafka.topics import POSTS
 from monitor.settings import load_settings
 from tests.brokers.apache import ApacheKafka, free_port
 from tests.waiting import wait_for
+
+LATENCY_SECONDS = 20
+
+
+class Setup(NamedTuple):
+    """The folder that holds the package `monitor`, and what is added to the environment."""
+
+    checkout: Path
+    variables: dict[str, str]
+
+    def plus(self, **variables):
+        return self._replace(variables=self.variables | variables)
 
 
 class Daemon:
@@ -39,6 +54,10 @@ class Daemon:
         for line in self.process.stdout:
             self.alerts.append((time.perf_counter(), line))
 
+    def send(self, lines):
+        self.process.stdin.write(b"".join(lines))
+        self.process.stdin.flush()
+
     def counts(self):
         """Posts read and posts encoded so far."""
         lines = urlopen(f"{self._url}/metrics").read().decode().splitlines()
@@ -51,12 +70,12 @@ class Daemon:
 
 
 @contextmanager
-def running(*arguments, env=None):
-    port = free_port()
+def running(setup, *arguments):
+    port, pipe = free_port(), subprocess.PIPE
+    env = os.environ | setup.variables | {"PYTHONPATH": str(setup.checkout)}
     with tempfile.TemporaryDirectory() as state, tempfile.TemporaryFile("w+") as log:
         command = [sys.executable, "-m", "monitor", "run", "--state", state, "--port", str(port), *arguments]
-        pipe = subprocess.PIPE
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, env=env)
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, env=env, cwd=setup.checkout)
         try:
             yield Daemon(process, port)
         except Exception as error:
@@ -68,9 +87,48 @@ def running(*arguments, env=None):
             process.wait()
 
 
-def lines(texts):
+def through_input(setup, texts, count):
+    """The rate for `count` texts, from the first byte to the last alert. Then the latency, on the next."""
+    posts = _lines(texts[:count])
+    with running(setup, "--input", "-", "--output", "-") as daemon:
+        since = time.perf_counter(), daemon.counts()
+        daemon.send(posts)
+        figures = _rates([daemon], len(posts), since)
+        figures |= _latency(daemon, texts[count:] + texts[:count], figures["read/s"] / 2)
+        return figures | {"peak MB": daemon.peak_megabytes(), "seconds to ready": daemon.seconds_to_ready}
+
+
+def through_kafka(setups, texts, workers):
+    """Each setup's name and figures, for a backlog on Apache Kafka, timed from when all workers are at it.
+
+    One worker's latency is that of posts which it sends from its standard input to the broker.
+    """
+    records = [Record(POSTS, str(number), line) for number, line in enumerate(_lines(texts))]
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        kafka = ApacheKafka(Path(folder))
+        kafka.start()
+        stack.callback(kafka.stop)
+        for name, setup in setups.items():
+            publish(load_settings(broker=kafka.address, topic_prefix=f"{name}."), records)
+            setup = setup.plus(MONITOR_BROKER=kafka.address, MONITOR_TOPIC_PREFIX=f"{name}.")
+            if workers > 1:
+                setup = setup.plus(MONITOR_ENCODER__THREADS=str(max(os.cpu_count() // workers, 1)))
+            with ExitStack() as group:
+                daemons = [
+                    group.enter_context(running(setup, "--input", "-", "--output", "-"))
+                    for _ in range(workers)
+                ]
+                wait_for(lambda daemons=daemons: all(daemon.counts()[0] for daemon in daemons))
+                figures = _rates(daemons, len(texts))
+                if workers == 1:
+                    figures |= _latency(daemons[0], texts, figures["read/s"] / 2)
+                figures["peak MB"] = max(daemon.peak_megabytes() for daemon in daemons)
+            yield name, figures
+
+
+def _lines(texts, first=0):
     return [
-        json.dumps({"id": str(number), "text": text}).encode() + b"\n" for number, text in enumerate(texts)
+        json.dumps({"id": str(at), "text": text}).encode() + b"\n" for at, text in enumerate(texts, first)
     ]
 
 
@@ -80,61 +138,19 @@ def _rates(daemons, total, since=None):
     while (done := sum(daemon.counts() for daemon in daemons))[0] < total:
         time.sleep(0.2)
     read, encoded = (done - before) / (time.perf_counter() - start)
-    peak = max(daemon.peak_megabytes() for daemon in daemons)
-    return {"read/s": round(read), "encoded/s": round(encoded), "peak MB": peak}
+    return {"read/s": round(read), "encoded/s": round(encoded)}
 
 
-def throughput(texts):
-    """Through standard input, from the first byte to the last alert."""
-    content = b"".join(lines(texts))
-    with running("--input", "-") as daemon:
-        since = time.perf_counter(), daemon.counts()
-        daemon.process.stdin.write(content)
-        daemon.process.stdin.flush()
-        return _rates([daemon], len(texts), since) | {"seconds to ready": daemon.seconds_to_ready}
-
-
-def latency(texts, per_second, *arguments, env=None):
+def _latency(daemon, texts, per_second):
     """From the moment a post is due, at a steady rate, to its alert on standard output."""
-    posts, step = lines(texts), max(1, round(per_second / 100))
-    with running("--input", "-", "--output", "-", *arguments, env=env) as daemon:
-        start = time.perf_counter()
-        for first in range(0, len(posts), step):
-            time.sleep(max(0, start + first / per_second - time.perf_counter()))
-            daemon.process.stdin.write(b"".join(posts[first : first + step]))
-            daemon.process.stdin.flush()
-        _rates([daemon], len(posts))
-    due = [
-        start + int(json.loads(line)["post"]["id"]) // step * step / per_second for _, line in daemon.alerts
-    ]
-    p50, p99 = np.percentile(np.array([at for at, _ in daemon.alerts]) - due, [50, 99]) * 1000
-    return {"posts/s": round(per_second), "alerts": len(due), "p50 ms": round(p50), "p99 ms": round(p99)}
-
-
-def through_kafka(texts, environment):
-    """A backlog that waits on Apache Kafka, timed from when all workers are at it. One worker, then two.
-
-    Then the latency of one worker that also sends its standard input to the broker, at half of its capacity.
-    """
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        kafka = ApacheKafka(Path(folder))
-        kafka.start()
-        stack.callback(kafka.stop)
-        results = {}
-        for workers in (1, 2):
-            prefix = f"speed{workers}."
-            records = [Record(POSTS, str(number), line) for number, line in enumerate(lines(texts))]
-            publish(load_settings(broker=kafka.address, topic_prefix=prefix), records)
-            env = environment | {"MONITOR_TOPIC_PREFIX": prefix}
-            if workers > 1:
-                env["MONITOR_ENCODER__THREADS"] = "1"
-            with ExitStack() as group:
-                daemons = [
-                    group.enter_context(running("--broker", kafka.address, env=env)) for _ in range(workers)
-                ]
-                wait_for(lambda daemons=daemons: all(daemon.counts()[0] for daemon in daemons))
-                results[f"{workers} worker(s)"] = _rates(daemons, len(texts))
-        half = results["1 worker(s)"]["read/s"] / 2
-        env = environment | {"MONITOR_TOPIC_PREFIX": "latency."}
-        results["latency"] = latency(texts[: round(half * 20)], half, "--broker", kafka.address, env=env)
-        return results
+    done, step = int(daemon.counts()[0]), max(1, round(per_second / 100))
+    posts = _lines(islice(cycle(texts), round(per_second * LATENCY_SECONDS)), done)
+    start = time.perf_counter()
+    for first in range(0, len(posts), step):
+        time.sleep(max(0, start + first / per_second - time.perf_counter()))
+        daemon.send(posts[first : first + step])
+    _rates([daemon], done + len(posts))
+    places = [(at, int(json.loads(line)["post"]["id"]) - done) for at, line in daemon.alerts]
+    waits = [at - start - place // step * step / per_second for at, place in places if place >= 0]
+    p50, p99 = np.percentile(waits, [50, 99]) * 1000
+    return {"alerts at half load": len(waits), "p50 ms": round(p50), "p99 ms": round(p99)}
