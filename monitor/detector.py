@@ -12,6 +12,7 @@ from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.accepted import with_accepted
 from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.enriching import Enricher
+from monitor.detection.lanes import Lanes
 from monitor.detection.model import Model
 from monitor.detection.reading import Readers
 from monitor.detection.result import Reading, Result
@@ -214,8 +215,9 @@ class Detector:
         """As `detect` or, with a task, as `classify`, and it tells which texts were skipped."""
         served = [self._served[self._task(task).name]] if task else list(self._served.values())
         judge = self._enricher.judge if self._enricher else _without_facts
-        texts = _as_list(texts)
-        readings = read_batch(texts, _as_hints(tags, len(texts)), self._sorter, served, judge, everything)
+        texts, lanes = _as_list(texts), Lanes.beside(self.featurizer and self.featurizer.encoder)
+        hints = _as_hints(tags, len(texts))
+        readings = read_batch(texts, hints, self._sorter, served, judge, lanes, everything)
         # After a failure, the shared encoders show whether the fault is the machine's.
         if any(result.error for reading in readings for result in reading.results):
             self.check()

@@ -8,6 +8,7 @@ import pytest
 from monitor import Detector
 from monitor.detection.alert import make_alert
 from monitor.detection.featurizer import Featurizer
+from monitor.detection.lanes import Lanes
 from monitor.detection.shipped import MULTILINGUAL_STARTERS, starters_encoder
 from monitor.detection.store import ModelStore
 from monitor.posts.post import Post
@@ -150,3 +151,15 @@ def test_classify_and_run_agree_and_both_name_the_setting_that_reads_the_rest(mo
     assert [each["post"]["lang"] for each in alerts] == ["en", "es"]
     assert [each["score"] for each in alerts] == [each["score"] for each in results[:2]]
     assert all("MONITOR_LANGUAGES=en,es,fr" in each.stderr for each in (classify, run))
+
+
+def test_results_are_the_same_in_any_number_of_lanes(detector, monkeypatch):
+    texts = [f"{text} {'!' * (at % 3)}" for at in range(9) for text in (ENGLISH, SPANISH, "hello", ENGLISH)]
+
+    def read(count):
+        monkeypatch.setattr(Lanes, "beside", lambda _: Lanes(count))
+        results = detector.classify(texts, "phm")
+        return [each.score for each in results], [(each.language, each.label, each.facts) for each in results]
+
+    (scores, found), (alone, found_alone) = read(2), read(1)
+    assert (scores, found) == (pytest.approx(alone, abs=2e-4), found_alone)

@@ -65,6 +65,8 @@ app.command()(doctor)
 
 
 def main() -> None:
+    # An encoding thread needs Python's lock some twenty times a batch, and would wait 5 ms for each.
+    sys.setswitchinterval(0.0005)
     try:
         app(prog_name="monitor")
     except (UserError, OSError) as error:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from monitor.detection.batch import Serving, isolating
+from monitor.detection.lanes import Lanes
 from monitor.detection.model import Model
 from monitor.detection.result import Reading, Result
 from monitor.detection.sorting import Sorter
@@ -37,6 +38,7 @@ def read_batch(
     sorter: Sorter,
     served: Sequence[Served],
     judge: Judge,
+    lanes: Lanes,
     everything: bool = False,
 ) -> list[Reading]:
     """A text's language is looked for only if some task may judge it. The rest go by their `hints`."""
@@ -58,6 +60,11 @@ def read_batch(
         covering = filter(None, (task.of(language) for task in served))
         return [each._replace(everything=everything) for each in covering]
 
+    def judge_part(part: tuple[str, Sequence[int]]) -> list[tuple[int, Reading]]:
+        language, own = part
+        judged = judge([texts[at] for at in own], servings_of(language), language)
+        return [(at, Reading(results, language)) for at, results in zip(own, judged, strict=True)]
+
     readings, places = [], defaultdict(list)
     for at, found in enumerate(isolating(lambda part: list(map(language_at, part)), range(len(texts)))):
         if isinstance(found, Exception):
@@ -67,8 +74,8 @@ def read_batch(
         readings.append(Reading([], language, bool(language and not servings_of(language))))
         if found and servings_of(found):
             places[found].append(at)
-    for language, own in places.items():
-        judged = judge([texts[at] for at in own], servings_of(language), language)
-        for at, results in zip(own, judged, strict=True):
-            readings[at] = Reading(results, language)
+    parts = [(language, part) for language, own in places.items() for part in lanes.split(own)]
+    for judged in lanes.map(judge_part, parts):
+        for at, reading in judged:
+            readings[at] = reading
     return readings

@@ -40,8 +40,8 @@ class Encoder:
     def __init__(
         self, pretrained: Pretrained, settings: EncoderSettings, adapters: Sequence[Adapter] = ()
     ) -> None:
-        self._threads = settings.threads or CORES
-        torch.set_num_threads(self._threads)
+        self.threads = settings.threads or CORES
+        torch.set_num_threads(self.threads)
         self.settings = settings
         self.spec = replace(pretrained.spec, adapters=tuple(map(digest, adapters)))
         self.identity = self.spec.identity
@@ -53,7 +53,7 @@ class Encoder:
         for adapter in adapters:
             merge(network, adapter)
         if self.precision == "int8" and isinstance(network, Bert):
-            _pool(self._threads).submit(quantise, network, pretrained.tokenizer).result()
+            _pool(self.threads).submit(quantise, network, pretrained.tokenizer).result()
         else:
             network.to(self.device, FORMATS[self.precision])
         config: Any = self.network.config
@@ -85,12 +85,10 @@ class Encoder:
             return []
         tokens = self.tokenizer(texts)
         on_cpu = self.device.type == "cpu"
-        plan = (
-            even_batches(tokens, CPU_BUDGET, self._threads) if on_cpu else list(batches(tokens, GPU_BUDGET))
-        )
+        plan = even_batches(tokens, CPU_BUDGET, self.threads) if on_cpu else list(batches(tokens, GPU_BUDGET))
         work, run = ([tokens[index] for index in batch] for batch in plan), partial(self._run, taps=taps)
         # Nothing is copied back until all is queued, so a GPU works while the next batch is built.
-        outputs = _joined(_pool(self._threads).map(run, work) if on_cpu else map(run, work))
+        outputs = _joined(_pool(self.threads).map(run, work) if on_cpu else map(run, work))
         order = [index for batch in plan for index in batch]
         ends = np.cumsum([(len(tokens[index].ranges), len(tokens[index].ids)) for index in order], axis=0)
         split = [np.split(rows.cpu().numpy(), ends[:-1, min(at, 1)]) for at, rows in enumerate(outputs)]
