@@ -215,7 +215,8 @@ class Detector:
         """As `detect` or, with a task, as `classify`, and it tells which texts were skipped."""
         served = [self._served[self._task(task).name]] if task else list(self._served.values())
         judge = self._enricher.judge if self._enricher else _without_facts
-        texts, lanes = _as_list(texts), Lanes.beside(self.featurizer and self.featurizer.encoder)
+        texts = _as_list(texts)
+        lanes = Lanes.beside(self.featurizer.encoder) if self.featurizer else Lanes()
         hints = _as_hints(tags, len(texts))
         readings = read_batch(texts, hints, self._sorter, served, judge, lanes, everything)
         # After a failure, the shared encoders show whether the fault is the machine's.

@@ -16,23 +16,23 @@ FEWEST, MOST = 8, 48
 
 
 class Lanes(NamedTuple):
-    """With a `count` of 1, all is done in one part, on the caller's thread."""
+    """With a `width` of 1, all is done in one part, on the caller's thread."""
 
-    count: int = 1
+    width: int = 1
 
     @classmethod
-    def beside(cls, encoder: "Encoder | None") -> "Lanes":
+    def beside(cls, encoder: "Encoder") -> "Lanes":
         """Only in 8 bits does an encoder run a whole batch without Python's lock."""
-        return cls(encoder.threads if encoder and encoder.precision == "int8" else 1)
+        return cls(encoder.threads if encoder.precision == "int8" else 1)
 
     def split(self, items: Sequence[Item]) -> list[Sequence[Item]]:
         """In order, into parts of about one size."""
         total = len(items)
-        parts = 1 if self.count == 1 else max(math.ceil(total / MOST), min(self.count, total // FEWEST))
+        parts = 1 if self.width == 1 else max(math.ceil(total / MOST), min(self.width, total // FEWEST))
         return [items[total * part // parts : total * (part + 1) // parts] for part in range(parts)]
 
     def map(self, work: Callable[[Item], Outcome], parts: Sequence[Item]) -> Iterator[Outcome]:
-        return map(work, parts) if self.count == 1 else _pool(self.count).map(work, parts)
+        return map(work, parts) if self.width == 1 else _pool(self.width).map(work, parts)
 
 
 @cache
