@@ -103,6 +103,13 @@ def test_a_task_file_judges_a_language_that_has_no_lists_and_opens_no_teacher(ow
     assert detector.models["phm"].teacher.encoder.model not in opened
 
 
+def test_a_task_file_that_names_no_language_skips_only_posts_that_are_tagged_as_another(own):
+    untagged, tagged = own("").read([INDONESIAN] * 2, [None, "id"])
+    assert untagged.results[0].evidence and not untagged.skipped
+    assert tagged.skipped and not tagged.results
+    assert own("languages: [en]\n").read([INDONESIAN])[0].skipped
+
+
 def test_a_task_for_any_language_skips_nothing(own):
     texts = [INDONESIAN, FRENCH, "my mom has had covid all week"]
     found = own("languages: []").classify(texts, "own")

@@ -1,7 +1,8 @@
 """Which texts hold a keyword in any watched language, and which language each of those is in."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.identifying import identify
 from monitor.concepts.keywords import PolyglotFinder
 from monitor.concepts.mention import Mention
@@ -12,12 +13,20 @@ from monitor.detection.task import ANY_OTHER, Task, languages_of
 class Sorter:
     """Looks for each task's words in that task's languages, in one pass over a text.
 
-    A `hint` is the language of a post's tag. A language that is found may be one that no task watches.
+    A `hint` is the language of a post's tag. A language that is found may be one that no task watches. But
+    nobody knows the language of a task file's words unless it or the setting says, so an untagged post that
+    holds one is read as English rather than skipped.
     """
 
     def __init__(self, tasks: Collection[Task]) -> None:
         languages = languages_of(tasks)
         self._watched = _named(languages)
+        self._unstated = {
+            task.sets[concept]
+            for task in tasks
+            if task.follows_setting and not task.multilingual
+            for concept in task.keywords.keys() - task.lists.keys()
+        }
         self._finder = PolyglotFinder(
             {each: keyword_sets((task for task in tasks if task.covers(each)), each) for each in languages}
         )
@@ -39,8 +48,10 @@ class Sorter:
         holding = self._finder.find(text)
         return holding.get(self._identify(text, hint, holding)) or holding.get(ANY_OTHER, [])
 
-    def _identify(self, text: str, hint: str | None, holding: Iterable[str]) -> str:
-        return identify(text, hint, self._watched, _named(holding) or self._watched)
+    def _identify(self, text: str, hint: str | None, holding: Mapping[str, Sequence[Mention]]) -> str:
+        found = identify(text, hint, self._watched, _named(holding) or self._watched)
+        unstated = any(each.concept in self._unstated for each in holding.get(BASE_LANGUAGE, ()))
+        return BASE_LANGUAGE if unstated and not hint and found not in self._watched else found
 
 
 def _named(languages: Iterable[str]) -> tuple[str, ...]:
