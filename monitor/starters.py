@@ -6,16 +6,22 @@ from typing import Annotated
 
 import typer
 
+from monitor.detection.shipped import MULTILINGUAL_STARTERS
 from monitor.detection.task import STARTERS
 from monitor.errors import UserError
 from monitor.logs import configure_logs
 from monitor.settings.daemon import LogSettings
 from monitor.training.recipe.build import build
+from monitor.training.recipe.multilingual import build_multilingual
 
 
 def main(
     data: Annotated[Path, typer.Argument(help="Folder with the public sets that docs/starters.md lists.")],
     output: Annotated[Path, typer.Option(help="Where to write the weights.")] = STARTERS,
+    multilingual: Annotated[
+        bool,
+        typer.Option(help="Rebuild the student for other languages instead, with the teacher that ships."),
+    ] = False,
     checkpoints: Annotated[
         Path | None, typer.Option(help="Keep the progress in this folder, and go on from what it holds.")
     ] = None,
@@ -24,7 +30,10 @@ def main(
     configure_logs(LogSettings())
     try:
         with TemporaryDirectory() as scratch:
-            build(data, output, checkpoints or Path(scratch))
+            if multilingual:
+                build_multilingual(data, output / MULTILINGUAL_STARTERS.name, checkpoints or Path(scratch))
+            else:
+                build(data, output, checkpoints or Path(scratch))
     except UserError as error:
         raise typer.BadParameter(str(error)) from error
 

@@ -7,13 +7,14 @@ import torch
 
 from monitor.detection.model import Model
 from monitor.detection.reading import Reader
-from monitor.detection.task import load_task
+from monitor.detection.task import STARTERS, load_task
 from monitor.encoder.adapter import merge
 from monitor.encoder.loading import DEFAULT_MASKS
 from monitor.errors import UserError
 from monitor.settings import BUILT_IN_TASKS
-from monitor.training.recipe import build, corpus, pupil
+from monitor.training.recipe import build, corpus, multilingual, pupil
 from monitor.training.recipe.corpus import Marked
+from monitor.training.recipe.heads import Heads
 from monitor.training.recipe.int8 import quantise
 from monitor.training.recipe.lessons import lessons
 
@@ -142,6 +143,29 @@ def test_the_recipe_writes_every_file_that_ships_and_a_second_run_goes_by_its_ch
     monkeypatch.delattr(pupil.Pupil, "_gradients")
     build.build(data, data / "again", data / "work")
     assert {file.stem for file in (data / "again").iterdir()} == {*BUILT_IN_TASKS, *adapters}
+
+
+def test_the_shipped_teachers_classifiers_come_back_as_they_were_stored():
+    task = load_task("intake")
+    teacher = Model.from_bytes((STARTERS / "intake.safetensors").read_bytes()).teacher
+    heads = Heads([task], 768)
+    heads.take(task, teacher.judge.classifiers, teacher.details)
+    stored = [*teacher.judge.classifiers.values(), teacher.details.about, teacher.details.serious]
+    details = heads.details_of(task)
+    for one, other in zip(
+        stored, [*heads.classifiers(task).values(), details.about, details.serious], strict=True
+    ):
+        np.testing.assert_array_equal(one.weights, other.weights)
+        np.testing.assert_array_equal(one.bias, other.bias)
+
+
+def test_an_example_in_another_language_is_studied_with_its_lists_and_without(monkeypatch):
+    text = "la sertralina marea a mi madre"
+    post = Marked(text, 0, [span(text, "sertralina")], span(text, "madre"))
+    monkeypatch.setattr(corpus, "written", lambda task, language: [post] * (language == "es"))
+    studied = multilingual.second_round([load_task("adr")], [])
+    people = {each.passage.text.lower(): each.answers[0].people.tolist() for each in studied}
+    np.testing.assert_equal(people, {text: [np.nan], "la medication marea a mi madre": [0, 1]})
 
 
 def held_out(posts):

@@ -42,7 +42,8 @@ def build(data: Path, output: Path, work: Path) -> None:
     syllabus = Syllabus(tasks, Reader(tasks, DEFAULT_MASKS), data)
     work.mkdir(parents=True, exist_ok=True)
     teacher = train_teacher(tasks, syllabus, work)
-    student = train_student(tasks, syllabus, distil(teacher, tasks, syllabus.pool(), work), work)
+    pool = distil(teacher.encoder, teacher.heads, tasks, syllabus.pool(), work)
+    student = train_student(tasks, syllabus, pool, work)
     package(
         tasks,
         Trained(STUDENT, _joined(_first_adapter(), student.learnt()), student.heads),

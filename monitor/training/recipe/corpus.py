@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from monitor.detection.task import DATA, Task
+from monitor.concepts.folders import BASE_LANGUAGE, language_folder, shipped_languages
+from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.training.examples import Example
 
@@ -44,7 +45,11 @@ class Marked(NamedTuple):
         return Example(self.text, self.label).held_out
 
 
-def written(task: Task) -> list[Marked]:
+def other_languages() -> list[str]:
+    return [language for language in shipped_languages() if language != BASE_LANGUAGE]
+
+
+def written(task: Task, language: str = BASE_LANGUAGE) -> list[Marked]:
     return [
         Marked(
             row["text"],
@@ -54,7 +59,7 @@ def written(task: Task) -> list[Marked]:
             row["about"] == "self" if "about" in row else None,
             row.get("serious"),
         )
-        for row in read_rows(DATA / "languages" / "en" / "examples" / f"{task.name}.jsonl")
+        for row in read_rows(language_folder(language) / "examples" / f"{task.name}.jsonl")
     ]
 
 

@@ -13,11 +13,11 @@ from monitor.detection.reading import for_task
 from monitor.detection.store import write_whole
 from monitor.detection.task import Task
 from monitor.encoder.adapter import digest
+from monitor.encoder.encoder import Encoder
 from monitor.learning.bags import Floats
 from monitor.progress import progress
-from monitor.training.recipe.heads import IMITATED_WIDTH
+from monitor.training.recipe.heads import IMITATED_WIDTH, Heads
 from monitor.training.recipe.lessons import Answer, Lesson
-from monitor.training.recipe.pupil import Pupil
 
 CHUNK = 2048
 # The weight of the teacher's answer. A label, where there is one, has the rest.
@@ -26,10 +26,12 @@ SAMPLED_VECTORS = 20_000
 
 
 @torch.no_grad()
-def distil(teacher: Pupil, tasks: Sequence[Task], pool: Sequence[Lesson], work: Path) -> list[Lesson]:
+def distil(
+    teacher: Encoder, heads: Heads, tasks: Sequence[Task], pool: Sequence[Lesson], work: Path
+) -> list[Lesson]:
     """Adds the teacher's vectors to each lesson, and its answer for every task whose keyword is there."""
     chunks = [pool[first : first + CHUNK] for first in range(0, len(pool), CHUNK)]
-    vectors = torch.cat([_read(teacher, chunk, work) for chunk in progress(chunks, "Labelling")])
+    vectors = torch.cat([_read(teacher, heads, chunk, work) for chunk in progress(chunks, "Labelling")])
     ends = np.cumsum([len(lesson.passage.spans) + 1 for lesson in pool])[:-1].tolist()
     taught = []
     for lesson, matrix, summary in zip(
@@ -37,7 +39,7 @@ def distil(teacher: Pupil, tasks: Sequence[Task], pool: Sequence[Lesson], work: 
     ):
         labels = {answer.task.name: answer for answer in lesson.answers}
         answers = [
-            _blended(teacher.heads.answer(task, lesson.passage, matrix), labels.get(task.name))
+            _blended(heads.answer(task, lesson.passage, matrix), labels.get(task.name))
             for task in tasks
             if for_task(task, [lesson.passage])
         ]
@@ -61,14 +63,17 @@ def _blended(taught: Answer, label: Answer | None) -> Answer:
     )
 
 
-def _read(teacher: Pupil, chunk: Sequence[Lesson], work: Path) -> Tensor:
-    """The passages' matrices, one under another. They are kept in `work`."""
+def _read(teacher: Encoder, heads: Heads, chunk: Sequence[Lesson], work: Path) -> Tensor:
+    """The passages' matrices, one under another. They are kept in `work`, known by the teacher's heads."""
     passages = [lesson.passage for lesson in chunk]
-    read = digest(teacher.learnt()), [(passage.text, passage.spans) for passage in passages]
+    read = (
+        digest({name: weights.numpy() for name, weights in heads.state_dict().items()}),
+        [(passage.text, passage.spans) for passage in passages],
+    )
     key = hashlib.sha256(ascii(read).encode())
     file = work / f"vectors-{key.hexdigest()[:16]}.safetensors"
     if not file.is_file():
-        write_whole(file, save({"vectors": np.concatenate(teacher.encoder.encode(passages)).astype("f2")}))
+        write_whole(file, save({"vectors": np.concatenate(teacher.encode(passages)).astype("f2")}))
     return torch.from_numpy(load_file(file)["vectors"]).float()
 
 

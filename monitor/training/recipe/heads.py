@@ -1,6 +1,6 @@
 """Every task's classifiers while they are being trained, and how far they are from a lesson's answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import torch
@@ -64,6 +64,16 @@ class Heads(nn.Module):
     def details_of(self, task: Task) -> Details:
         about, serious = map(_frozen, self.details.weight.chunk(2), self.biases[task.name].chunk(2))
         return Details({view: self.classifiers(task)[view] for view in task.keywords}, about, serious)
+
+    @torch.no_grad()
+    def take(self, task: Task, classifiers: Mapping[str, Linear], details: Details) -> None:
+        """The reverse of `classifiers` and `details_of`."""
+        for view, linear in classifiers.items():
+            weights = {"weight": torch.tensor(linear.weights.T), "bias": torch.tensor(linear.bias)}
+            self.views[f"{task.name}/{view}"].load_state_dict(weights)
+        for row, linear in enumerate(filter(None, (details.about, details.serious))):
+            self.details.weight[row] = torch.tensor(linear.weights[:, 0])
+            self.biases[task.name][row] = linear.bias.item()
 
     def _judge(
         self, task: Task, passage: Passage, matrix: Tensor

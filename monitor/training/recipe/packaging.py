@@ -1,6 +1,6 @@
 """From a trained student and teacher to the files that ship: calibration, thresholds and model cards."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import save
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.details import Details
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
@@ -25,6 +26,9 @@ from monitor.settings.encoder import EncoderSettings
 from monitor.training.recipe import corpus
 from monitor.training.recipe.heads import Heads
 
+# By language.
+Examples = Mapping[str, Sequence[corpus.Marked]]
+
 TEACHER_WEIGHT = 0.5
 # Log-odds added to `serious`, as few health reports are. Of the held-out examples that are serious, it then
 # finds three in four, where it found two in three.
@@ -36,14 +40,15 @@ class Choices(NamedTuple):
 
     threshold: float
     band: tuple[float, float]
+    multilingual_threshold: float
 
 
 CHOICES = {
-    "phm": Choices(0.45, (0.1, 0.9)),
-    "symptoms": Choices(0.6, (0.2, 0.9)),
-    "adr": Choices(0.55, (0.15, 0.9)),
-    "intake": Choices(0.5, (0.25, 0.8)),
-    "crisis": Choices(0.45, (0.1, 0.9)),
+    "phm": Choices(0.45, (0.1, 0.9), 0.5),
+    "symptoms": Choices(0.6, (0.2, 0.9), 0.5),
+    "adr": Choices(0.55, (0.15, 0.9), 0.5),
+    "intake": Choices(0.5, (0.25, 0.8), 0.5),
+    "crisis": Choices(0.45, (0.1, 0.9), 0.5),
 }
 # The tasks share both encoders, so every starter has learnt from all of these.
 CREDIT = (
@@ -62,62 +67,91 @@ class Trained(NamedTuple):
 
 def package(tasks: Sequence[Task], student: Trained, teacher: Trained, output: Path) -> None:
     """Writes a model for each task, and the two adapters that they share."""
-    small, large = (
-        Featurizer(Encoder(load_pretrained(each.settings), each.settings, [each.adapter]), tasks)
-        for each in (student, teacher)
-    )
-    for adapter in (student.adapter, teacher.adapter):
-        write_whole(output / f"adapter-{digest(adapter)}.safetensors", save(dict(adapter)))
+    small, large = (_shipping(each, tasks, output) for each in (student, teacher))
     for task in tasks:
-        choices, examples = CHOICES[task.name], corpus.written(task)
-        held = [example for example in examples if example.held_out]
-        committee, own = _calibrated(task, small, student.heads, held)
-        teachers_committee, teachers = _calibrated(task, large, teacher.heads, held)
+        choices, examples = CHOICES[task.name], {BASE_LANGUAGE: corpus.written(task)}
+        committee, own = _calibrated(task, small, student.heads, examples)
+        teachers_committee, teachers = _calibrated(task, large, teacher.heads, examples)
         second = Teacher(
             large.encoder.spec,
             teachers_committee,
-            _leaning(task, teacher.heads.details_of(task)),
+            leaning(task, teacher.heads.details_of(task)),
             choices.band,
             TEACHER_WEIGHT,
             picks_mentions=task.health,
         )
         served = np.where(second.is_asked(own)[:, None], second.blend(own, teachers), own)
-        card = {
-            "method": task.method,
-            "trained_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-            "encoder": student.settings.model,
-            "teacher": teacher.settings.model,
-            "description": task.description,
-            "model_written_examples": len(examples) - len(held),
-            "held_out_examples": len(held),
-            "public_data": CREDIT,
-        }
-        model = Model(
-            task.name,
-            0,
-            task.classes,
-            committee,
-            small.encoder.spec,
-            choices.threshold,
-            tuple(precision_curve(1 - probabilities(served)[:, -1]).round(4).tolist()),
-            card,
-            details=_leaning(task, student.heads.details_of(task)),
-            teacher=second,
-        )
+        model = _model(task, small, student.heads, committee, choices.threshold, served, examples)
+        model = replace(model, teacher=second, card={**model.card, "teacher": teacher.settings.model})
         write_whole(output / f"{task.name}.safetensors", model.to_bytes())
 
 
-def _leaning(task: Task, details: Details) -> Details:
+def package_multilingual(tasks: Sequence[Task], student: Trained, output: Path) -> None:
+    """Writes a model for each task, with no teacher, and the adapter that they share."""
+    featurizer = _shipping(student, tasks, output)
+    for task in tasks:
+        examples = {language: corpus.written(task, language) for language in corpus.other_languages()}
+        committee, own = _calibrated(task, featurizer, student.heads, examples)
+        threshold = CHOICES[task.name].multilingual_threshold
+        model = _model(task, featurizer, student.heads, committee, threshold, own, examples)
+        write_whole(output / f"{task.name}.safetensors", model.to_bytes())
+
+
+def leaning(task: Task, details: Details, lean: float = SERIOUS_LEAN) -> Details:
     if not (task.health and details.serious):
         return details
-    return replace(details, serious=replace(details.serious, bias=details.serious.bias + SERIOUS_LEAN))
+    return replace(details, serious=replace(details.serious, bias=details.serious.bias + lean))
+
+
+def _shipping(trained: Trained, tasks: Sequence[Task], output: Path) -> Featurizer:
+    """Writes the adapter, and gives the encoder as users will have it."""
+    write_whole(output / f"adapter-{digest(trained.adapter)}.safetensors", save(dict(trained.adapter)))
+    return Featurizer(Encoder(load_pretrained(trained.settings), trained.settings, [trained.adapter]), tasks)
+
+
+def _model(
+    task: Task,
+    featurizer: Featurizer,
+    heads: Heads,
+    committee: Committee,
+    threshold: float,
+    log_odds: Floats,
+    examples: Examples,
+) -> Model:
+    """`log_odds` are those that it gives the held-out examples."""
+    held = len(_held_out(examples))
+    card = {
+        "method": task.method,
+        "trained_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "encoder": featurizer.encoder.spec.model,
+        "description": task.description,
+        "model_written_examples": sum(map(len, examples.values())) - held,
+        "held_out_examples": held,
+        "public_data": CREDIT,
+    }
+    return Model(
+        task.name,
+        0,
+        task.classes,
+        committee,
+        featurizer.encoder.spec,
+        threshold,
+        tuple(precision_curve(1 - probabilities(log_odds)[:, -1]).round(4).tolist()),
+        card,
+        details=leaning(task, heads.details_of(task)),
+    )
+
+
+def _held_out(examples: Examples) -> list[tuple[str, corpus.Marked]]:
+    return [(language, post) for language, posts in examples.items() for post in posts if post.held_out]
 
 
 def _calibrated(
-    task: Task, featurizer: Featurizer, heads: Heads, held: Sequence[corpus.Marked]
+    task: Task, featurizer: Featurizer, heads: Heads, examples: Examples
 ) -> tuple[Committee, Floats]:
     """The task's committee, and its log-odds for the held-out examples that it was calibrated on."""
-    bags = featurizer.bags(task, [example.text for example in held])
+    languages, held = zip(*_held_out(examples), strict=True)
+    bags = featurizer.bags(task, [example.text for example in held], languages=languages)
     classes = np.array([example.label for example in held])[bags.present]
     product = Committee(heads.classifiers(task), 1.0, np.zeros(len(task.classes) - 1))
     sums = product.combine(product.votes(bags))

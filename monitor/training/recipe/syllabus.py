@@ -77,7 +77,7 @@ class Syllabus:
         random, portions, chosen = np.random.default_rng(number), ROUNDS[number - 1], []
         for task in self._tasks:
             if task.name in portions:
-                posts = _recased(self._posts(task, portions[task.name]), random)
+                posts = recased(self._posts(task, portions[task.name]), random)
                 chosen += lessons(task, self._reader, posts)
         return shuffled(chosen, random)
 
@@ -100,7 +100,7 @@ def shuffled(items: Sequence[T], random: np.random.Generator) -> list[T]:
     return [items[index] for index in random.permutation(len(items))]
 
 
-def _recased(posts: Sequence[Marked], random: np.random.Generator) -> Iterator[Marked]:
+def recased(posts: Sequence[Marked], random: np.random.Generator) -> Iterator[Marked]:
     for post, draw in zip(posts, random.random(len(posts)), strict=True):
         text = post.text.lower() if draw < LOWER else post.text.upper() if draw > 1 - UPPER else post.text
         yield post._replace(text=text) if len(text) == len(post.text) else post
