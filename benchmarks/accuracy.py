@@ -1,4 +1,4 @@
-"""The tables on the papers in docs/accuracy.md: python -m benchmarks.accuracy DATA_DIR [--write]
+"""The tables of benchmarks/papers.md: python -m benchmarks.accuracy DATA_DIR [--write]
 
 A stopped run resumes. The slow methods run at the sizes that the tables state, to suit one slow core.
 """
@@ -19,7 +19,8 @@ from monitor.evaluation.report import Row, interval, markdown
 from monitor.logs import configure_logs
 from monitor.settings import load_settings
 
-DOCS = Path(__file__).parent.parent / "docs"
+PAPERS = Path(__file__).with_name("papers.md")
+MANUAL = Path(__file__).parents[1] / "docs/explanation/accuracy.md"
 NOT_RUN = "not run"
 FIGURES = ["F1", "Precision", "Recall", "Average precision"]
 TWO = {"paper": "The paper's method", "no-starter": "Ours, no starter"}
@@ -207,7 +208,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES, help="these tables alone")
     parser.add_argument("--cache", type=Path, help="as for monitor evaluate")
     parser.add_argument("--stored", action="store_true", help='train nothing; what is missing says "not run"')
-    parser.add_argument("--write", action="store_true", help="put the tables into docs/")
+    parser.add_argument("--write", action="store_true", help="update papers.md and the manual")
     arguments, settings = parser.parse_args(), load_settings()
     configure_logs(settings.log)
     lab = Lab(arguments.data_dir, arguments.cache or settings.state / "evaluation", arguments.stored)
@@ -215,7 +216,8 @@ def main() -> None:
         table = TABLES[name](lab)
         print(f"{name}\n\n{table}\n", flush=True)
         if arguments.write:
-            page, start, end = DOCS / "accuracy.md", f"<!-- {name} -->\n", f"\n<!-- /{name} -->"
+            page = MANUAL if name == "headline" else PAPERS
+            start, end = f"<!-- {name} -->\n", f"\n<!-- /{name} -->"
             before, rest = page.read_text("utf-8").split(start)
             page.write_text(f"{before}{start}\n{table}\n{rest[rest.index(end) :]}", "utf-8")
 
