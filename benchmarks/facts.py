@@ -208,7 +208,7 @@ def show(title: str, scores: Row) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="The folder of sets that docs/facts.md lists.")
+    parser.add_argument("data", type=Path, help="The sets that docs/explanation/accuracy.md lists.")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     folder, parts = arguments.data, arguments.only

@@ -97,7 +97,9 @@ def load_task(name: str | Path, languages: Sequence[str] = (BASE_LANGUAGE,)) -> 
     try:
         file = TaskFile.model_validate({"name": path.stem} | read_yaml(path))
     except ValidationError as error:
-        raise UserError(f"Wrong task in {path}: {explain(error)}. See docs/tasks.md.") from error
+        raise UserError(
+            f"Wrong task in {path}: {explain(error)}. See docs/how-to/write-a-task.md."
+        ) from error
     if file.starter:
         _check_starter(file, path)
     sets, keywords = {}, {}

@@ -18,7 +18,7 @@ from monitor.training.tagging.fitting import BASE, MULTILINGUAL, fit, lessons_of
 
 
 def main(
-    data: Annotated[Path, typer.Argument(help="Folder with the public sets that docs/facts.md lists.")],
+    data: Annotated[Path, typer.Argument(help="The sets that docs/explanation/model-card.md lists.")],
     multilingual: Annotated[
         bool, typer.Option("--multilingual", help="The one for other languages than English.")
     ] = False,
