@@ -20,7 +20,7 @@ Adapter = Mapping[str, NDArray[Any]]
 def merge(network: nn.Module, adapter: Adapter) -> None:
     """Adds the adapter to the weights, so that it costs nothing at run time."""
     for name, up, down in _parts(network, adapter):
-        network.get_parameter(f"{name}.weight").data += up @ down
+        network.get_parameter(f"{name}.weight").data.addmm_(up, down)
 
 
 def attach(network: nn.Module, adapter: Adapter) -> None:
@@ -34,10 +34,18 @@ def _parts(network: nn.Module, adapter: Adapter) -> Iterator[tuple[str, Tensor, 
         try:
             weight = network.get_parameter(f"{name}.weight").data
             up, down = (torch.tensor(adapter[f"{name}.{part}"]).to(weight) for part in ("up", "down"))
-            (up @ down).expand_as(weight)
         except (AttributeError, KeyError, RuntimeError) as error:
-            raise UserError(f"Its adapter does not fit the layer {name!r}. Train it again.") from error
+            raise _misfit(name) from error
+        if weight.ndim != 2 or (up.shape, down.shape[1:]) != (
+            (len(weight), *down.shape[:1]),
+            weight.shape[1:],
+        ):
+            raise _misfit(name)
         yield name, up, down
+
+
+def _misfit(name: str) -> UserError:
+    return UserError(f"Its adapter does not fit the layer {name!r}. Train it again.")
 
 
 def digest(adapter: Adapter) -> str:

@@ -82,9 +82,9 @@ class Layer(nn.Module):
         super().__init__()
         width, inner = config["hidden_size"], config["intermediate_size"]
         self.heads = config["num_attention_heads"]
-        projections = nn.ModuleDict({name: nn.Linear(width, width) for name in ("query", "key", "value")})
+        projections = nn.ModuleDict({name: _Linear(width, width) for name in ("query", "key", "value")})
         self.attention: Any = nn.ModuleDict({"self": projections, "output": Residual(width, config)})
-        self.intermediate = nn.ModuleDict({"dense": nn.Linear(width, inner)})
+        self.intermediate = nn.ModuleDict({"dense": _Linear(width, inner)})
         self.output = Residual(inner, config)
 
     def forward(self, states: Tensor, runs: Sequence[tuple[int, int]]) -> Tensor:
@@ -109,11 +109,16 @@ class Layer(nn.Module):
 class Residual(nn.Module):
     def __init__(self, inputs: int, config: Mapping[str, Any]) -> None:
         super().__init__()
-        self.dense = nn.Linear(inputs, config["hidden_size"])
+        self.dense = _Linear(inputs, config["hidden_size"])
         self.LayerNorm = _norm(config)
 
     def forward(self, change: Tensor, states: Tensor) -> Tensor:
         return self.LayerNorm(self.dense(change) + states)  # type: ignore[no-any-return]
+
+
+class _Linear(nn.Linear):
+    def reset_parameters(self) -> None:
+        """Its weights are always loaded, and random ones take longer to draw than those to read."""
 
 
 def _norm(config: Mapping[str, Any]) -> nn.LayerNorm:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from monitor.encoder.bert import TOP_LAYERS, Bert, Layer, Residual
-from monitor.encoder.graph import FLOAT, INTEGER, Graph
+from monitor.encoder.graph import Graph
 from monitor.encoder.rounding import LARGEST, Matrix, round_layer, round_matrix, usual_inputs
 from monitor.encoder.tokens import Tokenizer
 
@@ -49,7 +49,9 @@ class Int8Layers(nn.Module):
     def __init__(self, layers: Sequence[Any], usual: Usual) -> None:
         super().__init__()
         self.layer = nn.ModuleList(layers[-TOP_LAYERS:])
-        graph, states = Graph(states=FLOAT, lengths=INTEGER), ["states"]
+        for weights in self.layer.parameters():
+            weights.data = weights.data.clone()  # Any one of them would keep the whole file in memory.
+        graph, states = Graph(states="float32", lengths="int64"), ["states"]
         for layer in layers:
             states.append(_layer(graph, states[-1], layer, usual))
         self._outputs = states[1:]
@@ -104,15 +106,19 @@ def _product(graph: Graph, rows: str, steps: str, zero: int, matrix: Matrix) -> 
     flat = graph("Reshape", steps, [-1])
     whole = graph("QuantizeLinear", rows, flat, graph("Expand", np.uint8(zero), graph("Shape", flat)), axis=1)
     product = graph.fused(
-        "MatMulIntegerToFloat", whole, matrix.whole.T, np.float32(1), matrix.steps, np.uint8(zero)
+        "MatMulIntegerToFloat",
+        whole,
+        matrix.whole.T,
+        np.float32(1),
+        matrix.steps,
+        np.uint8(zero),
     )
     return graph("Mul", product, steps)
 
 
 def _attention(graph: Graph, projected: str, heads: int) -> str:
-    each = Graph(text=FLOAT)
-    parts = each.several(3, "Split", "text", axis=2, num_outputs=3)
-    attend = each.giving([each.fused("MultiHeadAttention", *parts, num_heads=heads)])
+    each = Graph(text="float32")
+    attend = each.giving([each.fused("MultiHeadAttention", *each.split("text", 3, axis=2), num_heads=heads)])
     texts = graph("SplitToSequence", projected, "lengths", axis=1)
     return graph("ConcatFromSequence", graph("SequenceMap", texts, body=attend), axis=1)
 
@@ -120,4 +126,4 @@ def _attention(graph: Graph, projected: str, heads: int) -> str:
 def _residual(graph: Graph, change: _Biased, states: str, layer: Residual) -> str:
     """ONNX Runtime has one step for all this, which takes four times as long."""
     norm, total = layer.LayerNorm, graph("Add", graph("Add", *change), states)
-    return graph("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
+    return graph("LayerNormalization", total, norm.weight, norm.bias, epsilon=float(norm.eps))

@@ -136,17 +136,25 @@ def _open_bert(spec: EncoderSpec) -> tuple[Bert, Tokenizer, int] | None:
         return None
     tokenizer = Tokenizer(with_offsets(backend), first, last, unknown, _limit(config))
     config["num_hidden_layers"] = _depth(spec, config["num_hidden_layers"])
-    # The table of words is large and little of it is used, so it stays on disk: unless it is in a user's
-    # folder, where it might be overwritten.
-    on_disk = () if Path(spec.model).is_dir() else ("embeddings.word_embeddings.weight",)
-    with safe_open(weights_file, "pt", backend="pread") as read, safe_open(weights_file, "pt") as mapped:
+    # A file that is mapped into memory must not change, and one in a user's folder might.
+    access = "pread" if Path(spec.model).is_dir() else "mmap"
+    return _read_bert(config, weights_file, access), tokenizer, config["hidden_size"]
+
+
+def _read_bert(config: dict[str, Any], file: Path, access: str) -> Bert:
+    """Of the large table of words, only the rows in use are ever read from a mapped file.
+
+    The layers have a mapping of their own, so that their memory is returned once int8 has replaced them.
+    """
+    with safe_open(file, "pt", backend=access) as table, safe_open(file, "pt", backend=access) as layers:
         prefix = config["model_type"] + "."
         stored = {
             name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): name
-            for name in read.keys()  # noqa: SIM118
+            for name in table.keys()  # noqa: SIM118
         }
-        network = _bert(config, lambda name: (mapped if name in on_disk else read).get_tensor(stored[name]))
-    return network, tokenizer, config["hidden_size"]
+        return _bert(
+            config, lambda name: (table if "embeddings" in name else layers).get_tensor(stored[name])
+        )
 
 
 def _open_any(
@@ -196,8 +204,7 @@ def _from_pretrained(spec: EncoderSpec, *, cached: bool, trusted: bool) -> tuple
 
 def _bert(config: dict[str, Any], weight: Callable[[str], torch.Tensor]) -> Bert:
     """It asks only for the weights that it needs, and takes them over."""
-    with torch.device("meta"):
-        network = Bert(config)
+    network = Bert(config)
     try:
         network.load_state_dict({name: weight(name).float() for name in network.state_dict()}, assign=True)
     except KeyError as error:

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 LARGEST = 127
+# Rows worked on at once, so that they stay in the cache.
+BLOCK = 128
 
 
 class Matrix(NamedTuple):
@@ -39,14 +41,20 @@ def usual_inputs(network: nn.Module, run: Callable[[], object]) -> dict[nn.Modul
     return inputs
 
 
-def round_matrix(weights: Tensor) -> Matrix:
+def round_matrix(weights: Tensor, shrink: Tensor | float = 1) -> Matrix:
+    """Of the weights divided by `shrink`."""
+    blocks = [_round_rows(rows / shrink) for rows in torch.split(weights, BLOCK)]
+    return Matrix(*map(torch.cat, zip(*blocks, strict=True)))
+
+
+def _round_rows(weights: Tensor) -> Matrix:
     """Without VNNI, x86 adds each two neighbouring products in 16 bits, and clips a sum that is larger.
 
     None is, if those two weights together fit in 8 bits. That leaves them more precision than 7 bits each.
     """
     pairs = nn.functional.pad(weights, (0, 1)) if weights.shape[1] % 2 else weights
     steps = torch.maximum(row_steps(weights), row_steps(pairs[:, ::2] + pairs[:, 1::2]))
-    return Matrix((weights / steps).round_().to(torch.int8), steps.flatten())
+    return Matrix(weights.div_(steps).round_().to(torch.int8), steps.flatten())
 
 
 def round_layer(weights: Tensor, bias: Tensor, sample: Tensor) -> Rounded:
@@ -54,9 +62,10 @@ def round_layer(weights: Tensor, bias: Tensor, sample: Tensor) -> Rounded:
 
     So each is centred, and part of its range is moved into the weights (SmoothQuant, Xiao et al., 2023).
     """
-    centre, spread, weight = sample.mean(0), sample.std(0), weights.square().mean(0).sqrt()
+    centre, spread = sample.mean(0), sample.std(0)
+    weight = torch.stack([rows.square().sum(0) for rows in torch.split(weights, BLOCK)]).sum(0).sqrt()
     shrink = (weight.clamp(min=1e-12) / spread.clamp(min=max(float(spread.median()), 1e-12))).sqrt()
-    return Rounded(shrink, -centre * shrink, round_matrix(weights / shrink), bias + weights @ centre)
+    return Rounded(shrink, -centre * shrink, round_matrix(weights, shrink), bias + weights @ centre)
 
 
 def row_steps(rows: Tensor) -> Tensor:

@@ -34,8 +34,7 @@ class Top(nn.ModuleList):
     def __init__(self, encoder: Encoder, adapter: Adapter) -> None:
         if not has_top(encoder):
             raise UserError("Its tuned layers do not fit the encoder. Train it again.")
-        with torch.device("meta"):
-            super().__init__(Layer(encoder.config) for _ in range(TOP_LAYERS))
+        super().__init__(Layer(encoder.config) for _ in range(TOP_LAYERS))
         shared = list(encoder.network.get_submodule("encoder.layer").children())[-TOP_LAYERS:]
         self.load_state_dict(nn.ModuleList(shared).state_dict(), assign=True)
         self.requires_grad_(False)

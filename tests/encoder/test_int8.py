@@ -95,7 +95,7 @@ def test_no_product_is_clipped_even_by_the_largest_inputs():
 
 def test_onnx_runtime_keeps_no_record_to_report(tmp_path):
     """Left alone, it writes a device id and a queue of events in the user's home."""
-    code = "from monitor.encoder.graph import Graph; g = Graph(a=1); g.session([g('Abs', 'a')])"
+    code = "from monitor.encoder.graph import Graph; g = Graph(a='float32'); g.session([g('Abs', 'a')])"
     environment = {"HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)
     assert not list(tmp_path.iterdir())
