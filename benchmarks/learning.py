@@ -84,19 +84,20 @@ class Lab:
         return task, [row for row in rows if not is_tested(row)], list(filter(is_tested, rows))[:MOST_TESTED]
 
     def train(self, task: Task, labels: Sequence[Label], pool: Sequence[Label]) -> Model:
-        texts = [row.post.text for row in pool]
-        return learn(self._settings, task, labels, texts, featurizer=self._featurizer(task)).model
+        posts = [row.post for row in pool]
+        return learn(self._settings, task, labels, posts, featurizer=self._featurizer(task)).model
 
     def starter(self, task: Task) -> Model:
         return load_starter(task, self._featurizer(task))
 
     def chosen(self, task: Task, rows: Sequence[Label], random: np.random.Generator) -> list[Label]:
         """Those that `monitor label` offers, ten at a time."""
-        detector, starter = Detector([task], self._featurizer(task), self._settings), self.starter(task)
-        trainer, by_id, labels = Trainer(detector, starter), {row.post.id: row for row in rows}, []
+        detector = Detector([task], self._featurizer(task), self._settings)
+        detector.activate(self.starter(task))
+        trainer, by_id, labels = Trainer(detector, task.name), {row.post.id: row for row in rows}, []
         posts = [rows[at].post for at in random.permutation(len(rows))[: self._settings.retraining.pool_size]]
         while len(labels) < LABELS:
-            offers = next_posts(trainer, starter, from_file(task, labels), posts, 10, random)
+            offers = next_posts(trainer, from_file(task, labels), posts, 10, random)
             labels += [by_id[offer.post.id] for offer in offers]
         return labels
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from monitor.cli.options import Config, State, reads_labels, set_up
+from monitor.cli.options import Config, Languages, State, reads_labels, set_up
 from monitor.errors import UserError
 from monitor.posts.columns import Columns
 
@@ -62,16 +62,17 @@ def evaluate(
         typer.Option(metavar="DIR", help="Vectors and finished trials. By default in the state folder."),
     ] = None,
     columns: Columns = Columns(),
+    languages: Languages = None,
     config: Config = None,
     state: State = None,
 ) -> None:
     """Measure accuracy on labelled posts by cross-validation with few labels. Run it again to resume."""
-    from monitor.detection.reading import Reader
-    from monitor.detection.task import find_task
+    from monitor.detection.task import find_task, languages_of
     from monitor.posts.labels import read_labels
     from monitor.training.examples import own_examples, shipped_examples
+    from monitor.training.languages import LanguageFinder
 
-    settings = set_up(config, state=state)
+    settings = set_up(config, state=state, languages=languages)
     definition = find_task(task, settings)
     rows = read_labels(file, definition.classes, columns)
     other = read_labels(out_of_domain, definition.classes, columns) if out_of_domain else []
@@ -85,9 +86,15 @@ def evaluate(
         raise UserError("A split is tested whole. Give --split or --fold, not both.")
     counts = _counts(labels or (CURVE if plots else "all" if split else "100"))
 
-    finder = Reader([definition], {})
-    if missed := sum(not finder.reaches(definition, row.post.text) for row in rows):
-        if missed == len(rows):
+    finder = LanguageFinder(definition)
+    (rows, left_out), other = finder.labelled(rows), finder.labelled(other).labels
+    watched = [row.post for row in rows if definition.covers(row.post.lang)]
+    if left_out:
+        if len(watched) < len(rows) / 2:
+            raise UserError(left_out)
+        print(f"{left_out} Co-Decomp scores them 0.", file=sys.stderr)
+    if missed := sum(not finder.reaches(post.text, post.lang) for post in watched):
+        if missed == len(watched):
             raise UserError(
                 f"No post in {file} holds a keyword of {definition.name}. Check --task and its keywords."
             )
@@ -103,12 +110,13 @@ def evaluate(
     from monitor.evaluation.runs import Runs
     from monitor.evaluation.workbench import Workbench
 
-    bench = Workbench(
-        definition, settings.encoder, cache or settings.state / "evaluation", fast=settings.fast
-    )
+    folder = cache or settings.state / "evaluation"
+    spoken = {row.post.text: row.post.lang for row in (*other, *rows)}
+    bench = Workbench(definition, settings.encoder, folder, fast=settings.fast, languages=spoken)
     methods = {name: load_method(name, bench) for name in method or USUAL[definition.method]}
     if any(not each.needs_labels for each in methods.values()):
-        known = {plain(each.text) for each in (*own_examples(definition), *shipped_examples(definition))}
+        shipped = shipped_examples(definition, languages_of([definition]))
+        known = {plain(each.text) for each in (*own_examples(definition), *shipped)}
         unseen = [row for row in rows if plain(row.post.text) not in known]
         if not unseen:
             raise UserError(f"The starter of {definition.name} learned every post in {file}. Give others.")

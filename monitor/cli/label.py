@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, State, reads_labels, set_up
+from monitor.cli.options import Broker, Config, Languages, State, reads_labels, set_up
 from monitor.errors import UserError
 from monitor.posts.columns import Columns
 
@@ -30,11 +30,14 @@ def label(
         bool, typer.Option("--doubted", help="Look again at the labels that the model strongly doubts.")
     ] = False,
     columns: Columns = Columns(),
+    languages: Languages = None,
     config: Config = None,
     state: State = None,
     broker: Broker = None,
 ) -> None:
     """Label posts by keyboard, those that teach most first; or import, export or remove labels."""
+    import structlog
+
     from monitor.cli.review import doubted_labels, most_teaching, review
     from monitor.detection.task import find_task
     from monitor.kafka.topics import LABELS, MODELS
@@ -43,8 +46,9 @@ def label(
     from monitor.retraining.learner import open_learner
     from monitor.retraining.lessons import Lesson, for_file, from_file
     from monitor.retraining.stores import open_stores
+    from monitor.training.languages import LanguageFinder
 
-    settings = set_up(config, state=state, broker=broker)
+    settings = set_up(config, state=state, broker=broker, languages=languages)
     definition = find_task(task, settings)
     if str(posts) == "-":
         raise UserError("The keys come from standard input, so the posts cannot. Name a file.")
@@ -73,6 +77,8 @@ def label(
         if add:
             done["imported"] = stores.labels.submit(given := lessons(add))
             done["not_kept"] = len(given) - done["imported"]
+            if warning := LanguageFinder(definition).labelled([each.label for each in given]).left_out:
+                structlog.get_logger().warning(warning)
         trusted = stores.labels.of(definition.name)
     if export:
         write_labels(export, for_file(trusted))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, State, reads_posts, set_up
+from monitor.cli.options import Broker, Config, Languages, State, reads_posts, set_up
 from monitor.posts.columns import Columns
 
 
@@ -17,6 +17,7 @@ def retrain(
         Path | None, typer.Option(metavar="FILE", help="Posts to use before those of the pool.")
     ] = None,
     columns: Columns = Columns(),
+    languages: Languages = None,
     config: Config = None,
     state: State = None,
     broker: Broker = None,
@@ -28,7 +29,7 @@ def retrain(
     from monitor.posts.files import read_messages
     from monitor.retraining.learner import open_learner
 
-    settings = set_up(config, state=state, broker=broker)
+    settings = set_up(config, state=state, broker=broker, languages=languages)
     name = find_task(task, settings).name
     with open_learner(settings, task) as learner:
         more = learner.sample(name, read_messages(unlabeled, columns)) if unlabeled else []

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, State, reads_labels, set_up
+from monitor.cli.options import Broker, Config, Languages, State, reads_labels, set_up
 from monitor.errors import UserError
 from monitor.posts.columns import Columns
 
@@ -24,6 +24,7 @@ def train(
     fine_tune: Annotated[bool, typer.Option(help="Fine-tune the encoder on the labels first.")] = False,
     rounds: Annotated[int, typer.Option(min=0, help="Rounds of ungated co-training on --unlabeled.")] = 0,
     columns: Columns = Columns(),
+    languages: Languages = None,
     config: Config = None,
     state: State = None,
     broker: Broker = None,
@@ -36,32 +37,27 @@ def train(
     from dataclasses import replace
 
     from monitor.detection.accepted import with_accepted
-    from monitor.detection.reading import Reader
     from monitor.detection.task import find_task
     from monitor.kafka.topics import MODELS
     from monitor.posts.files import read_messages
     from monitor.posts.labels import read_labels
-    from monitor.posts.post import Post
     from monitor.retraining.by_hand import train_by_hand
     from monitor.retraining.lessons import from_file
     from monitor.retraining.lineage import public_card
     from monitor.retraining.sieve import sample
     from monitor.retraining.stores import open_stores
+    from monitor.training.languages import LanguageFinder
     from monitor.training.learn import MOST_UNLABELED
 
     if not (labels or unlabeled):
         raise UserError("Give --labels FILE, --unlabeled FILE or both.")
-    settings = set_up(config, state=state, broker=broker)
+    settings = set_up(config, state=state, broker=broker, languages=languages)
     definition = find_task(task, settings)
     labeled = read_labels(labels, definition.classes, columns) if labels else []
     messages = read_messages(unlabeled, replace(columns, label=None)) if unlabeled else ()
     with open_stores(settings, [definition], MODELS) as stores:
         definition = with_accepted(definition, stores.registry.store)
-        reader = Reader([definition], {})
-        posts = (
-            each for each in messages if isinstance(each, Post) and reader.reaches(definition, each.text)
-        )
-        pool = sample(posts, MOST_UNLABELED)
+        pool = sample(LanguageFinder(definition).reaching(messages), MOST_UNLABELED)
         options = {"starter": starter, "fine_tune": fine_tune, "rounds": rounds}
         model = train_by_hand(stores, definition, from_file(definition, labeled), pool, **options)
     print(json.dumps(public_card(model)))

@@ -41,17 +41,19 @@ class Skipped:
             named = {language: count for language, count in common if count >= MANY * common[0][1]}
             posts = "1 post was skipped for its" if total == 1 else f"{total:,} posts were skipped for their"
             counts = ", ".join(f"{language} {count:,}" for language, count in named.items())
-            structlog.get_logger().warning(f"{posts} language ({counts}). {self._remedy(list(named))}")
+            structlog.get_logger().warning(f"{posts} language ({counts}). {remedy(self._tasks, list(named))}")
 
-    def _remedy(self, languages: list[str]) -> str:
-        following = [task for task in self._tasks if task.follows_setting]
-        if not following:
-            return f"To judge them, add {', '.join(languages)} to `languages` in the task's file."
-        remedies = []
-        if shipped := [each for each in languages if each in shipped_languages()]:
-            watched = dict.fromkeys(each for task in following for each in task.languages)
-            setting = ",".join([*watched, *shipped])
-            remedies.append(f"Set MONITOR_LANGUAGES={setting} to judge those in {', '.join(shipped)}.")
-        if others := ", ".join(each for each in languages if each not in shipped):
-            remedies.append(f"A task file with its own keywords and `languages: [{others}]` can judge those.")
-        return " ".join(remedies)
+
+def remedy(tasks: Iterable[Task], languages: list[str]) -> str:
+    """What would make these tasks judge posts in these languages."""
+    following = [task for task in tasks if task.follows_setting]
+    if not following:
+        return f"To judge them, add {', '.join(languages)} to `languages` in the task's file."
+    remedies = []
+    if shipped := [each for each in languages if each in shipped_languages()]:
+        watched = dict.fromkeys(each for task in following for each in task.languages)
+        setting = ",".join([*watched, *shipped])
+        remedies.append(f"Set MONITOR_LANGUAGES={setting} to judge those in {', '.join(shipped)}.")
+    if others := ", ".join(each for each in languages if each not in shipped):
+        remedies.append(f"A task file with its own keywords and `languages: [{others}]` can judge those.")
+    return " ".join(remedies)

@@ -1,8 +1,9 @@
 """Co-Decomp as methods: ours, trained and applied by the daemon's own code, and the paper's."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -13,22 +14,23 @@ from pydantic import Field, NonNegativeInt
 from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader
+from monitor.detection.reading import Readers
 from monitor.detection.targets import REACH, aim
-from monitor.detection.task import Task
 from monitor.errors import UserError
 from monitor.evaluation.method import Method, Prediction, Predictor, Training
+from monitor.evaluation.parts import by_part
 from monitor.evaluation.workbench import Workbench
 from monitor.learning.bags import Floats
 from monitor.learning.co_decomp import UNLABELED, CoDecomp
 from monitor.learning.reach import reach
 from monitor.posts.labels import Label
-from monitor.posts.post import Post
 from monitor.settings import Settings
 from monitor.training.examples import own_examples, shipped_examples
 from monitor.training.fitting import as_model, learner, train, train_class_embeddings, tune_adapter
+from monitor.training.languages import LanguageFinder
 from monitor.training.learn import learn
-from monitor.training.starter import load_starter
+from monitor.training.parts import Part
+from monitor.training.starter import load_starter, multilingual_starter
 
 PAPER_C = 1.0
 
@@ -43,14 +45,14 @@ def default(
     target_precision: Annotated[float, Field(gt=0, lt=1)] | None = None,
 ) -> Method:
     """What `monitor train` makes. `target_precision` chooses the threshold, as the setting does."""
-    return _ours(bench, encoder, True, fine_tune, rounds, target_precision)
+    return by_part(bench, encoder, partial(_ours, bench, encoder, True, fine_tune, rounds, target_precision))
 
 
 def no_starter(
     bench: Workbench, /, *, encoder: str = "", fine_tune: bool = False, rounds: NonNegativeInt = 0
 ) -> Method:
     """The same with no outside data: neither the starter's classifiers nor its tuning of the encoder."""
-    return _ours(bench, encoder, False, fine_tune, rounds, None)
+    return by_part(bench, encoder, partial(_ours, bench, encoder, False, fine_tune, rounds, None))
 
 
 def paper(
@@ -63,14 +65,19 @@ def paper(
     view: str = "",
 ) -> Method:
     """A view for each key concept, the bare product rule, 25 rounds of co-training, no starter."""
-    task, shared = bench.task, bench.featurizer(encoder)
+    return by_part(bench, encoder, partial(_paper, bench, encoder, fine_tune, rounds, view))
+
+
+def _paper(bench: Workbench, encoder: str, fine_tune: bool, rounds: int, view: str, part: Part) -> Method:
+    task, shared, teaches = bench.task, bench.featurizer(encoder, part=part), _teaching(bench)
     if view and view not in task.views:
         raise UserError(f"{task.name} has no view {view!r}. Give one of: {', '.join(task.views)}.")
     views = [view] if view else list(task.sets)
 
     def co_train(featurizer: Featurizer, training: Training, rounds: int) -> CoDecomp:
         pool = training.unlabeled if rounds else []
-        bags = featurizer.bags(task, training.texts + pool, training.people + [None] * len(pool)).only(*views)
+        texts, marks = training.texts + pool, training.people + [None] * len(pool)
+        bags = featurizer.bags(task, texts, marks, bench.read_as(texts)).only(*views)
         estimator = learner(task).set_params(C=PAPER_C, rounds=rounds, calibrated=False)
         if training.earlier:
             estimator.set_params(prior=co_train(featurizer, training.earlier, 0).committee_)
@@ -78,23 +85,24 @@ def paper(
 
     def fit(training: Training) -> Predictor:
         featurizer: Featurizer = shared
-        if training.earlier and not _teaches(task, shared.reader, training.earlier):
+        if training.earlier and not teaches(training.earlier, True):
             raise UserError(
                 f"The out-of-domain file has a class with no keyword of {task.name} in it. "
                 "Give another file, or add keywords to the task."
             )
-        if not _teaches(task, shared.reader, training):
+        if not teaches(training, True):
             return _nothing(training)
         if fine_tune:
-            bags = shared.bags(task, training.texts)
+            bags = shared.bags(task, training.texts, languages=bench.read_as(training.texts))
             start = as_model(task, shared, co_train(shared, training, 0), bags, training.labels)
+            posts = list(map(bench.post, training.texts))
             featurizer = shared.like(
-                shared.encoder.spec, tune_adapter(task, shared, training.texts, training.labels, start)
+                shared.encoder.spec, tune_adapter(task, shared, posts, training.labels, start)
             )
         fitted = co_train(featurizer, training, rounds)
 
         def predict(texts: Sequence[str]) -> Prediction:
-            bags = featurizer.bags(task, texts)
+            bags = featurizer.bags(task, texts, languages=bench.read_as(texts))
             scores = 1 - fitted.predict_proba(bags)[:, -1].astype(np.float64)
             return Prediction(scores, np.asarray(fitted.predict(bags)))
 
@@ -105,40 +113,44 @@ def paper(
 
 
 def _ours(
-    bench: Workbench, encoder: str, starter: bool, fine_tune: bool, rounds: int, precision: float | None
+    bench: Workbench,
+    encoder: str,
+    starter: bool,
+    fine_tune: bool,
+    rounds: int,
+    precision: float | None,
+    part: Part,
 ) -> Method:
-    task = bench.task
+    task, teaches = bench.task, _teaching(bench)
     if task.method == "class-embeddings":
         if encoder or fine_tune or rounds or precision:
             raise UserError(f"{task.name} uses class-embeddings, so this method takes no options.")
-        return _without_encoder(task, starter)
-    shared = bench.featurizer(encoder, starter=starter)
-    start = load_starter(task, shared, bench.folder) if starter else None
+        return _without_encoder(bench, starter, part)
+    shared = bench.featurizer(encoder, starter=starter, part=part)
+    load = multilingual_starter if part is Part.MULTILINGUAL else load_starter
+    start = load(task, shared, bench.folder) if starter else None
     settings = Settings(state=bench.folder, encoder=bench.settings, fast=bench.fast)
     options: dict[str, Any] = {"starter": starter, "fine_tune": fine_tune, "rounds": rounds}
 
     def labels_of(training: Training) -> list[Label]:
         rows = zip(training.texts, training.labels, training.people, strict=True)
-        return [Label(Post("", text), task.classes[label], person) for text, label, person in rows]
+        return [Label(bench.post(text), task.classes[label], person) for text, label, person in rows]
 
     def fit(training: Training) -> Predictor:
         model, labels, held_out = start, labels_of(training), None
+        pool = list(map(bench.post, training.unlabeled))
         if training.earlier:  # In two stages, which only the classifiers can go through.
-            model = train(task, shared, labels_of(training.earlier), training.earlier.unlabeled, start).model
-        if _teaches(task, shared.reader, training, every_class=model is None):
+            model = train(task, shared, labels_of(training.earlier), (), start).model
+        if teaches(training, model is None):
             if training.earlier:
-                model = train(
-                    task, shared, labels, training.unlabeled, model, fine_tune=fine_tune, rounds=rounds
-                ).model
+                model = train(task, shared, labels, pool, model, fine_tune=fine_tune, rounds=rounds).model
             else:
-                model, held_out = learn(
-                    settings, task, labels, training.unlabeled, featurizer=shared, **options
-                )
+                model, held_out = learn(settings, task, labels, pool, part=part, featurizer=shared, **options)
         if model is None:
             return _nothing(training)
         if precision:
             model = _aimed(model, settings, precision, training, held_out)
-        return _served(task, model, shared.reader, shared)
+        return _served(bench, model, shared)
 
     weights = start and [start.threshold, start.judge, *([start.teacher] if shared.teacher_of(start) else [])]
     identity = _identity(
@@ -159,25 +171,32 @@ def _aimed(
     return replace(model, threshold=aim(model, wanted).threshold)
 
 
-def _without_encoder(task: Task, starter: bool) -> Method:
-    reader = Reader([task], {})
-    examples = [*own_examples(task), *shipped_examples(task)] if starter else []
+def _without_encoder(bench: Workbench, starter: bool, part: Part) -> Method:
+    task, teaches = bench.task, _teaching(bench)
+    examples = [*own_examples(task), *shipped_examples(task, part.languages(task))] if starter else []
 
     def fit(training: Training) -> Predictor:
-        if not examples and not _teaches(task, reader, training):
+        if not examples and not teaches(training, True):
             return _nothing(training)
         texts = training.texts + [example.text for example in examples]
         labels = np.array([*training.labels, *(example.label for example in examples)])
-        return _served(task, train_class_embeddings(task, texts, labels), reader, None)
+        languages = bench.read_as(training.texts) + [example.language for example in examples]
+        return _served(bench, train_class_embeddings(task, texts, labels, languages), None)
 
     return Method(_identity("ours", task, examples), fit, needs_labels=not examples)
 
 
-def _served(task: Task, model: Model, reader: Reader, featurizer: Featurizer | None) -> Predictor:
-    serving = Serving.open(task, model, model.threshold, reader, featurizer)
+def _served(bench: Workbench, model: Model, featurizer: Featurizer | None) -> Predictor:
+    task, readers = bench.task, Readers([bench.task])
 
     def predict(texts: Sequence[str]) -> Prediction:
-        results = [found[0] if found else serving.blank() for found in judge_batch(texts, [serving])]
+        languages, judged = bench.read_as(texts), {}
+        for language in set(languages):
+            own = [text for text, spoken in zip(texts, languages, strict=True) if spoken == language]
+            serving = Serving.open(task, model, model.threshold, readers({}, language), featurizer)
+            for text, found in zip(own, judge_batch(own, [serving]), strict=True):
+                judged[text] = found[0] if found else serving.blank()
+        results = [judged[text] for text in texts]
         if error := next((result.error for result in results if result.error), None):
             raise UserError(
                 f"A post could not be judged ({error}). Check --cache and the encoder's settings."
@@ -188,14 +207,16 @@ def _served(task: Task, model: Model, reader: Reader, featurizer: Featurizer | N
     return predict
 
 
-def _teaches(task: Task, reader: Reader, training: Training, every_class: bool = True) -> bool:
+def _teaching(bench: Workbench) -> Callable[[Training, bool], bool]:
     """Only posts with a keyword can be learned from, and a small draw may have none in some class."""
-    taught = {
-        label
-        for text, label in zip(training.texts, training.labels, strict=True)
-        if reader.reaches(task, text)
-    }
-    return len(taught) == training.classes if every_class else bool(taught)
+    reaches = LanguageFinder(bench.task).reaches
+
+    def teaches(training: Training, every_class: bool) -> bool:
+        labelled = zip(training.texts, training.labels, strict=True)
+        taught = {label for text, label in labelled if reaches(text, bench.languages.get(text))}
+        return len(taught) == training.classes if every_class else bool(taught)
+
+    return teaches
 
 
 def _nothing(training: Training) -> Predictor:

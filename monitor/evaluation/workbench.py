@@ -1,17 +1,20 @@
 """What the methods of one comparison share: the task, the encoder, and posts already encoded."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.passages import Passage, passages
 from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.featurizer import Featurizer
+from monitor.detection.shipped import MULTILINGUAL_STARTERS, starters_encoder
 from monitor.detection.task import Task
 from monitor.encoder.adapter import Adapter
 from monitor.encoder.devices import pick_device
@@ -19,7 +22,10 @@ from monitor.encoder.spec import EncoderSpec
 from monitor.encoder.top import has_top
 from monitor.evaluation.vectors import cached, cached_states
 from monitor.learning.bags import Bags, Floats
+from monitor.posts.post import Post
 from monitor.settings.encoder import EncoderSettings
+from monitor.training.languages import read_as
+from monitor.training.parts import Part, parts_of
 
 
 class Remembering(Featurizer):
@@ -64,10 +70,22 @@ class Remembering(Featurizer):
 
 
 class Workbench:
-    """An encoder is loaded only when a method asks for it, and once."""
+    """An encoder is loaded only when a method asks for it, and once.
 
-    def __init__(self, task: Task, settings: EncoderSettings, folder: Path, *, fast: bool = False) -> None:
+    `languages` has the one that was found for each text. Any other text is in English.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        settings: EncoderSettings,
+        folder: Path,
+        *,
+        fast: bool = False,
+        languages: Mapping[str, str | None] | None = None,
+    ) -> None:
         self.task = task
+        self.languages = languages or {}
         self.fast = fast
         self.settings = settings
         self.folder = folder
@@ -77,20 +95,40 @@ class Workbench:
     def device(self) -> torch.device:
         return pick_device(self.settings)
 
-    def featurizer(self, model: str = "", *, starter: bool = False) -> Remembering:
-        """Of the named encoder, or else the configured one; with the starter's adapter only if asked."""
-        return self._loaded(model or self.settings.model, starter)
+    @property
+    def languages_digest(self) -> str:
+        foreign = sorted(each for each in self.languages.items() if each[1] != BASE_LANGUAGE)
+        return hashlib.sha256(ascii(foreign).encode()).hexdigest()
+
+    def parts(self, model: str = "") -> list[Part]:
+        """Those that have posts to judge. An encoder that a method names judges every language."""
+        task, spoken = self.task, set(self.languages.values()) or {BASE_LANGUAGE}
+        chooses = task.multilingual and task.method == "co-decomp" and not model
+        parts = parts_of(task, self.featurizer(starter=True).encoder.spec if chooses else None)
+        return [part for part in parts if any(part.takes(task, language) for language in spoken)]
+
+    def featurizer(self, model: str = "", *, starter: bool = False, part: Part = Part.ENGLISH) -> Remembering:
+        """Of the named encoder, or else the part's; with the starter's adapter only if asked."""
+        return self._loaded(model or self.settings.model, starter, part is Part.MULTILINGUAL)
+
+    def read_as(self, texts: Sequence[str]) -> list[str]:
+        return [read_as(self.task, self.languages.get(text)) for text in texts]
+
+    def post(self, text: str) -> Post:
+        return Post("", text, lang=self.languages.get(text))
 
     def post_vectors(self, model: str, texts: Sequence[str]) -> NDArray[np.float32]:
         """The mean vector of each post's first passage: as Co-Decomp reads it, if it holds a keyword."""
         featurizer = self.featurizer(model)
-        posts = featurizer.posts(self.task, texts)
+        posts = featurizer.posts(self.task, texts, self.read_as(texts))
         others = [passages(text, [])[0] for text, post in zip(texts, posts, strict=True) if not post.passages]
         matrices = iter(featurizer.vectors(others))
         return np.array([(post.matrices[0] if post.passages else next(matrices))[0] for post in posts])
 
-    def _load(self, model: str, starter: bool) -> Remembering:
+    def _load(self, model: str, starter: bool, multilingual: bool) -> Remembering:
         settings = self.settings.model_copy(update={"model": model})
-        return Remembering(
-            Featurizer.load(settings, [self.task], starter=starter, fast=self.fast), self.task, self.folder
-        )
+        plain = Featurizer.load(settings, [self.task], starter=starter, fast=self.fast)
+        if multilingual:
+            spec = starters_encoder(MULTILINGUAL_STARTERS)
+            plain = plain.like(spec if starter else replace(spec, adapters=()))
+        return Remembering(plain, self.task, self.folder)

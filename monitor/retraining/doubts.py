@@ -46,7 +46,8 @@ class Doubts:
         witness = copy(self._detector)
         with suppress(UserError):
             witness.activate(witness.starter(task))
-        results = witness.classify([lesson.label.post.text for lesson in lessons], task)
+        posts = [lesson.label.post for lesson in lessons]
+        results = witness.classify([post.text for post in posts], task, [post.lang for post in posts])
         for lesson, result in zip(lessons, results, strict=True):
             was_judged = result.score or result.evidence
             self._scores[task, lesson.digest] = result.score if was_judged else None

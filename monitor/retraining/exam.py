@@ -1,6 +1,7 @@
 """The posts that models are compared on, and each model's answers to them, given without having seen them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,13 @@ from monitor.errors import UserError
 from monitor.learning.bags import Floats, Ints, Mask
 from monitor.learning.comparison import rarer_side
 from monitor.learning.scoring import decide
+from monitor.posts.post import Post
 from monitor.retraining.lessons import Lesson
 from monitor.retraining.lineage import seen_by
 from monitor.settings import Settings
 from monitor.training.examples import Example
+from monitor.training.parts import Part
+from monitor.training.starter import multilingual_starter
 
 FOLDS = 5
 # With this many positive and as many negative fair labels, those that a model chose are left out.
@@ -42,19 +46,23 @@ class Paper(NamedTuple):
 
 
 class Exam:
-    """Only people's labels are in it. `examples` are the starter's, and `traffic` is unlabelled."""
+    """For one part of a model, in that part's languages.
+
+    Only people's labels are in it. `examples` are the starter's, and `traffic` is unlabelled.
+    """
 
     def __init__(
         self,
         settings: Settings,
         task: Task,
         lessons: Sequence[Lesson],
-        traffic: Sequence[str],
+        traffic: Sequence[Post] = (),
         examples: Sequence[Example] = (),
+        part: Part = Part.ENGLISH,
     ) -> None:
-        # A target moves with every model's labels, so models are compared at their own thresholds.
-        self._settings = settings.model_copy(update={"target_precision": {}, "target_recall": {}})
+        self._settings = settings
         self.task, self.negative, self.lessons = task, len(task.classes) - 1, lessons
+        self._part = part
         self.digests = [lesson.digest for lesson in lessons]
         self.folds = [lesson.fold(FOLDS) for lesson in lessons]
         self.classes = np.array([task.classes.index(lesson.label.label) for lesson in lessons], int)
@@ -63,14 +71,16 @@ class Exam:
         self.unbiased = np.array([lesson.origin != "correction" for lesson in lessons], bool)
         self.checked = np.array([lesson.checked for lesson in lessons], bool)
         self.example_classes = np.array([example.label for example in examples], int)
-        self._examples = [example.text for example in examples]
+        self.languages = np.array([lesson.label.post.lang for lesson in lessons], object)
+        self.example_languages = np.array([example.language for example in examples], object)
+        self._examples = [Post("", example.text, lang=example.language) for example in examples]
         self._traffic = list(traffic[:: max(1, len(traffic) // MOST_TRAFFIC)][:MOST_TRAFFIC])
         self._set = np.zeros(len(lessons), bool)
         # By fold, as with many labels only the first has a twin.
         self._set[np.argsort(self.folds, kind="stable")[:MOST_LABELS]] = True
 
     def sit(self, model: Model, held_out: Floats | None = None, *, traffic: bool = True) -> Paper:
-        """`held_out` has a new model's twins' probabilities. Raises UserError if the model cannot judge."""
+        """`held_out` has a new part's twins' probabilities. Raises UserError if the part cannot judge."""
         threshold = self._settings.thresholds.get(self.task.name, model.threshold)
         seen = seen_by(model)
         kept = [seen.answers.get(digest) for digest in self.digests]
@@ -81,16 +91,19 @@ class Exam:
             scores, unseen = 1 - held_out[:, -1], np.zeros_like(unseen)
             classes = np.where(np.isnan(scores), UNKNOWN, decide(np.nan_to_num(held_out), threshold))
 
-        texts = [lesson.label.post.text for lesson, asked in zip(self.lessons, unseen, strict=True) if asked]
-        given, scored = self._judge(model, [*texts, *self._examples, *(self._traffic if traffic else ())])
-        labels, examples = len(texts), len(texts) + len(self._examples)
+        posts = [lesson.label.post for lesson, asked in zip(self.lessons, unseen, strict=True) if asked]
+        given, scored = self._judge(model, [*posts, *self._examples, *(self._traffic if traffic else ())])
+        labels, examples = len(posts), len(posts) + len(self._examples)
         classes[unseen], scores[unseen] = given[:labels], scored[:labels]
         classes[np.isin(self.digests, seen.tuned_on)] = UNKNOWN
         return Paper(classes, given[labels:examples], given[examples:], scores, scored[examples:], threshold)
 
-    def starter(self) -> Model:
-        """Raises UserError if the task has none."""
-        return self._detector().starter(self.task.name)
+    def part_of(self, model: Model) -> Model:
+        """What judges the exam's languages while this model serves."""
+        part = self._part.of(self.task, model)
+        if not part and self.task.starter and (shared := detector_for(self._settings, self.task).featurizer):
+            part = multilingual_starter(self.task, shared, self._settings.state)
+        return part or model
 
     def answered(self, *papers: Paper) -> Mask:
         return np.asarray(np.all([paper.labels != UNKNOWN for paper in papers], axis=0), bool)
@@ -105,23 +118,29 @@ class Exam:
     def rarer_side(self, chosen: Mask) -> int:
         return rarer_side(self.classes[chosen], self.negative)
 
-    def _judge(self, model: Model, texts: Sequence[str]) -> tuple[Ints, Floats]:
-        """As the daemon would. The model's encoders are freed afterwards."""
+    def _judge(self, model: Model, posts: Sequence[Post]) -> tuple[Ints, Floats]:
+        """As the daemon would. Only this part's encoders are loaded, and they are freed afterwards."""
         results = []
-        if texts:
-            detector = self._detector()
-            detector.activate(model)
-            for first in range(0, len(texts), CHUNK):
-                results += detector.classify(texts[first : first + CHUNK], self.task.name)
+        if posts:
+            detector = detector_for(self._settings, self.task)
+            detector.activate(replace(model, multilingual=model))
+            for first in range(0, len(posts), CHUNK):
+                texts, tags = zip(
+                    *((post.text, post.lang) for post in posts[first : first + CHUNK]), strict=True
+                )
+                results += detector.classify(texts, self.task.name, tags)
         if results and all(result.error for result in results):
             raise UserError(f"{model.name} cannot judge posts ({results[0].error}). Run `monitor doctor`.")
         classes = [self.task.classes.index(result.label) for result in results]
         return np.array(classes, int), np.array([result.score for result in results], float)
 
-    def _detector(self) -> Detector:
-        if self.task.method != "co-decomp":
-            return Detector([self.task], None, self._settings)
-        from monitor.detection.featurizer import Featurizer
 
-        featurizer = Featurizer.load(self._settings.encoder, [self.task], fast=self._settings.fast)
-        return Detector([self.task], featurizer, self._settings)
+def detector_for(settings: Settings, task: Task) -> Detector:
+    """On the configured encoder, with no model yet. It reads no facts."""
+    # A target moves with every model's labels, so models are compared at their own thresholds.
+    settings = settings.model_copy(update={"target_precision": {}, "target_recall": {}})
+    if task.method != "co-decomp":
+        return Detector([task], None, settings)
+    from monitor.detection.featurizer import Featurizer
+
+    return Detector([task], Featurizer.load(settings.encoder, [task], fast=settings.fast), settings)

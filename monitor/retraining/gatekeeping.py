@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from monitor.detection.model import Model
-from monitor.learning.bags import Mask
-from monitor.learning.comparison import FEWEST, Marks, marks, rarer_side
+from monitor.learning.bags import Ints, Mask
+from monitor.learning.comparison import FEWEST, Marks, compare, marks, rarer_side
 from monitor.learning.gate import CANDIDATE, SERVING, Limits, look_swapped, objection
 from monitor.retraining.exam import Exam, Paper
 from monitor.retraining.lineage import seen_by
@@ -34,6 +34,11 @@ class Finding:
     model: Model | None = None
     facts: dict[str, object] = field(default_factory=dict)
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether there was nothing to refuse."""
+        return self.outcome in ("nothing_to_learn", "no_change")
+
 
 def swapped(exam: Exam, serving: Model, name: str, baseline: Paper) -> Finding | None:
     """Wrong labels would pass an exam made of them, so a model that no round has swayed checks them first.
@@ -54,10 +59,9 @@ def swapped(exam: Exam, serving: Model, name: str, baseline: Paper) -> Finding |
 def gate(exam: Exam, candidate: Model, papers: dict[str, Paper]) -> Finding:
     """The candidate has been assessed. `papers` are its own, the serving model's and the baseline's."""
     asked, examples = _questions(exam, papers)
-    truth = np.append(exam.classes[asked], exam.example_classes[examples])
+    truth, answers = _answers(exam, papers, asked, examples)
     if rarer_side(truth, exam.negative) < FEWEST:
         return Finding("no_exam", TOO_FEW)
-    answers = {name: np.append(each.labels[asked], each.examples[examples]) for name, each in papers.items()}
     traffic = {name: papers[name].traffic for name in (CANDIDATE, SERVING)}
     figures = {name: marks(truth, given, exam.negative) for name, given in answers.items()}
     kind = " and ".join(name for name, used in (("labels", asked), ("examples", examples)) if used.any())
@@ -81,18 +85,49 @@ def gate(exam: Exam, candidate: Model, papers: dict[str, Paper]) -> Finding:
     if refusal := objection(truth, answers, traffic, exam.negative, limits):
         where = " The gate goes by the starter's examples too." * bool(examples.any())
         return Finding(refusal.outcome, f"{assessment['sentence']}{where} {refusal.reason}", None, facts)
+    if why := _lost_in_a_language(exam, papers):
+        return Finding("f1_fell", f"{assessment['sentence']} {why}", None, facts)
     if why := _lost_on_examples(exam, papers):
         return Finding("labels_in_doubt", f"{why} {_REMEDY}", None, facts)
     promoted = replace(candidate, card={**candidate.card, "gate": record})
     return Finding("promoted", assessment["sentence"], promoted, facts)
 
 
-def _questions(exam: Exam, papers: dict[str, Paper]) -> tuple[Mask, Mask]:
+def _questions(exam: Exam, papers: dict[str, Paper], language: str | None = None) -> tuple[Mask, Mask]:
     """Which labels and examples the gate goes by. Corrections and examples count only for want of others."""
-    for asked in (exam.telling(*papers.values()), exam.answered(*papers.values())):
+    labels, examples = (
+        spoken == language if language else np.ones(len(spoken), bool)
+        for spoken in (exam.languages, exam.example_languages)
+    )
+    for asked in (labels & exam.telling(*papers.values()), labels & exam.answered(*papers.values())):
         if exam.rarer_side(asked) >= FEWEST:
-            return asked, np.zeros(len(exam.example_classes), bool)
-    return asked, np.ones(len(exam.example_classes), bool)
+            return asked, np.zeros_like(examples)
+    return asked, examples
+
+
+def _answers(
+    exam: Exam, papers: dict[str, Paper], asked: Mask, examples: Mask
+) -> tuple[Ints, dict[str, Ints]]:
+    """The right ones, and each model's."""
+    given = {name: np.append(each.labels[asked], each.examples[examples]) for name, each in papers.items()}
+    return np.append(exam.classes[asked], exam.example_classes[examples]), given
+
+
+def _lost_in_a_language(exam: Exam, papers: dict[str, Paper]) -> str | None:
+    """One part judges many languages, and a gain in one must not hide a loss in another.
+
+    Each has few posts, so only a loss that chance does not explain counts.
+    """
+    languages = sorted(filter(None, {*exam.languages, *exam.example_languages}))
+    for language in languages if len(languages) > 1 else ():
+        asked, examples = _questions(exam, papers, language)
+        truth, answers = _answers(exam, papers, asked, examples)
+        for rival in (SERVING, BASELINE):
+            if compare(truth, answers[CANDIDATE], answers[rival], exam.negative).verdict == "worse":
+                own, other = (marks(truth, answers[name], exam.negative).f1 for name in (CANDIDATE, rival))
+                on = "the starter's examples" if examples.any() else "the labels"
+                return f"But on {on} in {language}, F1 {own:.3f} is below the {rival} model's {other:.3f}."
+    return None
 
 
 def _lost_on_examples(exam: Exam, papers: dict[str, Paper]) -> str | None:

@@ -9,8 +9,6 @@ import numpy as np
 import structlog
 
 from monitor.detection.alert import timestamp
-from monitor.detection.model import Model
-from monitor.detection.reading import Reader
 from monitor.detection.task import find_task
 from monitor.detector import Detector
 from monitor.errors import UserError
@@ -25,9 +23,11 @@ from monitor.retraining.lineage import baseline_of, signature
 from monitor.retraining.registry import Decision
 from monitor.retraining.round import Round
 from monitor.retraining.serving import ServedModels
+from monitor.retraining.shares import share_out
 from monitor.retraining.stores import Stores, open_stores
 from monitor.retraining.timetable import Timetable
 from monitor.settings import Settings
+from monitor.training.languages import LanguageFinder
 
 if TYPE_CHECKING:
     from monitor.retraining.review import Offer
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 Runner = Callable[[Round, Progress], Finding]
-_UNLOGGED = ("at", "signature", "assessment")
+_UNLOGGED = ("at", "signature", "assessment", "parts")
 
 
 class Learner:
@@ -100,16 +100,13 @@ class Learner:
         posts = self.stores.pool.of(task) if posts is None else posts
         if not (among := [post for post in posts if post.id not in skip]):
             return []
-        serving, lessons = self.detector.models[task], self.stores.labels.of(task)
-        return next_posts(self._trainer(serving), serving, lessons, among, count, self._random)
+        trainer, lessons = self._trainer(task), self.stores.labels.of(task)
+        return next_posts(trainer, lessons, among, count, self._random)
 
     def sample(self, task: str, messages: Iterable[object]) -> list[Post]:
         """What the pool would keep of a file's messages."""
         definition = self.detector.tasks[task]
-        reader = Reader([definition], {})
-        posts = (
-            each for each in messages if isinstance(each, Post) and reader.reaches(definition, each.text)
-        )
+        posts = LanguageFinder(definition).reaching(messages)
         allowed = (post for post in posts if not is_aggregate(definition, post, self.stores.settings))
         return sieve.sample(allowed, self._settings.pool_size)
 
@@ -126,7 +123,8 @@ class Learner:
         stores, definition, serving = self.stores, self.detector.tasks[task], self.detector.models[task]
         version = baseline_of(serving)
         baseline = serving if version == serving.version else self.serving.load(task, version)
-        round_ = Round(stores.settings, definition, serving, baseline, lessons, [post.text for post in posts])
+        shares = share_out(definition, serving.encoder, lessons, posts)
+        round_ = Round(stores.settings, definition, serving, baseline, lessons, shares)
         if finding := round_.pointless():
             stores.checkpoints.erase(task)
             return finding
@@ -135,18 +133,18 @@ class Learner:
             stores.checkpoints.of_round(task, lessons, posts) as folder,
         ):
             try:
-                stores.outside.ask(definition, posts if round_.uses_pool else (), progress)
+                stores.outside.ask(definition, round_.posts_used(), progress)
             except UserError as error:
                 log.warning(f"The round goes on with the answers so far. {error}", task=task)
             answers = stores.outside.answers(definition, posts)
             return run(replace(round_, answers=answers, checkpoints=folder), progress)
 
-    def _trainer(self, serving: Model) -> "Trainer":
+    def _trainer(self, task: str) -> "Trainer":
         from monitor.retraining.trainer import Trainer
 
-        trainer = self._trainers.get(serving.task)
-        if not (trainer and trainer.suits(serving)):
-            trainer = self._trainers[serving.task] = Trainer(self.detector, serving)
+        trainer = self._trainers.get(task)
+        if not (trainer and trainer.is_current):
+            trainer = self._trainers[task] = Trainer(self.detector, task)
         return trainer
 
 

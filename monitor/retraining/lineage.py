@@ -1,6 +1,7 @@
 """What a model's card says of where it came from, and of the labels that it has seen."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import msgspec
 
 from monitor.detection.model import Model
 from monitor.detection.targets import REACH
+from monitor.posts.post import Post
 from monitor.retraining.lessons import Lesson
 from monitor.settings import Settings
 
@@ -19,12 +21,14 @@ class Seen(msgspec.Struct, frozen=True):
     """The labels behind a model, by the digests of their texts, so that it is never examined on them.
 
     `answers` has for each the class that the model gave when trained without it, if that was tried.
-    `tuned_on` are those that its fine-tuning saw, which no such trial undoes.
+    `tuned_on` are those that its fine-tuning saw, which no such trial undoes. Each part of a model has its
+    own, and the first part's also has the signature `of_all_parts`.
     """
 
     labels: str = ""
     answers: dict[str, int | None] = {}
     tuned_on: list[str] = []
+    of_all_parts: str = ""
 
 
 class Summary(NamedTuple):
@@ -35,10 +39,12 @@ class Summary(NamedTuple):
     name: str
     threshold: float
     card: Mapping[str, Any]
+    multilingual: "Summary | None"
 
     @classmethod
     def of(cls, model: Model) -> "Summary":
-        return cls(*(getattr(model, name) for name in cls._fields))
+        part = cls.of(model.multilingual) if model.multilingual else None
+        return cls(model.task, model.version, model.name, model.threshold, model.card, part)
 
 
 def signature(lessons: Sequence[Lesson]) -> str:
@@ -55,10 +61,13 @@ def with_lineage(model: Model, seen: Seen, **facts: object) -> Model:
     return replace(model, card={**model.card, **facts, _SEEN: msgspec.to_builtins(seen)})
 
 
-def with_outside_teacher(model: Model, settings: Settings, answers: Mapping[str, int]) -> Model:
+def with_outside_teacher(
+    model: Model, settings: Settings, answers: Mapping[str, int], posts: Sequence[Post]
+) -> Model:
     """Its card says which language model labelled some of its posts, and how many."""
-    teacher = {"model": settings.retraining.outside_teacher.model, "labels": len(answers)}
-    return replace(model, card={**model.card, "outside_teacher": teacher}) if answers else model
+    count = sum(post.text in answers for post in posts)
+    teacher = {"model": settings.retraining.outside_teacher.model, "labels": count}
+    return replace(model, card={**model.card, "outside_teacher": teacher}) if count else model
 
 
 def baseline_of(model: Model | Summary) -> int:
@@ -67,7 +76,18 @@ def baseline_of(model: Model | Summary) -> int:
 
 
 def public_card(model: Model | Summary) -> dict[str, Any]:
-    """The card as people read it."""
-    about = {"model": model.name, "task": model.task, "version": model.version, "threshold": model.threshold}
-    maker = {"made_by": "train" if model.version else "starter"}
-    return about | maker | {name: value for name, value in model.card.items() if name not in (_SEEN, REACH)}
+    """The card as people read it. Its `labels` are those of both parts."""
+    about: dict[str, Any] = {"model": model.name, "task": model.task, "version": model.version}
+    card = about | {"made_by": "train" if model.version else "starter"} | _public(model)
+    if part := model.multilingual:
+        card["multilingual"] = _public(part)
+        if "labels" in part.card:
+            labels = Counter(card.get("labels", {}))
+            labels.update(part.card["labels"])
+            card["labels"] = dict(labels)
+    return card
+
+
+def _public(part: Model | Summary) -> dict[str, Any]:
+    facts = {name: value for name, value in part.card.items() if name not in (_SEEN, REACH)}
+    return {"threshold": part.threshold} | facts

@@ -112,9 +112,14 @@ class Timetable:
         """About how many have changed since the serving model, or a round against it, learned from them."""
         lessons, serving = self._stores.labels.of(task), self._detector.models[task]
         seen, tried = seen_by(serving), last.get("model") == serving.name
-        if not lessons or signature(lessons) in (seen.labels, tried and last.get("signature")):
+        if not lessons or signature(lessons) in (
+            seen.labels,
+            seen.of_all_parts,
+            tried and last.get("signature"),
+        ):
             return 0
-        return max(1, abs(len(lessons) - (int(last["labels"]) if tried else len(seen.answers))))
+        learned = sum(len(seen_by(part).answers) for part in (serving, serving.multilingual) if part)
+        return max(1, abs(len(lessons) - (int(last["labels"]) if tried else learned)))
 
     def _missing_posts(self, task: str, last: Mapping[str, Any]) -> float:
         """The pool is worth a round once it has half as many new posts as the last round had in all."""

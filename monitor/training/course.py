@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from monitor.detection.features import Mark
-from monitor.detection.reading import Reader
 from monitor.detection.task import Task
 from monitor.learning.bags import Floats, Ints, Mask
 from monitor.posts.labels import Label
+from monitor.posts.post import Post
 from monitor.training.examples import Example
+from monitor.training.languages import LanguageFinder, read_as
 
 FOLDS = 5
 # What an outside teacher's answer is worth beside a person's label.
@@ -25,11 +26,13 @@ FEWEST_OF_A_CLASS = 3
 class Course:
     """`texts` has the examples, whose classes are known, and then the pool. People's `labels` come first.
 
+    `languages` has the one that each text is read in.
     `reached` is false for an example that holds no keyword of the task.
     """
 
     task: Task
     texts: Sequence[str]
+    languages: Sequence[str]
     labels: int
     classes: Ints
     weights: Floats
@@ -41,30 +44,36 @@ class Course:
     def of(
         cls,
         task: Task,
-        reader: Reader,
+        finder: LanguageFinder,
         labels: Sequence[Label],
-        pool: Sequence[str],
+        pool: Sequence[Post],
         written: Sequence[Example] = (),
         answers: Mapping[str, int] | None = None,
         folds: Sequence[int] | None = None,
     ) -> Self:
         """The `written` examples, and the pool's posts that have `answers`, count as examples too."""
-        given = [*(Example(each.post.text, task.classes.index(each.label)) for each in labels), *written]
-        answered = [Example(text, answers[text]) for text in pool if answers and text in answers]
+        given = [*(example_of(task, label) for label in labels), *written]
+        answered = [
+            Example(post.text, answers[post.text], read_as(task, post.lang))
+            for post in pool
+            if answers and post.text in answers
+        ]
         examples = [*given, *answered]
         parts = np.array([zlib.crc32(each.text.encode(errors="replace")) % FOLDS for each in examples], int)
         if folds is not None:
             parts[: len(labels)] = folds
         known = {each.text for each in examples}
+        others = [post for post in pool if post.text not in known]
         return cls(
             task,
-            [*(each.text for each in examples), *(text for text in pool if text not in known)],
+            [*(each.text for each in examples), *(post.text for post in others)],
+            [*(each.language for each in examples), *(read_as(task, post.lang) for post in others)],
             len(labels),
             np.array([each.label for each in examples], int),
             np.repeat([1, OUTSIDE_WEIGHT], [len(given), len(answered)]),
             parts,
             [label.person for label in labels],
-            np.array([reader.reaches(task, each.text) for each in examples], bool),
+            np.array([finder.reaches(each.text, each.language) for each in examples], bool),
         )
 
     @property
@@ -99,3 +108,7 @@ class Course:
 
     def mark(self, post: int) -> Mark:
         return self.marks[post] if post < self.labels else None
+
+
+def example_of(task: Task, label: Label) -> Example:
+    return Example(label.post.text, task.classes.index(label.label), read_as(task, label.post.lang))

@@ -7,7 +7,7 @@ from monitor.concepts.passages import passages
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.task import Task
 from monitor.detection.task_file import POST
-from monitor.encoder.spec import PINNED, EncoderSpec
+from monitor.encoder.spec import MULTILINGUAL, PINNED, EncoderSpec
 from monitor.learning.bags import Floats, View
 from monitor.learning.scoring import Committee, Linear
 from monitor.learning.views import blank
@@ -15,6 +15,8 @@ from monitor.learning.views import blank
 _MODEL = "sentence-transformers/all-mpnet-base-v2"
 # It masks no drug's name, as a description may turn on one.
 SENTENCE_ENCODER = EncoderSpec(_MODEL, PINNED[_MODEL], None, {}, "e66a7a536ef8635f")
+# For other languages: the multilingual student's encoder, without the starters' tuning.
+MULTILINGUAL_SENTENCES = EncoderSpec(MULTILINGUAL, PINNED[MULTILINGUAL], None, {}, "6c08d04e391ce7ec")
 
 # The rest was chosen on development events. With no labels, a post is positive if its cosine to the
 # description lies this many deviations above the mean. Unrelated posts seldom reach the lower bound.

@@ -2,9 +2,11 @@
 
 import json
 import zlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from monitor.concepts.folders import language_folder
+from monitor.concepts.folders import BASE_LANGUAGE, language_folder
+from monitor.detection.sorting import Sorter
 from monitor.detection.task import Task, load_task
 
 # One example in this many is never trained on: it calibrates the starter, and can judge later models.
@@ -16,6 +18,7 @@ class Example(NamedTuple):
 
     text: str
     label: int
+    language: str = BASE_LANGUAGE
 
     @property
     def held_out(self) -> bool:
@@ -23,19 +26,28 @@ class Example(NamedTuple):
 
 
 def own_examples(task: Task) -> list[Example]:
-    """Those written in the task's YAML."""
-    return [
+    """Those written in the task's YAML. Whatever one looks like, it is in one of the task's languages."""
+    examples = [
         Example(text, task.classes.index(name)) for name, texts in task.examples.items() for text in texts
+    ]
+    if not (examples and task.multilingual):
+        return examples
+    found = map(Sorter([task]).language, (each.text for each in examples))
+    return [
+        each._replace(language=language if task.covers(language) else task.languages[0])
+        for each, language in zip(examples, found, strict=True)
     ]
 
 
-def shipped_examples(task: Task) -> list[Example]:
-    """The model-written examples behind the task's starter, if it names one."""
+def shipped_examples(task: Task, languages: Iterable[str] = (BASE_LANGUAGE,)) -> list[Example]:
+    """The model-written examples behind the task's starter, in those of these languages that have any."""
     if not task.starter:
         return []
     classes = load_task(task.starter).classes
-    rows = map(
-        json.loads,
-        (language_folder() / "examples" / f"{task.starter}.jsonl").read_bytes().splitlines(),
-    )
-    return [Example(row["text"], classes.index(row["label"])) for row in rows]
+    files = {each: language_folder(each) / "examples" / f"{task.starter}.jsonl" for each in languages}
+    return [
+        Example(row["text"], classes.index(row["label"]), language)
+        for language, file in files.items()
+        if file.is_file()
+        for row in map(json.loads, file.read_bytes().splitlines())
+    ]

@@ -20,6 +20,8 @@ from monitor.learning.class_embeddings import ClassEmbeddings
 from monitor.learning.co_decomp import UNLABELED, CoDecomp
 from monitor.learning.scoring import Committee, probabilities
 from monitor.posts.labels import Label
+from monitor.posts.post import Post
+from monitor.training.languages import read_as
 
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
@@ -93,7 +95,7 @@ def train(
     task: Task,
     featurizer: "Featurizer",
     labels: Sequence[Label],
-    unlabeled: Sequence[str] = (),
+    unlabeled: Sequence[Post] = (),
     prior: Model | None = None,
     *,
     fine_tune: bool = False,
@@ -101,22 +103,22 @@ def train(
     adapter: "Adapter | None" = None,
     folds: Ints | None = None,
 ) -> Learned:
-    """Co-Decomp on texts. Unlabelled ones place the threshold, and feed `rounds` of co-training.
+    """Co-Decomp on posts. Unlabelled ones place the threshold, and feed `rounds` of co-training.
 
     `adapter` is an earlier fine-tuning to keep. There are twins only for `folds`, and none for a new tuning.
     """
-    texts = [*(label.post.text for label in labels), *unlabeled]
+    posts, labeled = [*(label.post for label in labels), *unlabeled], slice(len(labels))
+    texts, languages = [post.text for post in posts], [read_as(task, post.lang) for post in posts]
     marks = [*(label.person for label in labels), *[None] * len(unlabeled)]
     classes = np.array([task.classes.index(label.label) for label in labels] + [UNLABELED] * len(unlabeled))
     if fine_tune:
-        start = fit(
-            task, featurizer, featurizer.bags(task, texts[: len(labels)]), classes[: len(labels)], prior
-        )
-        adapter = tune_adapter(task, featurizer, texts[: len(labels)], classes, prior or start)
-    bags = featurizer.like(featurizer.encoder.spec, adapter).bags(task, texts, marks)
+        untuned = featurizer.bags(task, texts[labeled], languages=languages[labeled])
+        start = prior or fit(task, featurizer, untuned, classes[labeled], None)
+        adapter = tune_adapter(task, featurizer, posts[labeled], classes, start)
+    bags = featurizer.like(featurizer.encoder.spec, adapter).bags(task, texts, marks, languages)
     fitted = _checked(task, bags, classes, prior).set_params(rounds=rounds).fit(bags, classes)
-    teacher, labeled = featurizer.teacher_of(prior), slice(len(labels))
-    teachers = teacher.bags(task, texts[labeled], marks[labeled]) if teacher else None
+    teacher = featurizer.teacher_of(prior)
+    teachers = teacher.bags(task, texts[labeled], marks[labeled], languages[labeled]) if teacher else None
     model = _inherit(
         as_model(task, featurizer, fitted, bags, classes), task, prior, teachers, classes[labeled]
     )
@@ -157,16 +159,16 @@ def _chances(model: Model, bags: Bags, teachers: Bags | None) -> Floats:
 
 
 def tune_adapter(
-    task: Task, featurizer: "Featurizer", texts: Sequence[str], classes: Ints, start: Model
+    task: Task, featurizer: "Featurizer", posts: Sequence[Post], classes: Ints, start: Model
 ) -> "Adapter":
-    """An adapter fitted to the labelled texts, on top of the featurizer's encoder, which stays as it is."""
+    """An adapter fitted to the labelled posts, on top of the featurizer's encoder, which stays as it is."""
     from monitor.training.fine_tuning import Lesson, tune
 
     assert isinstance(start.judge, Committee)
     lessons = [
         Lesson(task, passage, int(label))
-        for text, label in zip(texts, classes, strict=False)
-        for passage in featurizer.reader.read_for(task, text)
+        for post, label in zip(posts, classes, strict=False)
+        for passage in featurizer.reader_of(read_as(task, post.lang)).read_for(task, post.text)
     ]
     return tune(
         featurizer.tunable(),

@@ -10,18 +10,21 @@ import numpy as np
 import structlog
 
 from monitor.detection.model import Model
-from monitor.detection.reading import Reader
 from monitor.detection.task import Task
+from monitor.encoder.spec import MULTILINGUAL
 from monitor.errors import UserError
 from monitor.learning.bags import Mask
 from monitor.posts.labels import Label
+from monitor.posts.post import Post
 from monitor.settings import Settings
 from monitor.settings.encoder import DEFAULT_ENCODER
 from monitor.training import fitting
-from monitor.training.course import Course
-from monitor.training.examples import own_examples, shipped_examples
+from monitor.training.course import Course, example_of
+from monitor.training.examples import Example, own_examples, shipped_examples
 from monitor.training.fitting import Learned
-from monitor.training.starter import load_starter
+from monitor.training.languages import LanguageFinder
+from monitor.training.parts import Part
+from monitor.training.starter import load_starter, multilingual_starter
 
 if TYPE_CHECKING:
     from monitor.detection.featurizer import Featurizer
@@ -39,8 +42,10 @@ def learn(
     settings: Settings,
     task: Task,
     labels: Sequence[Label],
-    unlabeled: Sequence[str] = (),
+    unlabeled: Sequence[Post] = (),
     *,
+    part: Part = Part.ENGLISH,
+    borrowed: Sequence[Label] = (),
     like: Model | None = None,
     answers: Mapping[str, int] | None = None,
     folds: Sequence[int] | None = None,
@@ -52,9 +57,11 @@ def learn(
     rounds: int = 0,
     featurizer: "Featurizer | None" = None,
 ) -> Learned:
-    """A model not yet numbered or stored. Raises UserError if the posts or options cannot be used.
+    """One part of a model, not yet numbered or stored. Raises UserError if posts or options cannot be used.
 
     Args:
+        labels, unlabeled: Posts that the part takes, each with the language that was found for it.
+        borrowed: Labels of another part's languages. They teach, but no twin judges them.
         like: A model whose encoder, method and first stage are kept. Its weights are not.
         answers: An outside teacher's classes for some of the unlabelled texts.
         folds: Each label's fold, for the twins that judge it unseen.
@@ -63,19 +70,19 @@ def learn(
         starter, fine_tune, rounds: The options of `monitor train`. Each leaves teaching out.
         featurizer: Instead of the configured one.
     """
-    reader = Reader([task], {})
-    pool = [text for text in unlabeled if reader.reaches(task, text)][:MOST_UNLABELED]
+    finder = LanguageFinder(task)
+    pool = [post for post in unlabeled if finder.reaches(post.text, post.lang)][:MOST_UNLABELED]
     if like and like.version and not like.card.get("taught"):
         starter = like.card.get("builds_on_starter", True)
     adapter = like.adapter if like else {}
     teaches = task.method == "co-decomp" and starter and not (fine_tune or rounds or adapter)
-    written = own_examples(task) if teaches and not task.starter else ()
-    course = Course.of(task, reader, labels, pool, written, answers if teaches else None, folds)
+    written = _written(task, part, borrowed) if teaches and not task.starter else ()
+    course = Course.of(task, finder, labels, pool, written, answers if teaches else None, folds)
     _check(course, teaches)
     if task.method == "class-embeddings":
         if fine_tune or rounds:
             raise UserError(f"{task.name} uses class-embeddings, which takes no --fine-tune or --rounds.")
-        return _class_embeddings(course, starter)
+        return _class_embeddings(course, part, starter)
     if rounds and not pool:
         raise UserError(f"--rounds needs --unlabeled posts that hold a keyword of {task.name}.")
 
@@ -83,10 +90,12 @@ def learn(
 
     fast = settings.fast and not (teaches and (len(pool) >= WORTH_A_TEACHER or not (labels or task.starter)))
     featurizer = featurizer or Featurizer.load(settings.encoder, [task], fast=fast)
-    featurizer = featurizer.like(like.encoder) if like and like.encoder else featurizer
-    prior = (
-        load_starter(task, featurizer, settings.state) if starter and (task.starter or not teaches) else None
-    )
+    if like and like.encoder:
+        featurizer = featurizer.like(like.encoder)
+    elif part is Part.MULTILINGUAL:
+        featurizer = featurizer.multilingual()
+    start = multilingual_starter if part is Part.MULTILINGUAL else load_starter
+    prior = start(task, featurizer, settings.state) if starter and (task.starter or not teaches) else None
     if not teaches:
         options = {"fine_tune": fine_tune, "rounds": rounds, "adapter": adapter, "folds": course.folds}
         return fitting.train(task, featurizer, labels, pool, prior, **options)  # type: ignore[arg-type]
@@ -94,12 +103,12 @@ def learn(
     from monitor.training.teaching import Teaching
     from monitor.training.work import Work
 
-    teachers = _teachers(course, featurizer, prior)
+    teachers = _teachers(course, part, featurizer, prior)
     work = Work(seconds or usual_seconds(len(labels)), progress, checkpoints)
     if checkpoints:
         encoders = [each.encoder.identity for each in (featurizer, teachers) if each]
-        parts = task, course.texts, course.classes.tolist(), course.folds.tolist(), course.marks, encoders
-        inputs = ascii((parts, work.seconds)).encode() + (prior.to_bytes() if prior else b"")
+        posts = course.texts, course.languages, course.classes.tolist(), course.folds.tolist(), course.marks
+        inputs = ascii((task, posts, encoders, work.seconds)).encode() + (prior.to_bytes() if prior else b"")
         work.key = hashlib.sha256(inputs).hexdigest()[:16]
     return Teaching(course, featurizer, teachers, prior, work).run(like)
 
@@ -107,6 +116,12 @@ def learn(
 def usual_seconds(labels: int) -> float:
     """A few labels are meant to give an answer soon. Whoever brings many, or none, expects to wait."""
     return min(140 + labels / 5, 1200) if labels else ROUND_SECONDS
+
+
+def _written(task: Task, part: Part, borrowed: Sequence[Label]) -> list[Example]:
+    """The English encoder learns only from English, and the others from any language."""
+    own = [each for each in own_examples(task) if part is not Part.ENGLISH or part.takes(task, each.language)]
+    return [*own, *(example_of(task, label) for label in borrowed)]
 
 
 def _check(course: Course, teaches: bool) -> None:
@@ -129,37 +144,47 @@ def _check(course: Course, teaches: bool) -> None:
         )
 
 
-def _teachers(course: Course, featurizer: "Featurizer", starter: Model | None) -> "Featurizer | None":
+def _teachers(
+    course: Course, part: Part, featurizer: "Featurizer", starter: Model | None
+) -> "Featurizer | None":
     """The teacher's encoder. Raises UserError if there is too little to learn from."""
-    from monitor.training.description import SENTENCE_ENCODER
+    from monitor.training.description import MULTILINGUAL_SENTENCES, SENTENCE_ENCODER
 
-    task = course.task
+    task, english = course.task, part is Part.ENGLISH
     if starter:
         teachers = featurizer.teacher_of(starter)
         if not (teachers or len(course.examples)):
+            setup = f"use the default encoder and, with `fast`, at least {WORTH_A_TEACHER} posts"
             raise UserError(
-                f"Unlabelled posts teach only through a teacher, and {task.name} has none here. Give labels, "
-                f"or use the default encoder and, with `fast`, at least {WORTH_A_TEACHER} posts."
+                f"Unlabelled posts teach only through a teacher, and {task.name} has none "
+                + (f"here. Give labels, or {setup}." if english else f"for {part.title(task)}. Give labels.")
             )
         return teachers
+    sentences, usual = (
+        (SENTENCE_ENCODER, DEFAULT_ENCODER) if english else (MULTILINGUAL_SENTENCES, MULTILINGUAL)
+    )
     if course.needs_description and not course.counts.all():
-        return featurizer.like(SENTENCE_ENCODER)
+        return featurizer.like(sentences)
     if missing := [name for name, count in zip(task.classes, course.counts, strict=True) if not count]:
         raise UserError(
             f"No post is labelled {' or '.join(missing)}. Label some, or give {task.name} a description "
             "and some --unlabeled posts."
         )
     # Whoever chose another encoder, perhaps for another language, would not want this one beside it.
-    return featurizer.teacher(SENTENCE_ENCODER) if featurizer.encoder.spec.model == DEFAULT_ENCODER else None
+    return featurizer.teacher(sentences) if featurizer.encoder.spec.model == usual else None
 
 
-def _class_embeddings(course: Course, starter: bool) -> Learned:
+def _class_embeddings(course: Course, part: Part, starter: bool) -> Learned:
     task, texts = course.task, np.array(course.texts[: course.labels], object)
-    more = [*own_examples(task), *shipped_examples(task)] if starter else []
+    languages = np.array(course.languages[: course.labels], object)
+    more = [*own_examples(task), *shipped_examples(task, part.languages(task))] if starter else []
 
     def fit(chosen: Mask) -> Model:
         classes = np.array([*course.classes[chosen], *(each.label for each in more)], int)
-        return fitting.train_class_embeddings(task, [*texts[chosen], *(each.text for each in more)], classes)
+        spoken = [*languages[chosen], *(each.language for each in more)]
+        return fitting.train_class_embeddings(
+            task, [*texts[chosen], *(each.text for each in more)], classes, spoken
+        )
 
     model = fit(np.ones(len(texts), bool))
     held_out = fitting.by_twins(task, course.folds, lambda held: fit(~held).judge.predict_proba(texts[held]))  # type: ignore[arg-type]

@@ -36,10 +36,11 @@ class Member:
 
     def read(self, posts: Ints, share: float, least: int = 0) -> None:
         """In their order, as many as this share of the seconds left allows, but the first `least` anyway."""
-        course, reader, encoder = self._course, self._featurizer.reader, self._featurizer.encoder
+        course, encoder = self._course, self._featurizer.encoder
         wanted: list[list[Passage]] = []
         spent, size = 0.0, 0
         for post in posts.tolist():
+            reader = self._featurizer.reader_of(course.languages[post])
             passages = reader.read_for(course.task, course.texts[post]) or reader.whole(course.texts[post])
             tokens = sum(len(each.ids) for each in encoder.tokenizer(passages))
             if len(wanted) >= least and (

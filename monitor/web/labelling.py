@@ -59,7 +59,8 @@ class Labelling:
         offers = [(lesson.label.post, lesson.origin, lesson.label.label) for lesson in again]
         fresh = self._learner.next_posts(task, _OFFERED_AT_ONCE, ask.skip)
         shown = [*offers, *((offer.post, offer.origin, None) for offer in fresh)]
-        results = self._detector.classify([post.text for post, _, _ in shown], task)
+        posts = [post for post, _, _ in shown]
+        results = self._detector.classify([post.text for post in posts], task, [post.lang for post in posts])
         return self._totals(task) | {
             "offers": [
                 {

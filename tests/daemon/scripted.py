@@ -21,7 +21,7 @@ class ScriptedDetector:
         self.tasks = {"phm": load_task("phm")}
         self.featurizer = None
         model = {"name": "phm-0", "task": "phm", "version": 0, "threshold": 0.5, "card": {}}
-        self.models = {"phm": SimpleNamespace(**model, encoder=None, teacher=None)}
+        self.models = {"phm": SimpleNamespace(**model, encoder=None, teacher=None, multilingual=None)}
 
     def has_keyword(self, text):
         return "flu" in text

@@ -4,12 +4,11 @@ import os
 from pathlib import Path
 
 from monitor.cli import main
-from monitor.retraining import apart
-from monitor.retraining import round as rounds
+from monitor.retraining import apart, attempt
 from tests.daemon.scripted import _obey
 
 # A round's process imports this module too. At its usual priority, the other tests would starve it.
-gate, apart.NICENESS, rounds.MOST_EXAMPLES = rounds.gate, 0, 60
+gate, apart.NICENESS, attempt.MOST_EXAMPLES = attempt.gate, 0, 60
 
 
 def obedient(*arguments):
@@ -17,7 +16,7 @@ def obedient(*arguments):
     return gate(*arguments)
 
 
-rounds.gate = obedient
+attempt.gate = obedient
 
 if __name__ == "__main__":
     main()

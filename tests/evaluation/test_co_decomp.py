@@ -21,7 +21,7 @@ def test_a_measured_score_is_the_daemons_score(bench, load_method, posts, tmp_pa
     names = [bench.task.classes[label] for label in training.labels]
     labels = [Label(Post(text, text), name) for text, name in zip(training.texts, names, strict=True)]
     detector = monitor.Detector.from_settings(settings)
-    detector.activate(learn(settings, bench.task, labels, training.unlabeled).model)
+    detector.activate(learn(settings, bench.task, labels, list(map(bench.post, training.unlabeled))).model)
     served = detector.classify(texts, "phm")
     assert measured.scores == pytest.approx([result.score for result in served], abs=1e-3)
     assert (measured.labels == 0).tolist() == [result.positive for result in served]

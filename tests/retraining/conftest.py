@@ -24,5 +24,5 @@ def detector(featurizer, tmp_path):
 @pytest.fixture
 def learner(detector, tmp_path, monkeypatch):
     monkeypatch.setenv("MONITOR_FAST", "true")
-    monkeypatch.setattr("monitor.retraining.round.MOST_EXAMPLES", 60)
+    monkeypatch.setattr("monitor.retraining.attempt.MOST_EXAMPLES", 60)
     return Learner(stores_in(tmp_path, min_pool=30), detector, seed=0)

@@ -18,7 +18,7 @@ random.Random(0).shuffle(_EXAMPLES)
 def lessons(first, last, origin="file"):
     return [
         Lesson("phm", Label(Post(f"p{number}", text), PHM.classes[label]), origin)
-        for number, (text, label) in enumerate(_EXAMPLES[first:last], first)
+        for number, (text, label, _) in enumerate(_EXAMPLES[first:last], first)
     ]
 
 

@@ -97,3 +97,13 @@ def test_new_swapped_labels_are_doubted_among_many_sound_ones_until_they_are_che
 
     assert "phm-0 disagrees with 30 of 30" in doubt(exam_of(130)).reason
     assert doubt(exam_of(130, checked=True)) is doubt(exam_of(130, "correction")) is None
+
+
+@pytest.mark.parametrize(("wrong", "outcome"), [(range(90, 92), "promoted"), (range(90, 102), "f1_fell")])
+def test_a_gain_in_one_language_does_not_hide_a_loss_in_another(wrong, outcome):
+    """The first 90 posts are Spanish, and the other 30 French."""
+    posts = [Post(str(at), f"gripe {at}", lang="es" if at < 90 else "fr") for at in range(120)]
+    lessons = [Lesson("phm", Label(post, PHM.classes[at % 3 > 0])) for at, post in enumerate(posts)]
+    assessment, finding = contest(Exam(SETTINGS, PHM, lessons), wrong, range(40))
+    assert (assessment["verdict"], finding.outcome) == ("better", outcome)
+    assert ("on the labels in fr, F1 0.500 is below" in finding.reason) == (outcome == "f1_fell")

@@ -151,7 +151,7 @@ def test_a_killed_round_is_counted_and_taken_up_after_a_restart_with_the_same_po
 
     second, found = start(pool_size=20, interval_seconds=900), []
     second.meanwhile = lambda: found.append(weights.exists())
-    assert second.tick() == 1 and second.rounds[0].pool == first.rounds[0].pool
+    assert second.tick() == 1 and second.rounds[0].shares == first.rounds[0].shares
     assert found == [True] and not weights.parent.exists()
 
 

@@ -46,7 +46,11 @@ def train(detector, tmp_path, monkeypatch):
     monkeypatch.setattr(learning, "load_starter", lambda *_: starter)
     monkeypatch.setattr("monitor.training.teaching.LARGE_POOL", 40)
     monkeypatch.setattr("monitor.training.top_tuning.STEPS_BETWEEN_CHECKPOINTS", 2)
-    return lambda labels=(), pool=(), **more: learn(load_settings(state=tmp_path), PHM, labels, pool, **more)
+
+    def train(labels=(), pool=(), **more):
+        return learn(load_settings(state=tmp_path), PHM, labels, [Post("", text) for text in pool], **more)
+
+    return train
 
 
 def labelled(ill, others):
