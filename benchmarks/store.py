@@ -91,7 +91,7 @@ def fill(state: State) -> None:
             )
             db.execute(
                 f"INSERT INTO listings SELECT cursor + {shift}, b0, b1, b2, b3, b4, b5, b6, b7, {later}, "
-                f"serious, tolls, status, task, iif(cursor % 50 = 1, story, story || '-{shift}') "
+                f"serious, tolls, status, task, iif(cursor % 50 = 1, story, story || '-{shift}'), language "
                 f"FROM listings WHERE cursor <= {MADE}"
             )
 

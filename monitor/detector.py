@@ -189,6 +189,10 @@ class Detector:
     def has_keyword(self, text: str) -> bool:
         return self._sorter.has_keyword(text)
 
+    def language(self, text: str, tag: str | None = None) -> str:
+        """The one that any text would be read in, which may be one that no task watches."""
+        return self._sorter.language(text, language_of(tag))
+
     def gpu_memory(self) -> int:
         return self.featurizer.encoder.gpu_memory() if self.featurizer else 0
 

@@ -35,6 +35,9 @@ def export(
     ] = None,
     reaction: Annotated[str | None, typer.Option(metavar="NAME", help="A reaction to a drug.")] = None,
     serious: Annotated[bool, typer.Option("--serious", help="Only serious reports.")] = False,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Only posts in this language, such as es.")
+    ] = None,
     status: Annotated[
         Status | None, typer.Option(case_sensitive=False, help="In triage; open is new or escalated.")
     ] = None,
@@ -50,6 +53,8 @@ def export(
     from monitor.delivery.export import unexpired, write_alerts, write_counts
     from monitor.delivery.tables import MEDIA_TYPES
     from monitor.detection.task import load_tasks
+    from monitor.detection.titles import task_meant
+    from monitor.settings import BUILT_IN_TASKS
     from monitor.signals.atlas import Atlas
     from monitor.store.alerts import StoredAlerts
     from monitor.store.filters import Filter
@@ -63,13 +68,21 @@ def export(
     if not (settings.state / "state.sqlite").is_file():
         raise UserError(f"{settings.state} holds no alerts. Give the --state that `monitor run` was given.")
     start, end = _moment("--since", since, settings.time_zone), _moment("--until", until, settings.time_zone)
-    tasks = load_tasks(settings.tasks)
+    tasks = load_tasks(settings.tasks, settings.languages)
     alerts = StoredAlerts(State(settings.state), tasks)
     names = {each.name for each in tasks} | {count.task for count in alerts.counts()}
-    stories = [subject(name, story) for name in names] if story else None
-    triage = cast(Any, status)  # Its members are the texts that a Filter takes.
     only = Filter(
-        _task_name(task, names), term, text, start, end, None, place, reaction, serious, triage, stories
+        task=task and task_meant(task, {*names, *BUILT_IN_TASKS}),
+        term=term,
+        text=text,
+        start=start,
+        end=end,
+        place=place,
+        reaction=reaction,
+        serious=serious,
+        status=cast(Any, status),  # Its members are the texts that a Filter takes.
+        stories=[subject(name, story) for name in names] if story else None,
+        language=_language(language),
     )
     if counts and only != Filter(only.task, start=start, end=end):
         raise UserError("--counts takes only --task, --since and --until. Its rows name each term and place.")
@@ -81,15 +94,13 @@ def export(
     structlog.get_logger().info("exported", rows=rows, file=str(output))
 
 
-def _task_name(given: str | None, names: set[str]) -> str | None:
-    from monitor.detection.task import load_task
-    from monitor.settings import BUILT_IN_TASKS
+def _language(given: str | None) -> str | None:
+    from monitor.posts.languages import language_of, tag_among
 
-    if given is None or given in names or given in BUILT_IN_TASKS:
-        return given
-    if Path(given).is_file():
-        return load_task(given).name
-    raise UserError(f"There is no task {given!r}. Give one of {', '.join(sorted(names))}, or a task's file.")
+    language = language_of(tag_among(given))
+    if given is not None and not language:
+        raise UserError(f"--language {given} names no language. Give its code, such as es.")
+    return language
 
 
 def _moment(option: str, given: str | None, zone: tzinfo) -> float | None:

@@ -46,7 +46,7 @@ def report(
         raise UserError("With --send, each rule says what its report covers. Narrow it there.")
     if not (settings.state / "state.sqlite").is_file():
         raise UserError(f"{settings.state} holds no posts. Give the --state that `monitor run` was given.")
-    stored, tasks = State(settings.state), load_tasks(settings.tasks)
+    stored, tasks = State(settings.state), load_tasks(settings.tasks, settings.languages)
     chosen = Day.typed(day, settings.time_zone) if day else latest_day(stored, settings)
     if output:
         rule = Rule(task=task, term=term, place=place, serious=serious, quotes=quotes)

@@ -1,6 +1,5 @@
 """Stored alerts as a table, with their links, places, facts and triage; and the daily counts."""
 
-import time
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, BinaryIO
@@ -12,14 +11,14 @@ from monitor.delivery.output import describe_facts
 from monitor.delivery.tables import Row, write_table
 from monitor.settings.privacy import PrivacySettings
 from monitor.signals.atlas import Atlas
-from monitor.store.alerts import Stored, detected_at
+from monitor.store.alerts import Stored, language_of_alert
 from monitor.store.filters import Filter
 
 COLUMNS = (
     *spreadsheet.COLUMNS,
     *("url", "place", "country", "region", "lat", "lon", "place_from"),
     *("facts", "symptoms", "reactions", "dead", "injured", "missing", "about", "serious"),
-    *("story", "status", "note", "triaged_by", "triaged_at"),
+    *("story", "status", "note", "triaged_by", "triaged_at", "lang"),
 )
 COUNT_COLUMNS = ("day", "task", "term", "country", "region", "reports", "hidden")
 
@@ -40,10 +39,9 @@ def write_counts(file: BinaryIO, form: str, atlas: Atlas, only: Filter) -> int:
 
 
 def unexpired(alerts: Iterable[Stored], privacy: PrivacySettings) -> Iterator[Stored]:
-    """A daemon erases what is past the retention period, but only while it runs."""
-    oldest, expired = time.time() - privacy.retention_seconds, 0
+    expired = 0
     for each in alerts:
-        if detected_at(each.alert) < oldest:
+        if each.is_expired(privacy):
             expired += 1
         else:
             yield each
@@ -78,6 +76,7 @@ def _row(stored: Stored) -> Row:
         "note": triage.note,
         "triaged_by": triage.name,
         "triaged_at": triage.at and f"{datetime.fromtimestamp(triage.at, UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "lang": language_of_alert(alert),
     }
 
 

@@ -10,6 +10,7 @@ from monitor.reporting.scope import Day, Scope
 from monitor.settings import BUILT_IN_TASKS, Settings
 from monitor.signals.atlas import Atlas
 from monitor.signals.reactions import Reactions
+from monitor.signals.terms import watches_hazards
 from monitor.signals.trends import Trends
 from monitor.signals.view import Json
 from monitor.store.alerts import StoredAlerts, detected_at
@@ -27,12 +28,16 @@ _LAST_SILENCE = 3 * 3600
 
 @dataclass(frozen=True)
 class Total:
-    """A task's reports on the day and the day before, each None if hidden, and its most reported terms."""
+    """A task's reports on the day and the day before, each None if hidden, and its most reported terms.
+
+    The counts of a task that watches hazards are `with_mentions` that report no harm.
+    """
 
     task: str
     reports: int | None
     before: int | None
     terms: list[Json]
+    with_mentions: bool
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,9 @@ def _total(trends: Trends, atlas: Atlas, task: str, day: Day, scope: Scope) -> T
         return count
 
     terms = [] if scope.term or scope.place else trends.terms(task, 1, end=day.utc_end)
-    return Total(task, reports(day), reports(day.before), sorted(terms, key=lambda row: -row["reports"])[:3])
+    most = sorted(terms, key=lambda row: -row["reports"])[:3]
+    with_mentions = any(each.name == task and watches_hazards(each) for each in scope.tasks)
+    return Total(task, reports(day), reports(day.before), most, with_mentions)
 
 
 def _pairs(reactions: Reactions, trends: Trends, day: Day, scope: Scope) -> list[Json]:
@@ -131,11 +138,8 @@ def _pairs(reactions: Reactions, trends: Trends, day: Day, scope: Scope) -> list
 def _stories(
     stored: StoredStories, settings: Settings, day: Day, scope: Scope
 ) -> tuple[list[Story], list[Story]]:
-    oldest = time.time() - settings.privacy.retention_seconds
-
     def kept(stories: Iterable[Story]) -> list[Story]:
-        """A daemon erases what is past the retention period, but only while it runs."""
-        return [story for story in stories if detected_at(story.shown.alert) >= oldest]
+        return [story for story in stories if not story.shown.is_expired(settings.privacy)]
 
     serious = kept(stored.latest(replace(scope.filter, serious=True, status="open", end=day.end), COUNTED))
     serious.sort(key=lambda story: "escalated" not in story.statuses)

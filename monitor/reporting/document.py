@@ -1,5 +1,6 @@
 """A report as one HTML file that loads nothing and runs nothing, and as the short text of a mail."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from urllib.parse import urlencode
@@ -13,8 +14,11 @@ from monitor.facts.places import Place, full_name
 from monitor.reporting import drawing, wording
 from monitor.reporting.digest import MOST_SERIOUS, Digest
 from monitor.signals.reactions import CAUTION
+from monitor.store.alerts import language_of_alert
 
 _LONGEST_QUOTE = 420
+# These are in Latin letters whatever the language, and must not decide which way a post runs.
+_HANDLES_AND_LINKS = re.compile(r"(^RT\b|\B@[\w.-]*\w|https?://[!-~]+)", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -44,13 +48,13 @@ def write(digest: Digest, page: str | None) -> Document:
     return Document(digest.day.date, subject, html, summary, mail)
 
 
-def _quote(alert: Alert) -> str:
-    """A long post is cut to the part around its evidence."""
+def _quote(alert: Alert) -> list[str]:
+    """Prose and handles or links, by turns. A long post is cut to the part around its evidence."""
     text = alert["post"]["text"]
     middle = next((each["start"] for each in alert["evidence"] if each.get("term")), 0)
     start = max(0, min(middle - _LONGEST_QUOTE // 2, len(text) - _LONGEST_QUOTE))
     end = start + _LONGEST_QUOTE
-    return "…" * bool(start) + printable(text[start:end]) + "…" * (end < len(text))
+    return _HANDLES_AND_LINKS.split("…" * bool(start) + printable(text[start:end]) + "…" * (end < len(text)))
 
 
 def _facts(alert: Alert, quotes: bool) -> list[str]:
@@ -87,6 +91,7 @@ _TEMPLATES.globals |= {
 _TEMPLATES.tests["web_address"] = _is_web_address
 _TEMPLATES.filters |= {
     "quote": _quote,
+    "language": language_of_alert,
     "facts": _facts,
     "posted_at": _posted_at,
     "printable": printable,

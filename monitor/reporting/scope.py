@@ -8,7 +8,7 @@ from typing import Any, Self
 from monitor.delivery.events import overlap
 from monitor.detection.synonyms import Synonyms
 from monitor.detection.task import Task
-from monitor.detection.titles import title_of
+from monitor.detection.titles import task_meant, title_of
 from monitor.errors import UserError
 from monitor.facts.places import find_area
 from monitor.posts.dates import BadDate, parse_date
@@ -76,7 +76,7 @@ class Scope:
     @classmethod
     def of(cls, rule: Rule, tasks: Sequence[Task], others: Iterable[str] = ()) -> Self:
         """The rule may also name one of the `others`. Raises UserError for an unknown task or place."""
-        task = rule.task and _task_name(rule.task, sorted({*others, *(each.name for each in tasks)}))
+        task = rule.task and task_meant(rule.task, [*others, *(each.name for each in tasks)])
         term = rule.term and _canonical(rule.term, tasks)
         place = find_area(rule.place) if rule.place else ""
         return cls(rule.name, tasks, task, term, place, rule.serious, rule.quotes)
@@ -94,13 +94,6 @@ class Scope:
     def touches(self, found: Mapping[str, Any]) -> bool:
         """Whether a signal or a disaster lies in the place, or in the country around it."""
         return not self.place or overlap(self.place, found.get("place", ""))
-
-
-def _task_name(given: str, names: Sequence[str]) -> str:
-    for name in names:
-        if given.casefold() in (name.casefold(), title_of(name).casefold()):
-            return name
-    raise UserError(f"There is no task {given!r}. Give one of {', '.join(names)}.")
 
 
 def _canonical(typed: str, tasks: Sequence[Task]) -> str:

@@ -16,7 +16,7 @@ class Terms:
         self._finders = {
             name: PolyglotFinder({language: task.keywords_in(language) for language in languages_of([task])})
             for name, task in tasks.items()
-            if any(keyword.term in HARMS for keywords in task.keywords.values() for keyword in keywords)
+            if watches_hazards(task)
         }
         symptoms = set(load_lexicon("symptoms"))
         self._with_syndromes = {
@@ -47,6 +47,11 @@ class Terms:
         """Of the language in which the text has most keywords."""
         named = (each.term for each in max(self._finders[task].find(text).values(), key=len, default=[]))
         return [term for term in named if term and term not in HARMS][:1]
+
+
+def watches_hazards(task: Task) -> bool:
+    """Such a task counts the posts that only mention a hazard too."""
+    return any(keyword.term in HARMS for keywords in task.keywords.values() for keyword in keywords)
 
 
 def overlapping(term: str) -> set[str]:

@@ -5,6 +5,7 @@ Each has a narrow row in `listings` too, which is what lists and filters scan.
 
 import hashlib
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -13,8 +14,11 @@ from typing import NamedTuple
 import msgspec
 import structlog
 
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.alert import Alert
 from monitor.detection.task import Task
+from monitor.posts.languages import language_of
+from monitor.settings.privacy import PrivacySettings
 from monitor.store import keys, triage
 from monitor.store.filters import Filter, Translator, Where
 from monitor.store.grouping import Wording, stored_story
@@ -44,6 +48,10 @@ class Stored:
         if not self.history:
             return Triage()
         return replace(self.history[0], note=next((step.note for step in self.history if step.note), ""))
+
+    def is_expired(self, privacy: PrivacySettings) -> bool:
+        """A daemon erases what is past the retention period, but only while it runs."""
+        return detected_at(self.alert) < time.time() - privacy.retention_seconds
 
 
 class Count(NamedTuple):
@@ -105,6 +113,10 @@ class StoredAlerts:
         sql = "SELECT task, status, serious, count(*) FROM listings GROUP BY status, serious, task"
         return [Count(task, status, bool(serious), n) for task, status, serious, n in self.state.query(sql)]
 
+    def languages(self) -> list[tuple[str, str]]:
+        """Each task with each language that it has alerts in."""
+        return self.state.query("SELECT DISTINCT task, language FROM listings")
+
     def _page(self, where: Where, rest: str, cursor: int, limit: int) -> list[Stored]:
         sql = f"SELECT cursor FROM listings WHERE {where.sql} {rest} LIMIT ?"
         cursors = [each for (each,) in self.state.query(sql, [*where.values, cursor, max(0, limit)])]
@@ -151,6 +163,11 @@ def detected_at(alert: Alert) -> float:
     return datetime.fromisoformat(alert["detected_at"]).timestamp()
 
 
+def language_of_alert(alert: Alert) -> str:
+    """The first release left a post's tag as it came, and read a post with none as English."""
+    return language_of(alert["post"].get("lang")) or BASE_LANGUAGE
+
+
 def _subjects(alert: Alert) -> list[str]:
     return [subject(alert["task"], alert[name]) for name in ("id", "story") if name in alert]
 
@@ -175,7 +192,7 @@ def _list(
     own, story = _subjects(alert)
     tolls = any(fact["kind"] == "toll" for fact in alert.get("facts", ()))
     db.execute(
-        "REPLACE INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'new', ?, ?)",
+        "REPLACE INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'new', ?, ?, ?)",
         [
             cursor,
             *keys.signature(words, tags),
@@ -184,6 +201,7 @@ def _list(
             tolls,
             alert["task"],
             story,
+            language_of_alert(alert),
         ],
     )
     if wording.phrases:

@@ -25,7 +25,7 @@ class Filter:
 
     `term` and `reaction` may be brands or synonyms. `place` is a name or an ISO code. `text` needs every
     word, in any order. `start` and `end` (exclusive) bound the post's own Unix time. An alert is "open"
-    while it is new or escalated. `stories` has ids of `Story`.
+    while it is new or escalated. `stories` has ids of `Story`. `language` is a bare code, such as "es".
     """
 
     task: str | None = None
@@ -39,6 +39,7 @@ class Filter:
     serious: bool = False
     status: Literal[Status, "open"] | None = None
     stories: Sequence[str] | None = None
+    language: str | None = None
 
 
 class Where(NamedTuple):
@@ -66,6 +67,7 @@ class Translator:
         # A + keeps SQLite from an index that would leave it a million rows to sort.
         plain: dict[str, object] = {
             "+task = ?": only.task or None,
+            "language = ?": only.language or None,
             "posted_at >= ?": only.start,
             "posted_at < ?": only.end,
             "+serious = ?": only.serious or None,

@@ -31,6 +31,7 @@ CREATE TABLE triage (
     subject TEXT, id TEXT, task TEXT NOT NULL, status TEXT, note TEXT NOT NULL, name TEXT NOT NULL,
     at REAL NOT NULL, PRIMARY KEY (subject, id)
 )"""
+_LANGUAGES = "ALTER TABLE listings ADD COLUMN language TEXT NOT NULL DEFAULT 'en'"
 _LABELS = """CREATE TABLE labels (
     key TEXT NOT NULL, task TEXT NOT NULL, post_key TEXT NOT NULL, author TEXT, source TEXT,
     digest TEXT NOT NULL, message BLOB NOT NULL, PRIMARY KEY (key, task, digest)
@@ -83,7 +84,7 @@ _POSITIONS = """CREATE TABLE positions (
 
 # The steps of each group of tables, in order. A step is SQL statements, split at `;`.
 MIGRATIONS: dict[str, list[str]] = {
-    "alerts": [_ALERTS, _LISTINGS],
+    "alerts": [_ALERTS, _LISTINGS, _LANGUAGES],
     "cursors": ["CREATE TABLE cursors (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)"],
     "dead_letters": [
         "CREATE TABLE dead_letters (id TEXT PRIMARY KEY, at REAL NOT NULL, letter BLOB NOT NULL)"

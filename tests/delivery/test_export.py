@@ -43,9 +43,9 @@ def state(tmp_path_factory):
     folder, now = tmp_path_factory.mktemp("state"), {"detected_at": timestamp()}
     tolls = [toll(12), toll(3)]
     quake = alert(
-        LONG_ID, "12 dead in Lima", "earthquake", "crisis", MARCH_16, place=LIMA, facts=tolls, **now
+        LONG_ID, "12 muertos en Lima", "earthquake", "crisis", MARCH_16, place=LIMA, facts=tolls, **now
     )
-    quake["post"]["url"] = "https://a.example/1"
+    quake["post"] |= {"url": "https://a.example/1", "lang": "es"}
     rash = [fact("reaction", "itchy spots", term="rash", drug="ibuprofen")]
     store = Store(folder)
     store.keep(
@@ -87,6 +87,7 @@ def test_every_format_has_the_link_the_place_the_facts_and_the_triage(exported, 
     expected |= {"dead": "12", "status": "escalated", "note": "Team sent", "triaged_by": "Bo"}
     assert {name: str(quake[name]) for name in expected} == expected
     assert (rash["reactions"], flu["status"], flu["story"]) == ("rash", "new", "s3")
+    assert [row["lang"] for row in (quake, rash, flu)] == ["es", "en", "en"]
     whole = form == "jsonl"
     assert quake["place"] == (LIMA if whole else "Lima")
     assert rash["facts"][0]["drug"] == "ibuprofen" if whole else rash["facts"] == "rash from ibuprofen"
@@ -96,7 +97,10 @@ def test_every_format_has_the_link_the_place_the_facts_and_the_triage(exported, 
     ("options", "posts"),
     [
         ("--task adr", ["2"]),
+        ("--task Illness", ["3"]),
         ("--task intake", []),
+        ("--language es-PE", [LONG_ID]),
+        ("--language English", ["2", "3"]),
         ("--since 2025-03-16", [LONG_ID, "3"]),
         ("--until 2025-03-16", [LONG_ID, "2"]),
         ("--until 2025-03-16T00:00", ["2"]),
@@ -107,6 +111,11 @@ def test_every_format_has_the_link_the_place_the_facts_and_the_triage(exported, 
 )
 def test_the_filters_of_the_page_are_options(exported, options, posts):
     assert [row["post_id"] for row in exported(*options.split())] == posts
+
+
+def test_a_term_may_be_given_in_a_watched_language(exported, monkeypatch):
+    monkeypatch.setenv("MONITOR_LANGUAGES", "en,de")
+    assert [row["post_id"] for row in exported("--term", "Erdbeben")] == [LONG_ID]
 
 
 def test_a_day_is_one_of_the_set_time_zone(exported, monkeypatch):
@@ -120,6 +129,7 @@ def test_a_day_is_one_of_the_set_time_zone(exported, monkeypatch):
         ("--since 01/02/2025", "ambiguous"),
         ("--counts --serious", "takes only"),
         ("--task flu", "no task 'flu'"),
+        ("--language Elvish", "names no language"),
         ("--output a.pdf", r"\.xlsx"),
         ("--output /nowhere/a.csv", "Cannot write"),
         ("--state /nowhere", "holds no alerts"),

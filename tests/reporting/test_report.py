@@ -3,18 +3,21 @@ import re
 import subprocess
 import sys
 from datetime import date
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
 from typer.testing import CliRunner
 
 from monitor.cli import app
+from monitor.detection.alert import timestamp
 from monitor.errors import UserError
 from monitor.posts.post import Deletion
 from monitor.reporting.scope import Day
 from monitor.store.filters import Filter
 from monitor.store.triage import Decision, record, subject
 from tests.reporting.world import World
+from tests.store.stored import Store, alert
 
 
 @pytest.fixture
@@ -61,6 +64,18 @@ def test_copies_are_one_story_with_their_latest_toll(report):
 def test_a_small_count_of_a_place_is_hidden(report):
     assert "Vermont under 5" in report()
     assert "Illness under 5 reports; under 5 the day before" in report("--place", "vermont")
+
+
+def test_only_a_task_that_watches_hazards_is_said_to_count_mentions(report):
+    assert re.findall(r"(\w+) \d+ reports or mentions", report()) == ["casualties"]
+
+
+def test_a_quote_has_its_language_and_a_handle_does_not_decide_its_direction(report, tmp_path):
+    raised = alert("1", "@amal أمي في المستشفى", serious=True, detected_at=timestamp())
+    raised["post"]["lang"] = "ar"
+    Store(tmp_path).keep(raised)
+    report("--day", "today", of=SimpleNamespace(settings=SimpleNamespace(state=tmp_path)))
+    assert '<blockquote lang="ar" dir="auto"><bdi>@amal</bdi> أمي في المستشفى</blockquote>' in report.html
 
 
 def test_the_file_loads_nothing_and_a_post_stays_text(report):

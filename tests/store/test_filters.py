@@ -79,6 +79,15 @@ def test_a_report_of_harm_is_found_by_the_hazard_that_it_names_in_its_own_langua
     assert kept.found(term="earthquake") == "1"
 
 
+def test_alerts_are_found_by_language_and_one_with_no_tag_is_english(kept):
+    made = [alert(n, f"flu {n}") for n in range(4)]
+    for each, tag in zip(made, ("es", "en_GB", "es-MX"), strict=False):
+        each["post"]["lang"] = tag
+    kept.keep(*made)
+    assert [kept.found(language=code) for code in ("es", "en", "fr")] == ["02", "13", ""]
+    assert sorted(kept.alerts.languages()) == [("phm", "en"), ("phm", "es")]
+
+
 def test_a_tasks_own_synonyms_are_known(kept, tmp_path):
     (tmp_path / "own.yaml").write_text("concepts: {fault: {outage: [blackout]}}")
     kept.keep(alert(1, "Another outage", "outage", "own"))
