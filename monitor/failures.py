@@ -11,7 +11,11 @@ from monitor.logs import describe
 
 log = structlog.get_logger()
 
-ERRORS = Counter("monitor_errors_total", "Failures that the worker outlived.", ["part"])
+ERRORS = Counter(
+    "monitor_errors_total",
+    "Failures that the worker outlived. The `part` says where, as it does in the log.",
+    ["part"],
+)
 
 
 def report(part: str, error: Exception) -> None:

@@ -26,7 +26,9 @@ from monitor.cli.subscribe import subscribe
 from monitor.cli.train import train
 from monitor.errors import UserError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode="markdown", add_completion=False, pretty_exceptions_enable=False
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -41,7 +43,14 @@ def monitor(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Explained alerts on illness, disaster casualties and drug reactions from social-media posts."""
+    """Read social-media posts, and raise alerts on illness, disaster casualties and drug reactions.
+
+    To see it at work, run `monitor demo`. Every command explains itself with `--help`.
+
+    The exit status is 0 for success, and 2 for a mistake or a full disk, with a message that names the
+    remedy. `monitor run` exits with 1 after a stall, a broken encoder or a stop that took too long. Start it
+    again then, and it reads the unfinished posts again.
+    """
 
 
 app.command()(run)

@@ -17,10 +17,15 @@ if TYPE_CHECKING:
 
 @reads_posts
 def classify(
-    file: Annotated[Path, typer.Argument(help="Posts; - is standard input.")],
+    file: Annotated[Path, typer.Argument(help="The file of posts, or `-` for standard input.")],
     task: Annotated[
         str | None,
-        typer.Option(help="A task's name or YAML file: one line for every post. Without it, all tasks."),
+        typer.Option(
+            "--task",
+            metavar="TASK",
+            help="Judge by this task alone, a built-in name or a task file, and print a line for every "
+            "post, in order.",
+        ),
     ] = None,
     fast: Fast = False,
     languages: Languages = None,
@@ -28,7 +33,15 @@ def classify(
     config: Config = None,
     state: State = None,
 ) -> None:
-    """Judge a file of posts, and print JSON Lines. Without --task, a line for each task that applies."""
+    """Judge a file of posts, print the results as JSON Lines, and store nothing.
+
+    There is a line for each task that judged a post. It has `post_id`, `positive` (whether the score reaches
+    the threshold), and `task`, `score`, `evidence` and the other findings as an alert has them. With
+    `--task`, a post with no keyword scores 0. So does a row that cannot be read or judged, which also has
+    `error`.
+
+    Posts are judged 1,024 at a time, so for a live pipe use `monitor run --input -`.
+    """
     from monitor.detection.placing import Placer
     from monitor.detection.skipped import Skipped
     from monitor.detector import Detector

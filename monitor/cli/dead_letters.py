@@ -16,23 +16,31 @@ if TYPE_CHECKING:
     from monitor.posts.post import Deletion, Post
     from monitor.settings import Settings
 
-app = typer.Typer(no_args_is_help=True, help="List the messages that were set aside, or try them again.")
+app = typer.Typer(
+    no_args_is_help=True, help="List the messages that were set aside as unusable, or try them again."
+)
 
-Reason = Annotated[str | None, typer.Option(metavar="CODE", help="Only those with this reason.")]
+Reason = Annotated[
+    str | None, typer.Option(metavar="CODE", help="Take only those with this reason, such as `bad_json`.")
+]
 
 
 @app.command("list")
 def list_letters(
     reason: Reason = None, config: Config = None, state: State = None, broker: Broker = None
 ) -> None:
-    """Print each dead letter as a line of JSON, oldest first."""
+    """Print the record of each message that was set aside, as a line of JSON, oldest first."""
     for letter in _letters(set_up(config, state=state, broker=broker), reason):
         print(json.dumps(letter))
 
 
 @app.command()
 def replay(reason: Reason = None, config: Config = None, state: State = None, broker: Broker = None) -> None:
-    """Send the readable ones to Kafka again. With no broker, print them for `monitor run --input -`."""
+    """Send the messages that can now be read to Kafka again, and count the rest.
+
+    With no broker, it prints them for `monitor run --input -`. It removes none, so a second replay sends them
+    again.
+    """
     from monitor.kafka.clients import publisher
     from monitor.kafka.dead_letters import recover
     from monitor.kafka.records import post_record

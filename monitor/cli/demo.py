@@ -13,10 +13,18 @@ from monitor.cli.run import STANDARD, load_detector
 
 
 def demo(
-    port: Annotated[int | None, typer.Option(metavar="N", help="HTTP port; 0 picks a free one.")] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Serve the page on this port. By default 8080, and 0 picks a free one."
+        ),
+    ] = None,
     config: Config = None,
 ) -> None:
-    """Replay two made-up weeks with flu, an earthquake and a drug reaction, and serve the page."""
+    """Replay two made-up weeks with flu, an earthquake and a drug reaction, and serve the page.
+
+    The posts are model-written, so it shows the product and says nothing of its accuracy. It keeps nothing.
+    """
     from monitor.daemon import service
     from monitor.daemon.process import run_and_exit
     from monitor.delivery.signal_files import SignalFiles

@@ -13,7 +13,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None
 def doctor(
     config: Config = None, state: State = None, broker: Broker = None, languages: Languages = None
 ) -> None:
-    """Check the settings, broker, topics, device, model and state folder, and say how to mend each."""
+    """Check the settings, broker, topics, device, models and state folder, and say how to mend each fault."""
     from monitor.daemon.doctor import examine
     from monitor.delivery.output import printable
     from monitor.logs import configure_logs

@@ -22,11 +22,14 @@ def _list_terms(asked: bool) -> None:
 
 @reads_posts
 def extract(
-    file: Annotated[Path, typer.Argument(help="Posts; - is standard input.")],
+    file: Annotated[Path, typer.Argument(help="The file of posts, or `-` for standard input.")],
     terms: Annotated[
         bool,
         typer.Option(
-            "--terms", callback=_list_terms, is_eager=True, help="Print our terms for reactions, as CSV."
+            "--terms",
+            callback=_list_terms,
+            is_eager=True,
+            help="Print our terms for reactions instead, as a table for the setting `facts.reaction_terms`.",
         ),
     ] = False,
     languages: Languages = None,
@@ -34,7 +37,11 @@ def extract(
     config: Config = None,
     state: State = None,
 ) -> None:
-    """Print the places, symptoms, reactions and tolls of every post in a file, as JSON Lines."""
+    """Print the places, symptoms, drug reactions and casualty counts of every post in a file.
+
+    Each post gets a line of JSON with its `post_id` and `facts`, in order, whether or not it would raise an
+    alert.
+    """
     from monitor.concepts.folders import BASE_LANGUAGE
     from monitor.detection.placing import resolved
     from monitor.detection.sorting import Sorter

@@ -11,22 +11,34 @@ from monitor.errors import UserError
 
 
 def forget(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[POST_ID]...", help="Posts' ids.")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[POST_ID]...", help="The ids of the posts to erase.")
+    ] = None,
     posts: Annotated[
-        list[str] | None, typer.Option("--post", metavar="ID", help="The same as POST_ID; repeatable.")
+        list[str] | None, typer.Option("--post", metavar="ID", help="Another way to give a post's id.")
     ] = None,
     authors: Annotated[
         list[str] | None,
-        typer.Option("--author", metavar="NAME", help="As the network names the account; repeatable."),
+        typer.Option(
+            "--author",
+            metavar="NAME",
+            help="Erase all of this author's posts: a DID on Bluesky, the `acct` on Mastodon, the numeric "
+            "id on X, or else the post's `author`. Case and a leading @ do not matter.",
+        ),
     ] = None,
     source: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only on this network: bluesky, mastodon, x.")
+        str | None, typer.Option(metavar="NAME", help="Erase only from this network, such as `bluesky`.")
     ] = None,
     config: Config = None,
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Remove posts or authors from the alerts, the pool and the labels, and retract their alerts."""
+    """Erase posts or authors from all that is stored, and retract their alerts.
+
+    It erases from its own state folder at once, and prints what it removed there. With a broker it also tells
+    the workers. For `privacy.retention_days`, a forgotten author's new posts raise nothing either. Give it
+    the same settings as `monitor run`, because under another author key it finds nothing.
+    """
     from monitor.privacy.forget import forget
 
     post_ids = [post_id.strip() for post_id in (*(ids or ()), *(posts or ()))]

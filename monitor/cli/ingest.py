@@ -12,14 +12,19 @@ from monitor.posts.columns import Columns
 
 @reads_posts
 def ingest(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Posts; - is standard input.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="The file of posts, or `-` for standard input.")
+    ] = None,
     source: Source = None,
     columns: Columns = Columns(),
     config: Config = None,
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Send the posts of a file or a live source to Kafka."""
+    """Send the posts of a file or a live network to Kafka, for the workers to judge.
+
+    If the broker goes away, it exits with status 2 after two minutes.
+    """
     from monitor.daemon import ingest
     from monitor.daemon.process import run_and_exit
     from monitor.posts.files import read_messages

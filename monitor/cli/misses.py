@@ -13,18 +13,20 @@ from monitor.posts.columns import Columns
 
 @reads_posts
 def misses(
-    task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
-    posts: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Posts to search; else the daemon's sample.")
-    ] = None,
+    task: Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")],
+    posts: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A file of posts to search.")] = None,
     sample: Annotated[
         int, typer.Option(metavar="N", min=1, help="Search this many of the file's posts.")
     ] = 3000,
     accept: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Make this a keyword; repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="WORD",
+            help="Add this keyword to the task. It reaches every worker, and outlasts restarts.",
+        ),
     ] = None,
     remove: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Take back an accepted keyword; repeatable.")
+        list[str] | None, typer.Option(metavar="WORD", help="Take back a keyword that was added.")
     ] = None,
     columns: Columns = Columns(),
     fast: Fast = False,
@@ -33,7 +35,11 @@ def misses(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Estimate how many reports a task's keywords miss, and suggest words to add."""
+    """Estimate how many reports a task misses because they hold no keyword, and suggest words to add.
+
+    It prints the findings as JSON. With no file, they are from the posts that `monitor run` sampled in the
+    last seven days.
+    """
     from monitor.detection.accepted import rulings
     from monitor.detection.task import find_task
     from monitor.kafka.topics import MODELS

@@ -13,20 +13,51 @@ from monitor.posts.columns import Columns, DateOrder
 if TYPE_CHECKING:
     from monitor.settings import Settings
 
+_POSTS, _LABELS = "Options for reading a file", "Options for reading labels"
+# The groups in which the help shows options that several commands have, with what the reference says of each.
+PANELS = {
+    _POSTS: """A file of posts may be JSON Lines, JSON, CSV, TSV, xlsx or plain lines, also packed with gzip.
+
+    The columns are found by their usual names, and the log says which was taken for what. If one is wrong or
+    missing, name it. Case, punctuation and wrapping objects do not count, so `user_id`, `User ID` and the
+    nested `data.user.id` are one name. A name may be a dotted path such as `record.text`, and `''` means no
+    column. Outside the text, `NA`, `NaN`, `NULL` and `#N/A` are empty cells.
+
+    A text may have 30,000 characters, and an id 1,000. A JSON record may have 16,000,000 characters and about
+    1,000 levels, of which 10 are searched for columns. A table's cell may have 131,072 characters, and its
+    row 2,000 lines. A workbook may unpack to 2 GB, and above 16 MB to 100 times its packed size. Its rows and
+    shared texts may have 4 MB each, and a row 16,384 columns. Its styles, and its lists of sheets and parts,
+    may have 32 MB and 500,000 XML tags each.
+    """,
+    _LABELS: "A file of labels is a file of posts with a further column, which holds each post's class.",
+}
+
 Config = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", envvar="MONITOR_CONFIG", help="Settings, as YAML.")
+    Path | None,
+    typer.Option("--config", metavar="FILE", envvar="MONITOR_CONFIG", help="A YAML file of settings."),
 ]
-State = Annotated[Path | None, typer.Option("--state", metavar="DIR", help="Folder of models and state.")]
-Broker = Annotated[str | None, typer.Option("--broker", metavar="URL", help="Kafka, as kafka://HOST:PORT.")]
+State = Annotated[
+    Path | None,
+    typer.Option("--state", metavar="DIR", help="The folder that holds the models, alerts and labels."),
+]
+Broker = Annotated[
+    str | None,
+    typer.Option("--broker", metavar="URL", help="Work through this Kafka broker, given as HOST:PORT."),
+]
 Fast = Annotated[
-    bool, typer.Option("--fast", help="Judge with the small model alone: faster, less accurate.")
+    bool, typer.Option("--fast", help="Judge with the small model alone, which is faster and less accurate.")
 ]
 Languages = Annotated[
     str | None,
-    typer.Option("--languages", metavar="TAGS", help="The languages to judge, such as en,es. Default: en."),
+    typer.Option(
+        "--languages",
+        metavar="TAGS",
+        help="The languages of the posts to read, such as `en,es`. By default English.",
+    ),
 ]
 Source = Annotated[
-    str | None, typer.Option("--source", metavar="NAME", help="A live source: bluesky, mastodon or x.")
+    str | None,
+    typer.Option("--source", metavar="NAME", help="Read a live network: `bluesky`, `mastodon` or `x`."),
 ]
 
 
@@ -57,47 +88,76 @@ def _reading(options: dict[str, object], command: Callable[..., None]) -> Callab
     return with_options
 
 
-def _option(flag: str, metavar: str, text: str, kind: object = str) -> object:
-    option = typer.Option(flag, metavar=metavar, help=text, case_sensitive=False, rich_help_panel=_PANEL)
+def _option(panel: str, flag: str, metavar: str, text: str, kind: object = str) -> object:
+    option = typer.Option(flag, metavar=metavar, help=text, case_sensitive=False, rich_help_panel=panel)
     return Annotated[kind | None, option]  # type: ignore[operator]
 
 
-def _column_options(**roles: str) -> dict[str, object]:
-    return {role: _option(f"--{role}-column", "NAME", text) for role, text in roles.items()}
+def _column_options(panel: str, **roles: str) -> dict[str, object]:
+    return {role: _option(panel, f"--{role}-column", "NAME", text) for role, text in roles.items()}
 
 
-_PANEL = "The file (NAME may be a path such as record.text, or '' for none)"
 _OF_POSTS = _column_options(
-    text="The post's words.",
-    title="Its title, judged with them.",
-    id="Its id.",
-    date="Its date.",
-    time="Its time of day, if apart.",
-    zone="Its time zone, if apart.",
+    _POSTS,
+    text="The column with the post's words, usually `text`, `content` or `body`. Any NAME may be a path "
+    "such as `record.text`, or `''` for no column.",
+    title="Its title, which is judged with the words. With `--text-column`, only a title that you name is.",
+    id="Its id. A missing id is derived from the text and the row's number.",
+    date="The date on which it was written.",
+    time="Its time of day, if that stands apart from the date.",
+    zone="Its time zone, if that stands apart from the date.",
     author="Its author.",
-    lang="Its language.",
-    source="Its network.",
-    url="Its link.",
-    lat="Its latitude.",
-    lon="Its longitude.",
-    geotag="The name of its place.",
-    region="Its region.",
-    country="Its country.",
+    lang="Its language, as a tag such as `fr` or a common name. Of several, English is taken.",
+    source="The network that it comes from.",
+    url="Its link. Give `''` to keep links, which can name the author, out of alerts.",
+    lat="The latitude at which it was written.",
+    lon="The longitude at which it was written.",
+    geotag="The name of the place that it was tagged with.",
+    region="Its state or province, as a code or a name.",
+    country="Its country, as a code or a name.",
     location="The place in its author's profile.",
-    repost="True for a repost.",
+    repost="A column that is true for a repost, which raises no second alert.",
     original="The id of the post that it reposts.",
-    edit="True for an edit.",
+    edit="A column that is true for a new text of an earlier post.",
 ) | {
-    "date_order": _option("--date-order", "dmy|mdy|ymd", "Day, month or year first, in 01/02/26.", DateOrder),
-    "date_zone": _option("--date-zone", "ZONE", "The zone of dates that name none, if not UTC."),
-    "encoding": _option("--encoding", "NAME", "The file's encoding, if not UTF-8: cp1252, utf-16."),
+    "date_order": _option(
+        _POSTS,
+        "--date-order",
+        "dmy|mdy|ymd",
+        "Whether the day, the month or the year comes first in a date such as 01/02/26. By default "
+        "other rows must show that, or the post is read with no date.",
+        DateOrder,
+    ),
+    "date_zone": _option(
+        _POSTS,
+        "--date-zone",
+        "ZONE",
+        "The time zone of dates that name none, such as Europe/Paris. By default UTC.",
+    ),
+    "encoding": _option(
+        _POSTS,
+        "--encoding",
+        "NAME",
+        "The file's encoding, if it is not UTF-8. Excel writes `cp1252` for CSV in Western locales, "
+        "and `utf-16` for Unicode Text.",
+    ),
 }
 _OF_LABELS = _column_options(
-    label="Its label.",
-    person="The affected person.",
-    topic="Its topic.",
-    fold="Its fold.",
-    split="Its split.",
-) | {"label_map": _option("--label-map", "VALUE=CLASS", "What a label means; repeatable.", list[str])}
+    _LABELS,
+    label="The column with the label: the name of a class, or for two classes 1/0, yes/no, true/false or "
+    "positive/negative, or for more a number from 1 in the task's order.",
+    person="The affected person, as words from the text or as `[start, end]`. It is optional.",
+    topic="The post's topic. `monitor evaluate` trains and tests each topic apart, and weighs them equally.",
+    fold="The post's fold, if you have cut the posts into folds for `monitor evaluate` yourself.",
+    split="The part that the post belongs to for `monitor evaluate`, such as `train` or `test`.",
+) | {
+    "label_map": _option(
+        _LABELS,
+        "--label-map",
+        "VALUE=CLASS",
+        "What another label means, as in `ADE=yes`. With no class, its rows are left out.",
+        list[str],
+    )
+}
 reads_posts = partial(_reading, _OF_POSTS)
 reads_labels = partial(_reading, _OF_POSTS | _OF_LABELS)

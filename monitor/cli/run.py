@@ -23,22 +23,42 @@ STANDARD = Path("-")
 @reads_posts
 def run(
     posts: Annotated[
-        Path | None, typer.Option("--input", metavar="FILE", help="Posts to read; - is standard input.")
+        Path | None,
+        typer.Option(
+            "--input",
+            metavar="FILE",
+            help="Read posts from this file, always from its start. `-` is standard input.",
+        ),
     ] = None,
     source: Source = None,
     output: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write alerts here, as JSON Lines; - is standard output."),
+        typer.Option(
+            metavar="FILE",
+            help="Write alerts to this file as JSON Lines, whatever its name. `-` is standard output. It is "
+            "written afresh if the input is a file and there is no broker, and otherwise added to.",
+        ),
     ] = None,
     signals: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add outbreak signals to this file, as JSON Lines.")
     ] = None,
     tasks: Annotated[
-        list[str] | None, typer.Option("--task", metavar="TASK", help="A name or a YAML file; repeatable.")
+        list[str] | None,
+        typer.Option("--task", metavar="TASK", help="Run only this task: a built-in name, or a task file."),
     ] = None,
-    host: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where to serve HTTP.")] = None,
-    port: Annotated[int | None, typer.Option(metavar="N", help="HTTP port; 0 picks a free one.")] = None,
-    stay: Annotated[bool, typer.Option("--stay", help="Go on serving after the input has ended.")] = False,
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Serve the page on this address. By default 127.0.0.1."),
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Serve the page on this port. By default 8080, and 0 picks a free one."
+        ),
+    ] = None,
+    stay: Annotated[
+        bool, typer.Option("--stay", help="Go on serving the page after the input has ended.")
+    ] = False,
     fast: Fast = False,
     languages: Languages = None,
     columns: Columns = Columns(),
@@ -46,7 +66,16 @@ def run(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Judge posts as they come, from a file, a live source or Kafka, and raise alerts."""
+    """Judge posts as they come from a file, a live network or Kafka, raise alerts, and serve the page.
+
+    With no broker, it reads `--input`, `--source` or standard input, writes alerts to standard output, and
+    ends with its input. With a broker, it is one of the workers that share the topic `posts`, which a new
+    group reads from its start. It then sends `--input` and `--source` to that topic, publishes alerts to
+    Kafka, and runs until SIGTERM or Ctrl-C.
+
+    Alerts are readable lines on a terminal, and JSON Lines elsewhere. A repost raises nothing if its original
+    raised an alert in the last 30 days, though the run of a file knows only of its own alerts.
+    """
     import structlog
 
     from monitor.daemon import service

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from monitor.delivery.subscriber import Destination
     from monitor.settings.delivery import DeliverySettings
 
-_BY_DEFAULT = "By default only on a terminal, to a webhook and to Slack."
+_BY_DEFAULT = "By default a terminal, a webhook and Slack get them, unless there is a file or a pipe too."
 
 
 class Format(StrEnum):
@@ -26,31 +26,81 @@ class Format(StrEnum):
 
 
 def subscribe(
-    tasks: Annotated[list[str] | None, typer.Argument(metavar="[TASK]...", help="All, if none.")] = None,
+    tasks: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TASK]...", help="The tasks whose alerts to deliver. By default all."),
+    ] = None,
     terms: Annotated[
-        list[str] | None, typer.Option("--term", metavar="TERM", help="Only this keyword; repeatable.")
+        list[str] | None,
+        typer.Option(
+            "--term",
+            metavar="TERM",
+            help="Deliver only what is about this term, the word that the post used, a part of a "
+            "combination drug, or a syndrome.",
+        ),
     ] = None,
     places: Annotated[
         list[str] | None,
-        typer.Option("--place", metavar="NAME", help="Only this country or region; repeatable."),
+        typer.Option(
+            "--place",
+            metavar="NAME",
+            help="Deliver only the alerts in this country or region, and the signals of it, inside it or of "
+            "its country.",
+        ),
     ] = None,
-    serious: Annotated[bool, typer.Option("--serious", help="Only alerts that are serious.")] = False,
-    min_score: Annotated[float, typer.Option(metavar="0..1", help="Only alerts that score this much.")] = 0,
+    serious: Annotated[
+        bool,
+        typer.Option(
+            "--serious",
+            help="Deliver only alerts that tell of hospital, danger to life, disability or death.",
+        ),
+    ] = False,
+    min_score: Annotated[
+        float, typer.Option(metavar="0..1", help="Deliver only alerts that score at least this.")
+    ] = 0,
     alerts: Annotated[bool, typer.Option(help="Deliver alerts.")] = True,
     signals: Annotated[bool | None, typer.Option(help=f"Deliver signals. {_BY_DEFAULT}")] = None,
     retractions: Annotated[bool | None, typer.Option(help=f"Deliver retractions. {_BY_DEFAULT}")] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Add to this file.")] = None,
     form: Annotated[
-        Format | None, typer.Option("--format", case_sensitive=False, help="A FILE.csv implies csv.")
+        Format | None,
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="The format of the output. By default JSON Lines, or CSV for a file named so. CSV holds "
+            "alerts only.",
+        ),
     ] = None,
-    webhook: Annotated[str | None, typer.Option(metavar="URL", help="POST each as JSON.")] = None,
-    slack: Annotated[str | None, typer.Option(metavar="URL", help="A Slack incoming webhook.")] = None,
+    webhook: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="POST each as JSON to this address, as `delivery.webhook` does."),
+    ] = None,
+    slack: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Send each to this Slack webhook, as `delivery.slack` does."),
+    ] = None,
     skip_refused: Annotated[
-        bool, typer.Option("--skip-refused", help="Go on when a receiver answers 400, 413 or 422.")
+        bool,
+        typer.Option(
+            "--skip-refused",
+            help="Pass over an event that a receiver refuses with 400, 413 or 422, and do not stop.",
+        ),
     ] = False,
-    group: Annotated[str | None, typer.Option(metavar="NAME", help="Resume where NAME stopped.")] = None,
+    group: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Resume where the last run with this name stopped. Give each destination a name of its "
+            "own. Kafka forgets a name after 7 days without a run, and the log then says `new group`.",
+        ),
+    ] = None,
     from_beginning: Annotated[
-        bool, typer.Option("--from-beginning/--from-now", help="Where to start, unless a group resumes.")
+        bool,
+        typer.Option(
+            "--from-beginning/--from-now",
+            help="Start with the oldest alert that Kafka holds, or with the next to come. A group that "
+            "resumes ignores this, so give `--from-now` only to its first run.",
+        ),
     ] = True,
     count: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after N alerts.")] = None,
     idle: Annotated[
@@ -60,7 +110,19 @@ def subscribe(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Deliver alerts from Kafka: those that it still holds, then new ones as they come."""
+    """Deliver alerts from Kafka to a terminal, a file, a webhook or Slack.
+
+    It starts with the alerts that Kafka still holds, and goes on with new ones. Signals and retractions have
+    a `type`, and the kinds come in no fixed order. `--term` and `--min-score` do not filter retractions, so
+    expect some for alerts that you never got.
+
+    Everything is delivered at least once. A repeat is dropped while it is among the last 100,000 events, or
+    the last 10,000 on each topic before a group resumes. After a kill, about the last second's events come
+    again. An alert among the last 50,000 that were retracted before the start is left out.
+
+    It exits with status 2 if the broker is absent at the start. Later it waits for the broker to come back,
+    unless `--idle` runs out first, which also gives status 2.
+    """
     from monitor.delivery import subscriber
     from monitor.delivery.events import Selection
     from monitor.delivery.lines import Lines

@@ -1,4 +1,8 @@
-"""The HTTP server: /metrics, /healthz and /readyz, beside the page."""
+"""Every `monitor run` serves HTTP, with the routes for monitoring beside the page.
+
+It starts once the encoder has loaded, so allow for the first download in a start-up probe. The routes for
+monitoring need no token.
+"""
 
 import errno
 import socket
@@ -32,19 +36,39 @@ def bind(settings: Settings) -> socket.socket:
         ) from error
 
 
+def routes(watchdog: Watchdog, waiting_for: Callable[[], str | None]) -> list[web.RouteDef]:
+    """`waiting_for` says what keeps the worker from being ready, if anything."""
+    scrape = make_aiohttp_handler()
+
+    async def healthz(request: web.Request) -> web.Response:
+        """200, or 503 with the name of the work that has stalled. Having no posts to read is healthy."""
+        stalled = ", ".join(watchdog.stalled())
+        return _verdict(stalled and f"stalled: {stalled}")
+
+    async def readyz(request: web.Request) -> web.Response:
+        """200 once the worker has the latest models and has joined its group.
+
+        It is 503, with the cause, before that, while the broker does not answer or a topic is missing, and
+        while the worker stops.
+        """
+        return _verdict(waiting_for())
+
+    async def metrics(request: web.Request) -> web.StreamResponse:
+        """The metrics, in Prometheus's text format."""
+        return await scrape(request)
+
+    return [web.get("/healthz", healthz), web.get("/readyz", readyz), web.get("/metrics", metrics)]
+
+
+def _verdict(fault: str | None) -> web.Response:
+    return web.Response(text=f"{fault or 'ok'}\n", status=503 if fault else 200)
+
+
 async def serve(
     page: web.Application, listener: socket.socket, watchdog: Watchdog, waiting_for: Callable[[], str | None]
 ) -> None:
-    """Starts serving. `waiting_for` says what keeps the worker from being ready, if anything."""
-
-    async def probe(request: web.Request) -> web.Response:
-        stalled = ", ".join(watchdog.stalled())
-        fault = waiting_for() if request.path == "/readyz" else stalled and f"stalled: {stalled}"
-        return web.Response(text=f"{fault or 'ok'}\n", status=503 if fault else 200)
-
-    page.router.add_get("/metrics", make_aiohttp_handler())
-    page.router.add_get("/healthz", probe)
-    page.router.add_get("/readyz", probe)
+    """Starts serving the page and `routes`."""
+    page.add_routes(routes(watchdog, waiting_for))
     runner = web.AppRunner(page, access_log=None)
     await runner.setup()
     site = web.SockSite(runner, listener)

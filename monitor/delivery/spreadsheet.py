@@ -10,10 +10,20 @@ from monitor.delivery.tables import csv_line
 from monitor.detection.alert import Alert
 from monitor.errors import UserError
 
-COLUMNS = (
-    *("id", "task", "label", "score", "terms", "person", "text"),
-    *("post_id", "source", "created_at", "detected_at", "model"),
-)
+COLUMNS = {
+    "id": "The alert's id.",
+    "task": "The task that raised it.",
+    "label": "The class that the post was given.",
+    "score": "How sure the model is, from 0 to 1.",
+    "terms": "The diseases, symptoms, drugs or hazards that the alert is about, by their usual names.",
+    "person": "The words that name the affected person, or `(author)` if the post leaves them out.",
+    "text": "The post's words.",
+    "post_id": "The post's id. Import this column of a CSV file as text, or a spreadsheet rounds long ids.",
+    "source": "The post's network.",
+    "created_at": "When the post was written, in UTC.",
+    "detected_at": "When the alert was raised, in UTC.",
+    "model": "The model that judged the post.",
+}
 
 
 class Spreadsheet:

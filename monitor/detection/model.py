@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from monitor.learning.class_embeddings import ClassEmbeddings
 
 FORMAT = 2
+"""A model, in `models/TASK/VERSION.safetensors` in the state folder and on the topic `models`. It holds
+arrays, a description in JSON and a SHA-256 of both, and nothing is pickled. Earlier versions open too. A
+damaged file or a newer version is refused, so upgrade every worker before you train.
+"""
 Arrays = dict[str, NDArray[Any]]
 
 

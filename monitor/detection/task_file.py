@@ -73,17 +73,55 @@ class Concept(Section):
 
 
 class TaskFile(Section):
-    """The YAML as written."""
+    """A task file says what to look for in posts. It is YAML, such as this:
+
+        description: A customer complains about an appliance.
+        classes: [complaint, none]
+        concepts:
+          person: people
+          product: [kettle, {dishwasher: [dish washer, dishwaser]}]
+
+    Give its path wherever a task is named, or list it in the setting `tasks`, after which its name will do.
+    """
 
     name: Name
+    """The task's name in alerts, topics and commands: up to 64 letters, digits, `_` and `-`. By default it is
+    the name of the file.
+    """
     description: str = ""
+    """What a post that should raise an alert says, in one plain sentence. It is needed if the task has no
+    keywords.
+    """
     classes: tuple[Word, ...] = Field(("positive", "none"), min_length=2)
+    """The answers that a post can get. The last is the negative one, which raises no alert."""
     concepts: dict[Name, Concept] = Field(default_factory=dict)
+    """The kinds of thing that a post is judged by, each under a name of your choice other than `post`. A post
+    is judged if it holds a keyword of any of them. Each is one of these:
+
+    - `people`, which finds the persons that a post mentions.
+    - A built-in list: `diseases`, `hazards`, `drugs` or `symptoms`.
+    - A list of your own keywords, each a word or `term: [synonyms]`.
+    - Both, as in `{builtin: drugs, keywords: [my drug]}`.
+    """
     starter: Literal["phm", "crisis", "adr", "intake", "symptoms"] | None = None
+    """The built-in task whose model this one builds on, so that it works with no labels. The names of the
+    concepts and the number of classes must be the same as that task's.
+    """
     examples: dict[Word, Words] = Field(default_factory=dict)
+    """A few posts under each class, which are enough to run the task with no `monitor train`."""
     languages: Annotated[Words, AfterValidator(_as_languages)] = ("en",)
+    """The languages of the posts that the task judges, such as `[en, de]`, or `[]` for any. If the file has
+    no such line, the setting `languages` decides.
+    """
     health: bool | None = None
+    """Whether an alert reveals someone's health, which `privacy.aggregate_sources` goes by. By default it is
+    true for a task that has no keywords, or that uses `diseases`, `drugs`, `symptoms` or any starter but
+    `crisis`.
+    """
     method: Method = "co-decomp"
+    """How posts are judged. `class-embeddings` needs no neural network, is less accurate, gives no score for
+    each concept, and stores the training posts' vocabulary in the model.
+    """
 
     @property
     def has_keywords(self) -> bool:

@@ -30,6 +30,9 @@ from monitor.progress import progress
 CHECKPOINT = "checkpoint.safetensors"
 CHECKPOINT_SECONDS = 300
 FORMAT = 1
+"""The folder that `monitor adapt` writes. It is an ordinary transformers folder, with the replaced words in
+`masks.json`, and the options and losses in `adaptation.json`.
+"""
 MAX_TOKENS = 128
 MASKS = {"person": "HUM_TOK", "drugs": "DRUG_TOK"}
 # A new token starts among the words it stands for, so that even a short run leaves it meaningful.

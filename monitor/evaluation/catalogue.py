@@ -1,4 +1,10 @@
-"""Every method by name. A method is asked for as NAME or NAME:OPTION=VALUE,OPTION=VALUE."""
+"""Every method that `monitor evaluate` can measure, by name.
+
+Ask for one as `NAME` or `NAME:OPTION=VALUE,OPTION=VALUE`. The option `encoder` is a model's name or folder,
+and is the configured one unless it has another default. Where a method tries several values, three-fold
+validation on the drawn labels chooses. `fasttext` and `setfit` need `pip install
+'codecomp-monitor[baselines]'`.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -57,38 +63,53 @@ def _require(bench: Workbench, encoder: str) -> str:
 
 
 def _nb(bench: Workbench, /) -> Method:
+    """Naive Bayes over words and pairs of words."""
     return Method("nb", _baseline("naive_bayes").naive_bayes)
 
 
 def _em(bench: Workbench, /) -> Method:
+    """`nb` with expectation maximisation over 10, 20, 50 or 100 unlabelled posts."""
     return Method("em", _baseline("naive_bayes").expectation_maximisation)
 
 
 def _fasttext(bench: Workbench, /) -> Method:
+    """FastText for 25 epochs, at a learning rate of 0.05, 0.1, 0.25 or 0.5."""
     return Method("fasttext", _baseline("fast_text").fast_text)
 
 
 def _wespad(bench: Workbench, /, *, encoder: str = "") -> Method:
+    """WESPAD, with 3 to 5 clusters and a threshold of 0.05, 0.15 or 0.3.
+
+    It lacks the dependency subtrees and the author's neighbouring posts, and the encoder's word pieces stand
+    in for word2vec.
+    """
     model = _require(bench, encoder)
     return Method(f"wespad {encoder_identity(model)}", partial(_baseline("wespad").wespad, model=model))
 
 
 def _bert_base(bench: Workbench, /, *, encoder: str = BERT_BASE, epochs: PositiveInt = 15) -> Method:
+    """BERT, fine-tuned under a linear layer on the mean of its tokens, in batches of 8."""
     _require(bench, encoder)
     fit = partial(_baseline("bert").fine_tuned, model=encoder, epochs=epochs, device=bench.device)
     return Method(f"bert {encoder_identity(encoder)} {epochs}", fit, learns_in_stages=True)
 
 
 def _bert_adapted(bench: Workbench, /, *, encoder: str, epochs: PositiveInt = 15) -> Method:
+    """`bert-base` on a folder from `monitor adapt --no-replace`, which `encoder` must name."""
     return _bert_base(bench, encoder=encoder, epochs=epochs)
 
 
 def _co_be_le(bench: Workbench, /, *, encoder: str = "") -> Method:
+    """25 rounds of co-training between `nb` and a logistic regression on the vectors of whole posts.
+
+    The paper chose among 13, 25 and 50 rounds.
+    """
     fit = partial(_baseline("co_be_le").co_be_le, encode=partial(bench.post_vectors, encoder))
     return Method(f"co-be-le {bench.featurizer(encoder).encoder.identity}", fit)
 
 
 def _setfit(bench: Workbench, /, *, encoder: str = "", iterations: PositiveInt = 20) -> Method:
+    """SetFit, on twice `iterations` pairs a label. Its threshold gives the labels' share of positives."""
     model = _require(bench, encoder)
     fit = partial(_baseline("set_fit").set_fit, model=model, iterations=iterations, device=bench.device)
     return Method(f"setfit {encoder_identity(model)} {iterations}", fit)
@@ -103,6 +124,11 @@ def _class_embeddings(
     one_class: Literal["positive", "negative"] | None = None,
     refined: bool = True,
 ) -> Method:
+    """The method of Barathi Ganesh et al. (2017), which is theirs as described with `refined=no`.
+
+    `weighting` is `tfidf` or `counts`, `svd` is a rank, and `one_class` is `positive` or `negative`.
+    """
+
     def fit(training: Training) -> Predictor:
         modelled = {"positive": 0, "negative": training.classes - 1, None: None}[one_class]
         model = ClassEmbeddings(weighting, svd, modelled, refined).fit(training.texts, training.labels)

@@ -12,8 +12,10 @@ from monitor.errors import UserError
 from monitor.evaluation.method import Method, Prediction
 from monitor.evaluation.protocol import Trial
 
-# Part of every key: raise it when a release changes what a method predicts, and the old files go unused.
 FORMAT = 1
+"""The finished trials of `monitor evaluate`. The version is part of each one's key, and rises when a release
+changes what a method predicts, so that the old ones go unused.
+"""
 
 
 class Runs:

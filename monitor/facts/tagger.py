@@ -22,6 +22,7 @@ from monitor.facts.spans import TAGS
 
 SHIPPED = Path(str(files("monitor"))) / "data" / "facts"
 FORMAT = 1
+"""The models that find facts in a post, which come with the package."""
 # What a file reads that does not say.
 _FIRST_LAYERS = (2, 4, 6)
 WIDTH = 128

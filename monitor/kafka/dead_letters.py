@@ -18,7 +18,10 @@ from monitor.store.state import State
 
 log = structlog.get_logger()
 
-ALL_REASONS = (*REASONS, "unjudged", "rejected")
+ALL_REASONS = REASONS | {
+    "unjudged": "It is a post on which a task's model failed. The other tasks still judged it.",
+    "rejected": "It is a post whose alert the broker refuses for good, for instance as too large.",
+}
 
 Letter = dict[str, Any]
 

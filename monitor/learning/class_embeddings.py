@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 from monitor.errors import UserError
 
 FORMAT = 1
+"""The part of a model's file that belongs to the method `class-embeddings`."""
 MAX_TERMS = 50_000
 _CHUNK = 64
 Floats = NDArray[np.float64]

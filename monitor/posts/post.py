@@ -8,30 +8,51 @@ import msgspec
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """One post. A repost or an edit carries the id and author of its original.
+    """One post, as your own programs should write it to a file or to the topic `posts`.
 
-    `created_at` always has a time zone. `lang` is a language tag such as "en" or "en-US", None if unknown.
-    `url` is the link that came with the post; `links.link_to` also knows those that follow from an id.
+        {"id": "42", "text": "my mom has the flu", "created_at": "2026-01-05T10:00:00Z"}
 
-    `lat` and `lon` come together or not at all. `geotag` names the place that the post was tagged with, and
-    `location` is the free text of its author's profile. `country` and `region` are each a code or a name.
+    Only `text` is required, and a message may have 1,000,000 bytes. Unknown fields are ignored, unless in a
+    file they show that it is a collector's export. The messages of Bluesky, Mastodon and X are also read as
+    those networks send them.
     """
 
     id: str
+    """Its id on its network, of up to 1,000 characters. A repost or an edit has the id and the author of its
+    original. A missing id is derived from the text and its position, so it is the same each time.
+    """
     text: str
+    """Its words, up to 30,000 characters. They are kept exactly as given, so that an alert's offsets point
+    into them, except that half an emoji becomes U+FFFD.
+    """
     created_at: datetime | None = None
+    """When it was written. A date that names no time zone is read as UTC."""
     author: str | None = None
+    """Who wrote it. The state folder keeps only a keyed hash of this, and no alert has it."""
     lang: str | None = None
+    """Its language, as a tag such as `en` or `en-US`. This is a hint, since a network's tag is often only the
+    phone's locale.
+    """
     source: str | None = None
+    """The network or collection that it comes from. Two sources may use the same id for different posts."""
     repost: bool = False
+    """Whether it is a repost, which raises no second alert."""
     edit: bool = False
+    """Whether it is a new text for an earlier post, which it replaces."""
     url: str | None = None
+    """The link that came with it, starting with http or https."""
     location: str | None = None
+    """The place in its author's profile, as free text."""
     lat: float | None = None
+    """The latitude at which it was written. It comes with `lon` or not at all."""
     lon: float | None = None
+    """The longitude at which it was written."""
     country: str | None = None
+    """The country in which it was written, as a code or a name."""
     region: str | None = None
+    """The state or province in which it was written, as a code or a name."""
     geotag: str | None = None
+    """The name of the place that it was tagged with."""
 
     def unplaced(self) -> "Post":
         """The post without all that says where it or its author is, which must never be stored."""
@@ -66,15 +87,21 @@ class Post:
 
 @dataclass(frozen=True, slots=True)
 class Deletion:
-    """Forget the post `post_id`, or, when that is None, everything by `author`.
+    """A request to erase a post, or all posts of an author.
 
-    With `until`, the author's account is only inactive, and may come back: posts dated later are not covered.
+        {"deletion": {"post_id": "42", "source": "survey"}}
+
+    It travels with the posts, in a file or on their topic. These fields stand inside `deletion`.
     """
 
     post_id: str | None = None
+    """The post to erase."""
     author: str | None = None
+    """With no `post_id`, the author whose posts are all erased."""
     source: str | None = None
+    """The network that is meant. If it is given, other networks' posts are spared."""
     until: datetime | None = None
+    """For an account that is only inactive and may come back: posts dated later than this are spared."""
 
     def to_json(self) -> bytes:
         """A message on one line, which `parse_message` reads back to an equal Deletion."""
@@ -96,6 +123,15 @@ class Unreadable:
     raw: bytes = b""
 
 
-REASONS = ("empty", "too_large", "too_deep", "bad_encoding", "bad_json", "bad_row", "no_text", "bad_field")
+REASONS = {
+    "empty": "The message or its text is empty.",
+    "too_large": "The message or one of its fields is past a limit of size.",
+    "too_deep": "Its JSON is nested too deeply.",
+    "bad_encoding": "Its bytes are not text in the expected encoding.",
+    "bad_json": "It is not a JSON object.",
+    "bad_row": "It is a row of a table that cannot be read.",
+    "no_text": "It has no field or column for the text.",
+    "bad_field": "One of its fields has a value that cannot be used.",
+}
 
 Message = Post | Deletion | Unreadable

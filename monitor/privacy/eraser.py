@@ -25,7 +25,7 @@ from monitor.store.state import State
 
 log = structlog.get_logger()
 
-RETRACTED = Counter("monitor_retractions_total", "Retractions published.")
+RETRACTED = Counter("monitor_retractions_total", "Alerts that were withdrawn.")
 
 # Every worker queues the same records. The leader sends them; the others step in after this long.
 _STANDBY_SECONDS = 10

@@ -12,6 +12,7 @@ from monitor.kafka.records import Record, cloud_event
 from monitor.kafka.topics import LABELS, RETRACTIONS
 from monitor.privacy import outbox
 from monitor.privacy.removals import Removal, posted_at, remember, removal_of
+from monitor.privacy.retraction import Retraction
 from monitor.settings import Settings
 from monitor.store import alerts, repeats, triage
 from monitor.store.state import State
@@ -98,7 +99,7 @@ def _retract(db: sqlite3.Connection, alert: Alert, removal: Removal) -> bool:
         event += f"-{removal.at}"
         db.execute("DELETE FROM raised WHERE id = ?", [alert["id"]])  # A later edit may bring it back.
     alerts.erase(db, alert["id"])
-    retraction = {
+    retraction: Retraction = {
         "id": alert["id"],
         "task": alert["task"],
         "post": {name: value for name, value in alert["post"].items() if name in ("id", "source")},

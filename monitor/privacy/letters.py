@@ -7,6 +7,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Sequence
+from typing import NotRequired, TypedDict
 
 from monitor.detection.alert import timestamp
 from monitor.kafka.records import Record
@@ -24,12 +25,39 @@ _AUTHOR = re.compile(r'("(?:author|author_id|acct)"\s*:\s*)' + _VALUE)
 _ID = re.compile(r'("id"\s*:\s*)' + _VALUE)
 
 
+class DeadLetter(TypedDict):
+    """The record of a message that could not be used, and was set aside so that work could go on.
+
+    `monitor dead-letters` lists these records and tries their messages again. With no broker they are kept in
+    the state folder.
+    """
+
+    id: str
+    """The same for the same message at the same position."""
+    reason: str
+    """Why it was set aside, as one of the codes below."""
+    detail: str
+    """What was wrong, in words that never quote the post."""
+    position: str
+    """Where it stood: `TOPIC:PARTITION:OFFSET`, or a line of a file. For `unjudged` and `rejected` it is the
+    post's id.
+    """
+    at: str
+    """When it was set aside, in UTC."""
+    truncated: bool
+    """Whether the message was cut, or left out because `privacy.keep_unreadable` is off."""
+    message: NotRequired[str]
+    """The first 128 KiB of the message, with the fields `author`, `author_id` and `acct` hashed."""
+    message_base64: NotRequired[str]
+    """The same bytes in Base64 and with nothing hashed, in place of `message`, if they are not UTF-8."""
+
+
 def dead_letter(message: Unreadable, settings: PrivacySettings, authors: Authors) -> Record:
     """With its author fields hashed. The same message at the same position has the same id."""
     kept = message.raw[:MAX_KEPT_BYTES]
     key = hashlib.sha256(message.position.encode(errors="replace") + kept).hexdigest()[:32]
     withheld = message.reason in REASONS and not settings.keep_unreadable
-    letter = {
+    letter: DeadLetter = {
         "id": key,
         "reason": message.reason,
         "detail": message.detail,

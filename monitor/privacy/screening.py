@@ -22,7 +22,11 @@ from monitor.store.state import State
 
 log = structlog.get_logger()
 
-AGGREGATED = Counter("monitor_aggregate_reports_total", "Reports counted in aggregate mode.", ["task"])
+AGGREGATED = Counter(
+    "monitor_aggregate_reports_total",
+    "Reports that were counted but raised no alert, because of aggregate mode.",
+    ["task"],
+)
 DELETIONS = Counter("monitor_deletions_total", "Deletions of posts and accounts that were read.")
 OBSOLETE = Counter("monitor_posts_obsolete_total", "Posts dropped as deleted, or replaced by an edit.")
 

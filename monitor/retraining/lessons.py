@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, cast, get_args
+from typing import Literal, NotRequired, TypedDict, cast, get_args
 
 import msgspec
 
@@ -17,6 +17,37 @@ from monitor.posts.plain import plain_post
 from monitor.retraining.sieve import wording
 
 Origin = Literal["file", "random", "uncertain", "disputed", "correction"]
+
+
+class LabelMessage(TypedDict):
+    """A person's answer for one post and one task, as other programs may send it to the topic `labels`.
+
+        {"task": "phm", "label": "none", "post": {"id": "42", "text": "Bieber fever is back"}}
+
+    Give the record a key of its own for each task and post, because Kafka keeps only the latest record of a
+    key. A null value withdraws that key's label. Any other message becomes a dead letter. So does a label of
+    a task that the worker has not loaded, though without its text, and it is used once the worker is started
+    with that task.
+    """
+
+    task: str
+    """The name of the task."""
+    label: str
+    """The name of a class. Two classes may also be 1 and 0, yes and no, true and false, or positive and
+    negative. More may be 1 to n, in the task's order.
+    """
+    origin: Origin
+    """How the post came to be labelled. `random` and `file` say that no model chose it, so that it can test
+    models fairly. If this is left out, it is `correction`.
+    """
+    person: NotRequired[str | tuple[int, int]]
+    """The affected person, as words from the text or as `[start, end]`. It may be left out."""
+    checked: NotRequired[bool]
+    """True if the label was given on a second look, so that it is doubted no more. It may be left out."""
+    post: dict[str, object]
+    """The post, in the plain form. Leave out `author`, or the topic holds it as sent. Workers store only its
+    hash.
+    """
 
 
 @dataclass(frozen=True)
@@ -53,10 +84,13 @@ class Lesson:
         return int(digest_of(wording(self.label.post.text)), 16) % folds
 
     def to_json(self) -> bytes:
-        message = {"task": self.task, "label": self.label.label, "origin": self.origin}
-        marks = {"person": self.label.person, "checked": self.checked}
-        given = {name: value for name, value in marks.items() if value}
-        return msgspec.json.encode(message | given | {"post": self.label.post.to_dict()})
+        post = self.label.post.to_dict()
+        message = LabelMessage(task=self.task, label=self.label.label, origin=self.origin, post=post)
+        if self.label.person:
+            message["person"] = self.label.person
+        if self.checked:
+            message["checked"] = True
+        return msgspec.json.encode(message)
 
 
 def read_lesson(message: bytes, tasks: Mapping[str, Task]) -> Lesson:

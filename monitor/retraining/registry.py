@@ -22,6 +22,9 @@ from monitor.errors import NotYet, UserError
 from monitor.retraining.lineage import Summary, baseline_of, public_card
 
 FORMAT = 1
+"""The records of which model serves and what each round decided, in the state folder and on the topic
+`models`. A worker that meets a newer version reads on, and uses the record once it is upgraded.
+"""
 KEPT_DECISIONS = 500
 
 T = TypeVar("T")

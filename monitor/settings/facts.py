@@ -6,6 +6,11 @@ from monitor.settings.section import Section
 
 
 class FactSettings(Section):
-    """`reaction_terms` is a table that maps our terms for reactions to the user's own."""
+    """Facts are the places, symptoms, drug reactions and numbers of casualties that a post states."""
 
     reaction_terms: Path | None = None
+    """A CSV or xlsx table that maps our terms for drug reactions to your own, such as MedDRA's. `monitor
+    extract --terms` prints one, in which you fill in the column `own term`. A term that you leave blank stays
+    ours, and symptoms always keep ours. Signals count reactions by term, so a changed term starts with no
+    history.
+    """

@@ -8,6 +8,9 @@ from monitor.settings.section import Section
 
 
 class MissSettings(Section):
-    """Each worker draws this many of a minute's posts, whatever the traffic. With 0 it draws none."""
+    """The search for reports that raise no alert because they hold no keyword."""
 
     sample_per_minute: Annotated[int, Field(ge=0, le=5000)] = 100
+    """How many of each minute's posts a worker draws at random and searches, whatever the traffic. 0 turns
+    the search off, as does turning off `retraining.enabled`.
+    """

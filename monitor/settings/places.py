@@ -13,10 +13,17 @@ def _split(names: object) -> object:
 
 
 class PlaceSettings(Section):
-    """`watch` has countries and regions, by name or ISO code. `keep` says which alerts are raised."""
+    """The part of the world that you watch."""
 
     watch: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)] = ()
+    """The countries and regions that you watch, by name or ISO code, as in
+    `MONITOR_PLACES__WATCH=Ontario,US-MI`. A name that several places share, such as Cambridge, is then taken
+    for the one there.
+    """
     keep: Literal["all", "inside_or_unknown", "inside"] = "all"
+    """Which alerts are raised. `all` raises them wherever they are. `inside_or_unknown` drops those that are
+    placed outside the watched area. `inside` also drops those that have no place, and those are most.
+    """
 
     @model_validator(mode="after")
     def _has_an_area(self) -> Self:

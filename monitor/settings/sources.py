@@ -25,18 +25,25 @@ Seconds = Annotated[float, Field(gt=0, le=3600)]
 
 
 class BlueskySettings(Section):
-    """The path of `url` chooses the wire format: /subscribe, or /xrpc/… for the newer one."""
+    """Bluesky's public stream, Jetstream, which needs no key."""
 
     url: Address = "wss://jetstream.us-east.bsky.network/subscribe"
+    """The address of a Jetstream server. For its newer wire format, end the address in
+    `/xrpc/network.bsky.jetstream.subscribeEvents`.
+    """
     silence_seconds: Seconds = 30
+    """How long the connection may bring no data or heartbeat before it is made anew."""
     rewind_seconds: Annotated[float, Field(ge=0, le=3600)] = 5
+    """How far back to start when resuming by time after a gap, since the servers' clocks differ."""
 
 
 class Credentials(Section):
     """A bearer token, given directly or in a file."""
 
     token: SecretStr | None = None
+    """The access token that is sent to the server, if it wants one."""
     token_file: Path | None = None
+    """A file that holds the token, in place of `token`."""
 
     @model_validator(mode="after")
     def _only_one(self) -> Self:
@@ -62,28 +69,48 @@ class Credentials(Section):
 
 
 class MastodonSettings(Credentials):
-    """`url` is the server that issued the token. It has no default, so that a token goes nowhere else."""
+    """A Mastodon server's public timeline. It needs a user's token with the scope `read:statuses`."""
 
     url: Address | None = None
+    """The server that issued the token. It has no default, so that a token goes nowhere else. The token is
+    also sent to the streaming host that this server names.
+    """
     timeline: Literal["public", "local", "remote"] = "public"
+    """Which posts to read: all that the server sees (`public`), those of its own users (`local`), or those
+    from other servers (`remote`).
+    """
     silence_seconds: Seconds = 45
+    """How long the connection may bring no data or heartbeat before it is made anew."""
 
 
 class XSettings(Credentials):
-    """`operators` ends every rule. `backfill` needs a plan that allows it."""
+    """X's filtered stream. It needs an app's bearer token, and X charges for each post that it sends."""
 
     url: Address = "https://api.x.com"
+    """The address of X's API."""
     operators: Annotated[str, Field(max_length=200)] = "-is:retweet"
+    """The search operators that end every rule sent to X. Reposts raise no second alert, so the default does
+    not pay for them. If you give a `lang:` operator here, the tasks' languages are not added.
+    """
     max_rules: Annotated[int, Field(ge=1)] = 1000
+    """The most rules that your plan with X allows. The tasks' keywords are packed into rules."""
     max_rule_length: Annotated[int, Field(ge=256)] = 1024
+    """The most characters in a rule that your plan allows."""
     backfill: bool = False
+    """Ask for the posts that were missed while reconnecting, up to five minutes of them. Not every plan
+    allows it.
+    """
     silence_seconds: Seconds = 21
+    """How long the connection may bring no data or heartbeat before it is made anew."""
 
 
 class SourceSettings(Section):
-    """`proxy` is a secret because its address may hold a password."""
+    """The live networks that `--source` can name."""
 
     bluesky: BlueskySettings = BlueskySettings()
     mastodon: MastodonSettings = MastodonSettings()
     x: XSettings = XSettings()
     proxy: SecretStr | None = None
+    """The address of an HTTP proxy for all sources. It is a secret, as it may hold a password. The variable
+    `HTTPS_PROXY` is not read.
+    """

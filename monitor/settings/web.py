@@ -13,10 +13,18 @@ _TOKEN = re.compile(r"[!-~]{16,1024}")
 
 
 class WebSettings(Section):
-    """The page's token, given directly or in a file. An empty one is none."""
+    """Who may use the page."""
 
     token: SecretStr | None = None
+    """The password of the page: 16 to 1,024 ASCII characters with no spaces. `openssl rand -hex 16` makes
+    one. Whoever holds it can read and export posts, triage, add labels and roll models back. The browser
+    keeps it until the tab is closed.
+
+    With no token, the page answers anyone on this machine, and is off if `host` can be reached from others.
+    So set one behind a proxy, and on a machine that other people can log in to.
+    """
     token_file: FilePath | None = None
+    """A file that holds the token, in place of `token`."""
 
     @model_validator(mode="after")
     def _one_token(self) -> Self:

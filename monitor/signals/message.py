@@ -20,24 +20,54 @@ _NAMESPACE = uuid.UUID("b5a1c7de-52f3-4e0b-8c46-7d9e13a0f6c2")
 
 
 class Signal(msgspec.Struct, omit_defaults=True):
-    """`examples` holds only the ids of alerts, so that nothing of a deleted post is left here."""
+    """The notice that reports of something stand out from what is usual.
+
+    A field is absent when there is nothing to say.
+    """
 
     id: str
+    """The same for the same event, on any worker and in any replay. A signal may come twice, so drop repeats
+    by this.
+    """
     at: datetime
+    """The time of the post that passed the limit."""
     task: str
+    """The task whose reports were counted."""
     term: str
+    """The disease, symptom, syndrome, hazard or drug that the reports are about."""
     kind: str
+    """`rise` for more reports than usual in a day or a few, `burst` for many within minutes, or `pair` for a
+    reaction that is blamed on one drug far more than on others.
+    """
     observed: int
+    """The reports counted at that moment. For a rise they are those of the UTC day so far, or of 2, 4 or 7
+    days if that day alone has fewer than `signals.min_count`. A burst's count may include reports with no
+    place. A pair counts authors.
+    """
     expected: float
+    """The usual count for the whole window."""
     limit: float
+    """The count that had to be passed."""
     window_minutes: int
+    """The length of the time that was counted."""
     country: str | None = None
+    """The country, as a code of ISO 3166-1 such as `US`. A worldwide signal has none."""
     region: str | None = None
+    """The region, as a code of ISO 3166-2 such as `US-CO`."""
     reaction: str | None = None
+    """For a pair, the reaction. Its `term` is the drug."""
     prr: float | None = None
+    """For a pair, the proportional reporting ratio: the reaction's share of this drug's reports, divided by
+    its share of other drugs' reports.
+    """
     low: float | None = None
+    """The lower end of that ratio's 95% interval."""
     high: float | None = None
+    """The upper end of that interval."""
     examples: list[dict[str, str]] = []
+    """Up to five of the alerts that were counted, and none in aggregate mode. The message has them whole. The
+    state keeps only their ids, so that nothing of a deleted post is left there.
+    """
 
     @classmethod
     def read(cls, record: Record) -> Self:

@@ -9,16 +9,44 @@ from prometheus_client import Counter, Gauge
 from monitor.signals.history import DAY
 from monitor.signals.trends import Trends
 
-RAISED = Counter("monitor_signals_total", "Signals raised.", ["task", "kind"])
-COUNTED = Counter("monitor_signal_counted_total", "Posts counted at their time, reports or not.")
-UNCOUNTED = Counter(
-    "monitor_signal_uncounted_total", "Posts left out of the counts for their time.", ["reason"]
+RAISED = Counter(
+    "monitor_signals_total",
+    "Signals that this worker raised. The `kind` is `rise`, `burst` or `pair`.",
+    ["task", "kind"],
 )
-OBSERVED = Gauge("monitor_signal_observed", "Reports behind a recent signal.", ["task", "term", "kind"])
-EXPECTED = Gauge("monitor_signal_expected", "Reports expected in their place.", ["task", "term", "kind"])
-COUNTRIES = Gauge("monitor_signal_countries", "Signals of the last day, by country.", ["task", "country"])
-HISTORY = Gauge("monitor_signal_history_days", "Earlier days that the newest is compared with.", ["task"])
-REPORTS = Gauge("monitor_term_reports", "Reports of a leading term on the newest UTC day.", ["task", "term"])
+COUNTED = Counter(
+    "monitor_signal_counted_total",
+    "Posts whose time let them count towards signals, whether or not they are reports.",
+)
+UNCOUNTED = Counter(
+    "monitor_signal_uncounted_total",
+    "Posts that do not count towards signals because of their time. The `reason` is `future`, "
+    "`stray` (far from all others), `backdated` (late) or `undated`.",
+    ["reason"],
+)
+OBSERVED = Gauge(
+    "monitor_signal_observed",
+    "The reports behind each of the newest 20 signals of the last day.",
+    ["task", "term", "kind"],
+)
+EXPECTED = Gauge(
+    "monitor_signal_expected",
+    "The reports that were expected, for the same signals.",
+    ["task", "term", "kind"],
+)
+COUNTRIES = Gauge(
+    "monitor_signal_countries",
+    "Signals of the last day, for the 20 tasks and countries with most. `world` has those with no place.",
+    ["task", "country"],
+)
+HISTORY = Gauge(
+    "monitor_signal_history_days", "The days of history that the newest day is compared with.", ["task"]
+)
+REPORTS = Gauge(
+    "monitor_term_reports",
+    "Reports on the newest UTC day, for each task's 15 leading terms.",
+    ["task", "term"],
+)
 
 _SIGNALS, _COUNTRIES, _TERMS_A_TASK = 20, 20, 15
 

@@ -21,6 +21,9 @@ from monitor.signals.sketch import sketches
 K = TypeVar("K")
 
 VERSION = 2
+"""The records on the topic `counts`. A worker that meets a newer version reads on, and uses the record once
+it is upgraded.
+"""
 _MINUTE_REGISTERS, _CROWD_REGISTERS = 64, 2048
 _NO_CROWD = bytes(2 * _CROWD_REGISTERS)
 # In the traffic, texts that begin with so many of the same words count once in a quarter of an hour.

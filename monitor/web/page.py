@@ -1,4 +1,9 @@
-"""The page's routes. Those under /api serve the page alone, and change with it."""
+"""The page is at `/`, and its scripts and styles are under `/static`.
+
+The routes under `/api` serve the page alone and change with it, so programs should use the topics and the
+commands. If `web.token` is set, `/` and `/api` need it, as `Authorization: Bearer TOKEN`. A change must be
+sent as `application/json`, of at most 1 MiB, and a request from another site is refused.
+"""
 
 import asyncio
 from collections.abc import Callable

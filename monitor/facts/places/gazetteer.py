@@ -13,6 +13,7 @@ from monitor.facts.places.place import KM_PER_DEGREE, LEVELS, Place
 from monitor.facts.places.spelling import DATA
 
 FORMAT = 1
+"""The table of the world's places, which comes with the package."""
 # Coordinates farther than this from any town are at sea or in the wilds.
 _REACH_KM = 200
 _SMALLEST_TOWN = 1000
