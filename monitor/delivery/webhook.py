@@ -4,8 +4,6 @@ import base64
 import hashlib
 import ssl
 import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
@@ -17,6 +15,7 @@ import structlog
 
 from monitor.delivery.events import Event
 from monitor.errors import UserError
+from monitor.retry_after import retry_after
 
 log = structlog.get_logger()
 
@@ -87,7 +86,9 @@ class Webhook:
         except HTTPError as answer:
             answer.close()
             if answer.code >= 500 or answer.code in _PASSING:
-                return f"HTTP {answer.code}", retry_after(answer.headers.get("Retry-After", ""))
+                return f"HTTP {answer.code}", retry_after(
+                    answer.headers.get("Retry-After", ""), _LONGEST_PAUSE
+                )
             if not (self._skip_refused and answer.code in _ABOUT_THE_BODY):
                 raise self._refusal(answer.code) from None
             log.warning("refused, and passed over", to=self.name, status=answer.code)
@@ -109,17 +110,6 @@ class Webhook:
         else:
             remedy = "Check that the URL is right and has not been revoked."
         return UserError(f"The {self.name} URL answered HTTP {status}. {remedy}")
-
-
-def retry_after(header: str) -> float:
-    """The seconds to wait, given as a number or a date; 0 if it is neither."""
-    seconds = 0.0
-    try:
-        seconds = float(header)
-    except ValueError:
-        with suppress(ValueError, OverflowError):
-            seconds = parsedate_to_datetime(header).timestamp() - time.time()
-    return min(seconds, _LONGEST_PAUSE) if seconds > 0 else 0
 
 
 class _NoRedirects(HTTPRedirectHandler):

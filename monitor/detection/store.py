@@ -2,8 +2,11 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import BaseFileLock, FileLock
 
@@ -71,14 +74,21 @@ def write_whole(path: Path, content: bytes) -> None:
     """All of it or nothing. Raises StorageError if the folder cannot be written."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            draft = Path(scratch, "draft")
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with replacing(path) as file:
+            file.write(content)
     except OSError as error:
         raise StorageError(
             f"Cannot write {path}: {error.strerror}. Free space, or use another --state."
         ) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole, so that a failure spares what was there."""
+    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
+        draft = Path(scratch, "draft")
+        with draft.open("wb") as file:
+            yield file
+        with draft.open("rb+") as written:  # Its writer may have closed it.
+            os.fsync(written.fileno())
+        draft.replace(path)

@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
 
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
+from monitor.detection.store import replacing
 from monitor.errors import UserError
 from monitor.evaluation.method import Method, Prediction
 from monitor.evaluation.protocol import Trial
@@ -36,13 +36,11 @@ class Runs:
         if prediction := self.stored(method, trial):
             return prediction
         prediction = method.fit(trial.training)(trial.texts)
-        path = self._path(method, trial)
-        part = path.with_suffix(f".{os.getpid()}")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            save_file({"scores": prediction.scores.copy(), "labels": prediction.labels.copy()}, part)
-            part.replace(path)
-        except (OSError, SafetensorError) as error:
+            with replacing(self._path(method, trial)) as file:
+                file.write(save({"scores": prediction.scores.copy(), "labels": prediction.labels.copy()}))
+        except OSError as error:
             raise UserError(f"Cannot write to {self.folder}: {error}. Give another --cache.") from error
         return prediction
 

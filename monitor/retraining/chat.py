@@ -7,16 +7,18 @@ from typing import Any
 
 import msgspec
 import urllib3
-from urllib3.exceptions import HTTPError, InvalidHeader
+from urllib3.exceptions import HTTPError
 
 from monitor.detection.task import Task
 from monitor.errors import UserError
+from monitor.retry_after import retry_after
 from monitor.settings.outside_teacher import OutsideTeacherSettings
 
 AT_ONCE = 4
 # A model on a CPU may think for minutes, with the other requests queued behind it.
 TIMEOUT = urllib3.Timeout(connect=10, read=300)
 MOST_BYTES = 1_000_000
+LONGEST_PAUSE = 120
 
 _ABOUT_THE_REQUEST = (400, 413, 422)
 _REMEDIES = {
@@ -28,13 +30,9 @@ _REMEDIES = {
 
 
 class _Retry(urllib3.Retry):
-    def parse_retry_after(self, retry_after: str) -> float:
-        """Some servers send a fraction of a second, which HTTP does not allow."""
-        with suppress(InvalidHeader):
-            return super().parse_retry_after(
-                re.sub(r"^(\d+)\.\d+$", lambda m: str(int(m[1]) + 1), retry_after)
-            )
-        return 0
+    def parse_retry_after(self, header: str) -> float:
+        """urllib3's own refuses a fraction of a second."""
+        return retry_after(header, LONGEST_PAUSE)
 
 
 # As OpenAI's own clients do: these statuses and broken connections, after `Retry-After` or a doubling pause.
@@ -44,7 +42,6 @@ RETRY = _Retry(
     status_forcelist=(408, 409, 429, *range(500, 600)),
     backoff_factor=0.5,
     backoff_jitter=0.25,
-    retry_after_max=120,
     raise_on_status=False,
 )
 

@@ -17,11 +17,11 @@ from monitor.posts.post import Post
 from monitor.retraining.lessons import Lesson
 from monitor.retraining.lineage import seen_by
 from monitor.settings import Settings
+from monitor.training.course import FOLDS
 from monitor.training.examples import Example
 from monitor.training.parts import Part
 from monitor.training.starter import multilingual_starter
 
-FOLDS = 5
 # With this many positive and as many negative fair labels, those that a model chose are left out.
 ENOUGH_FAIR = 20
 # Every model of an exam judges these, and more would cost minutes and settle little.

@@ -4,7 +4,8 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
+
+from monitor.retry_after import retry_after
 
 RATE_LIMITED = (420, 429)
 LONGEST_WAIT = 960
@@ -37,9 +38,9 @@ class Backoff:
 
 
 def _asked_for(headers: Mapping[str, str]) -> float:
+    if after := headers.get("Retry-After"):
+        return retry_after(after, LONGEST_WAIT)
     with suppress(ValueError, OverflowError):
-        if after := headers.get("Retry-After"):
-            return int(after) if after.isdigit() else parsedate_to_datetime(after).timestamp() - time.time()
         if headers.get("x-rate-limit-remaining") == "0":
             return int(headers.get("x-rate-limit-reset", "")) - time.time()
     return 0

@@ -1,11 +1,9 @@
-import time
-from email.utils import formatdate
 
 import pytest
 from structlog.testing import capture_logs
 
 from monitor.delivery.slack import Slack
-from monitor.delivery.webhook import Webhook, retry_after
+from monitor.delivery.webhook import Webhook
 from monitor.errors import UserError
 from tests.delivery.samples import SIGNAL, alert, event, retraction
 
@@ -26,15 +24,6 @@ def test_a_passing_failure_is_retried_after_the_time_asked_for(receiver, pauses)
     assert receiver.bodies == [{"type": "alert"} | sent]
     assert len({request.headers["Idempotency-Key"] for request in receiver.requests}) == 1
     assert "s3cret" not in str(logs)
-
-
-def test_retry_after_may_be_a_date():
-    assert retry_after(formatdate(time.time() + 1000, usegmt=True)) == pytest.approx(1000, abs=30)
-
-
-@pytest.mark.parametrize("header", ["", "soon", "-5", "nan", "Wed, 21 Oct 2015 07:28:00 GMT"])
-def test_a_useless_retry_after_asks_for_no_wait(header):
-    assert retry_after(header) == 0
 
 
 @pytest.mark.parametrize("status", [302, 307, 400, 403, 404])

@@ -132,7 +132,7 @@ def test_the_days_budget_outlasts_a_restart_and_a_deletion(server, ask, tmp_path
 def test_it_tries_again_when_the_server_says(server, ask, pauses):
     server.script += [(429, {"Retry-After": 7}, b""), (503, {"Retry-After": "1.5"}, b""), (500, {}, b"")]
     assert ask(ILL) == {ILL.text: 0}
-    assert pauses[:2] == [7, 2] and len(pauses) == 3
+    assert pauses[:2] == [7, 1.5] and len(pauses) == 3
 
 
 @pytest.mark.parametrize(
