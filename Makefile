@@ -5,7 +5,7 @@ PORT ?= 9092
 BIN := $(VENV)/bin
 INSTALLED := $(if $(filter .venv,$(VENV)),.venv/installed)
 
-.PHONY: run demo check test faults lint lint-page lint-deploy dashboards places check-wheel check-git constraints kafka
+.PHONY: run demo check test faults lint lint-page lint-deploy dashboards reference places check-wheel check-git constraints kafka
 
 run: $(INSTALLED)
 	$(BIN)/monitor run --input monitor/data/sample.jsonl
@@ -41,6 +41,10 @@ lint-deploy: $(INSTALLED)
 
 dashboards: $(INSTALLED)
 	$(BIN)/python -m deploy.grafana.generate
+
+# Writes docs/reference from the code's help texts and docstrings. A test fails until it has.
+reference: $(INSTALLED)
+	$(BIN)/python -m docs.generate
 
 # Rebuilds monitor/data/places, whose README names the sources. Needs micromamba and npm.
 places: $(INSTALLED)

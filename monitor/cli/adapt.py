@@ -14,21 +14,45 @@ from monitor.posts.columns import Columns
 
 @reads_posts
 def adapt(
-    file: Annotated[Path, typer.Argument(help="Posts. They need no labels.")],
-    output: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the adapted encoder.")],
+    file: Annotated[Path, typer.Argument(help="A file of posts, which need no labels.")],
+    output: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the adapted encoder to.")],
     encoder: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Start from this model or folder.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Start from this model or folder, and not from `encoder.model`. Only the layers in use are "
+            "kept.",
+        ),
     ] = None,
-    replace: Annotated[bool, typer.Option(help="Replace people by HUM_TOK and drugs by DRUG_TOK.")] = True,
-    epochs: Annotated[int, typer.Option(min=1)] = 10,
-    batch_size: Annotated[int, typer.Option(min=1)] = 32,
-    learning_rate: Annotated[float, typer.Option(min=1e-7, max=1e-2)] = 5e-5,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only the first N posts.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            help="Replace people by HUM_TOK and drugs by DRUG_TOK, here and in every post that this encoder "
+            "later reads."
+        ),
+    ] = True,
+    epochs: Annotated[int, typer.Option(min=1, help="How many times to go through the posts.")] = 10,
+    batch_size: Annotated[int, typer.Option(min=1, help="How many texts to learn from in one step.")] = 32,
+    learning_rate: Annotated[
+        float, typer.Option(min=1e-7, max=1e-2, help="The size of the steps of learning.")
+    ] = 5e-5,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Use only the first N posts. All that are used are held in memory."
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32, help="The seed of the random choices.")] = 0,
     columns: Columns = Columns(),
     config: Config = None,
 ) -> None:
-    """Pre-train the encoder on your posts by masked-language modelling. Run it again to resume."""
+    """Accustom the encoder to the wording of your posts, by having it guess hidden words.
+
+    The encoder is the neural network that reads posts, and this is masked-language modelling. Progress is
+    saved every five minutes and on Ctrl-C, and the same command resumes from there. The shipped starter
+    models fit only the default encoder, and are weaker on an adapted one, so measure with `monitor evaluate`
+    before you switch.
+    """
     from itertools import islice
 
     from monitor.concepts.keywords import KeywordFinder

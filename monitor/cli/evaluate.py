@@ -22,51 +22,85 @@ USUAL = {
 
 @reads_labels
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="Posts with a label, and perhaps a topic, fold or split.")],
+    file: Annotated[
+        Path, typer.Argument(help="A file of posts with a label, and at least two of each class.")
+    ],
     task: Annotated[
-        str, typer.Option("--task", metavar="TASK", help="A built-in task, or a task's YAML file.")
+        str, typer.Option("--task", metavar="TASK", help="A built-in task's name, or a task file.")
     ],
     method: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME[:OPTIONS]", help="Repeatable. By default: default, no-starter, paper, nb."
+            metavar="NAME[:OPTIONS]",
+            help="A method to measure, with any options after a colon, as in `paper:rounds=50`. By default "
+            "`default`, `no-starter`, `paper` and `nb`, or for class embeddings all but `paper`.",
         ),
     ] = None,
     labels: Annotated[
         str | None,
         typer.Option(
-            metavar="N,N,all", help="Labels drawn. By default 100; all with a split; a curve with --plots."
+            metavar="N,N,all",
+            help="How many labels to learn from. By default 100, all with a split, or several numbers with "
+            "`--plots`.",
         ),
     ] = None,
-    repeats: Annotated[int, typer.Option(min=1, help="Draws for each fold. The paper makes 5.")] = 1,
-    fold: Annotated[
-        list[int] | None, typer.Option(metavar="K", help="Test only this fold. Repeatable.")
-    ] = None,
-    topic: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this topic. Repeatable.")
-    ] = None,
+    repeats: Annotated[
+        int,
+        typer.Option(min=1, help="How many times to draw the labels for each fold. The paper makes 5 draws."),
+    ] = 1,
+    fold: Annotated[list[int] | None, typer.Option(metavar="K", help="Test only this fold.")] = None,
+    topic: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Measure only this topic.")] = None,
     split: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Test this split. By default `test`, if there is one and no fold."),
+        typer.Option(
+            metavar="NAME",
+            help="Test on the posts of this split, and not by folds. By default `test`, if the file has "
+            "that split and no folds.",
+        ),
     ] = None,
     out_of_domain: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Labels from another domain, to learn from first.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Labels from another subject, of which a Co-Decomp or BERT method first learns up to 500 "
+            "of each class.",
+        ),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")] = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of the random draws.")] = 0,
+    as_json: Annotated[
+        bool,
+        typer.Option(
+            "--json",
+            help="Print one JSON object in place of the table. Its `results` have each figure's `mean`, "
+            "`low` and `high`, in all and under `topics`.",
+        ),
+    ] = False,
     plots: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Draw both curves into this folder.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Draw the learning curve and the curve of precision against recall into this folder, as "
+            "PNG.",
+        ),
     ] = None,
     cache: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Vectors and finished trials. By default in the state folder."),
+        typer.Option(
+            metavar="DIR",
+            help="Keep finished work in this folder, and not in `evaluation` in the state folder. It holds "
+            "no text, and is safe to delete.",
+        ),
     ] = None,
     columns: Columns = Columns(),
     languages: Languages = None,
     config: Config = None,
     state: State = None,
 ) -> None:
-    """Measure accuracy on labelled posts by cross-validation with few labels. Run it again to resume."""
+    """Measure how well a task does on your labelled posts, and whether more labels would help.
+
+    The posts are cut into ten parts, called folds. Each fold is tested in turn, with a model that has learned
+    from a few labels of the others. Run the command again to resume.
+    """
     from monitor.detection.task import find_task, languages_of
     from monitor.posts.labels import read_labels
     from monitor.training.examples import own_examples, shipped_examples

@@ -23,31 +23,86 @@ class Status(StrEnum):
 
 
 def export(
-    output: Annotated[Path, typer.Option(metavar="FILE", help="A .csv, .xlsx or .jsonl file to write.")],
-    task: Annotated[str | None, typer.Option("--task", metavar="TASK", help="Only this task.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Only posts from then on.")] = None,
+    output: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE",
+            help="The file to write, ending in .csv, .xlsx or .jsonl. An earlier one is replaced only once "
+            "the new one is whole.",
+        ),
+    ],
+    task: Annotated[
+        str | None, typer.Option("--task", metavar="TASK", help="Export only this task's alerts.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Export only posts from this day on, such as 2026-01-31."),
+    ] = None,
     until: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Only posts up to that day's end.")
+        str | None, typer.Option(metavar="DATE", help="Export only posts up to the end of this day.")
     ] = None,
-    term: Annotated[str | None, typer.Option(metavar="NAME", help="A keyword, brand or synonym.")] = None,
+    term: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Export only alerts about this disease, symptom, drug or hazard, by any brand or synonym.",
+        ),
+    ] = None,
     place: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A name, or a code such as US-CO.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Export only alerts in this town, region or country, by name or by a code such as US-CO.",
+        ),
     ] = None,
-    reaction: Annotated[str | None, typer.Option(metavar="NAME", help="A reaction to a drug.")] = None,
-    serious: Annotated[bool, typer.Option("--serious", help="Only serious reports.")] = False,
+    reaction: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Export only alerts with this reaction to a drug, by any synonym."),
+    ] = None,
+    serious: Annotated[
+        bool,
+        typer.Option(
+            "--serious", help="Export only alerts that tell of hospital, danger to life, disability or death."
+        ),
+    ] = False,
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Only posts in this language, such as es.")
+        str | None, typer.Option(metavar="CODE", help="Export only posts in this language, such as `es`.")
     ] = None,
     status: Annotated[
-        Status | None, typer.Option(case_sensitive=False, help="In triage; open is new or escalated.")
+        Status | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Export only alerts that are marked so in the page. `open` means new or escalated.",
+        ),
     ] = None,
-    text: Annotated[str | None, typer.Option(metavar="WORDS", help="Only posts with all of these.")] = None,
-    story: Annotated[str | None, typer.Option(metavar="ID", help="Only this story.")] = None,
-    counts: Annotated[bool, typer.Option("--counts", help="Daily counts by term and place instead.")] = False,
+    text: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WORDS",
+            help="Export only posts with all of these words, in any order, whatever their case or accents.",
+        ),
+    ] = None,
+    story: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Export only this story, which is a post with its near-copies."),
+    ] = None,
+    counts: Annotated[
+        bool,
+        typer.Option(
+            "--counts",
+            help="Write each day's number of reports by term and place instead. Of the filters, only "
+            "`--task`, `--since` and `--until` apply.",
+        ),
+    ] = False,
     config: Config = None,
     state: State = None,
 ) -> None:
-    """Write the stored alerts to a spreadsheet or JSON Lines. It needs no broker, and the daemon may run."""
+    """Write the stored alerts to a spreadsheet or to JSON Lines.
+
+    It reads the state folder, so it needs no broker, and `monitor run` may be running. Every alert gets a
+    row, also the copies within a story, unless it was raised more than `privacy.retention_days` ago. Dates
+    are those of the posts, in the setting `time_zone`.
+    """
     import structlog
 
     from monitor.delivery.export import unexpired, write_alerts, write_counts

@@ -14,18 +14,28 @@ from monitor.posts.columns import Columns
 
 @reads_labels
 def label(
-    task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
+    task: Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")],
     posts: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Posts to review; else the pool.")
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]", help="A file of posts to label. By default those that `monitor run` has pooled."
+        ),
     ] = None,
     count: Annotated[int | None, typer.Option(min=1, help="Stop after this many labels.")] = None,
     export: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the trusted labels here.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write the task's labels to this .csv, .tsv or .jsonl file. The column `split` says how "
+            "each post came to be labelled.",
+        ),
     ] = None,
     add: Annotated[
-        Path | None, typer.Option("--import", metavar="FILE", help="Add this file's labels.")
+        Path | None, typer.Option("--import", metavar="FILE", help="Add the labels in this file.")
     ] = None,
-    remove: Annotated[Path | None, typer.Option(metavar="FILE", help="Remove this file's labels.")] = None,
+    remove: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Remove the labels of this file's texts.")
+    ] = None,
     doubted: Annotated[
         bool, typer.Option("--doubted", help="Look again at the labels that the model strongly doubts.")
     ] = False,
@@ -35,7 +45,10 @@ def label(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Label posts by keyboard, those that teach most first; or import, export or remove labels."""
+    """Label posts by keyboard, starting with those that teach most; or import, export or remove labels.
+
+    A later label of the same text replaces the earlier one.
+    """
     import structlog
 
     from monitor.cli.review import doubted_labels, most_teaching, review

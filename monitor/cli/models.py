@@ -18,14 +18,18 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Task = Annotated[str, typer.Argument(help="A task's name or YAML file.")]
-AnyTask = Annotated[str | None, typer.Argument(help="A task's name or YAML file; all if left out.")]
-Version = Annotated[str | None, typer.Argument(help="Such as 3 or phm-3; 0 is the starter.")]
+Task = Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")]
+AnyTask = Annotated[
+    str | None, typer.Argument(help="A built-in task's name, or a task file. By default all tasks.")
+]
+Version = Annotated[
+    str | None, typer.Argument(help="A version of the model, such as 3 or phm-3. Version 0 is the starter.")
+]
 
 
 @app.callback(invoke_without_command=True)
 def models(context: typer.Context, config: Config = None, state: State = None, broker: Broker = None) -> None:
-    """List, inspect, roll back and pin the tasks' models."""
+    """List, inspect, roll back and pin the versions of the tasks' models."""
     context.obj = config, state, broker
     if not context.invoked_subcommand:
         versions(context)
@@ -39,7 +43,7 @@ def versions(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Every version, newest first: a table on a terminal, JSON Lines otherwise."""
+    """List every version, newest first, as a table on a terminal and as JSON Lines elsewhere."""
     with _stores(context, task, config, state, broker) as (stores, tasks):
         rows = [
             {"task": name, **card, "pinned": card["serving"] and about["pinned"]}
@@ -59,7 +63,7 @@ def show(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """A version's card, as JSON; the serving one's unless another is named."""
+    """Print as JSON how a version was made and how well it did. By default it is the one that serves."""
     from monitor.retraining.lineage import public_card
 
     with _stores(context, task, config, state, broker) as (stores, (name,)):
@@ -72,12 +76,14 @@ def show(
 def decisions(
     context: typer.Context,
     task: AnyTask = None,
-    limit: Annotated[int, typer.Option(min=1, help="How many for each task.")] = 20,
+    limit: Annotated[
+        int, typer.Option(min=1, help="How many rounds to show for each task. The last 500 are kept.")
+    ] = 20,
     config: Config = None,
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """What the gate decided and why, newest first."""
+    """Print why each round's new model was kept or refused, newest first."""
     with _stores(context, task, config, state, broker) as (stores, tasks):
         rows = [decision for name in tasks for decision in stores.registry.decisions(name, limit)]
     _print(rows, "at", "model", "outcome", "reason")
@@ -92,7 +98,10 @@ def rollback(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Serve the version before, or the one named. Rounds then wait for new labels, or for `resume`."""
+    """Go back to the version before, or to the one named.
+
+    Later versions never return by themselves. Rounds then wait for 20 more labels, or for `resume`.
+    """
     with _stores(context, task, config, state, broker, labels=True) as (stores, (name,)):
         stores.versions.rollback(name, None if version is None else _number(name, version))
         _print_serving(stores, name)
@@ -107,7 +116,10 @@ def pin(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Keep the serving version, or the one named, until `resume`."""
+    """Keep the version that serves, or the one named, until `resume`.
+
+    Nothing replaces it, and a model from `monitor train` waits. A rollback moves the pin.
+    """
     with _stores(context, task, config, state, broker) as (stores, (name,)):
         stores.versions.pin(name, None if version is None else _number(name, version))
         _print_serving(stores, name)
@@ -118,7 +130,7 @@ def pin(
 def resume(
     context: typer.Context, task: Task, config: Config = None, state: State = None, broker: Broker = None
 ) -> None:
-    """End a pin, or the wait after a rollback."""
+    """End a pin, or the wait after a rollback. Labels that were given meanwhile start a round."""
     with _stores(context, task, config, state, broker) as (stores, (name,)):
         stores.versions.resume(name)
         _print_serving(stores, name)

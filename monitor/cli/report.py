@@ -12,18 +12,47 @@ from monitor.errors import UserError
 def report(
     output: Annotated[Path | None, typer.Option(metavar="FILE.html", help="The file to write.")] = None,
     day: Annotated[
-        str | None, typer.Option(metavar="DATE", help="A date, or yesterday. By default the newest post's.")
+        str | None,
+        typer.Option(
+            metavar="DATE",
+            help="The day, such as 2026-01-31 or `yesterday`. By default that of the newest post.",
+        ),
     ] = None,
-    task: Annotated[str | None, typer.Option("--task", metavar="TASK", help="Only this task.")] = None,
-    term: Annotated[str | None, typer.Option(metavar="NAME", help="A keyword, brand or synonym.")] = None,
-    place: Annotated[str | None, typer.Option(metavar="NAME", help="A country or region.")] = None,
-    serious: Annotated[bool, typer.Option("--serious", help="List only serious stories.")] = False,
-    quotes: Annotated[bool, typer.Option(help="Quote posts.")] = True,
-    send: Annotated[bool, typer.Option("--send", help="Send it now, by the rules in the settings.")] = False,
+    task: Annotated[str | None, typer.Option("--task", metavar="TASK", help="Cover only this task.")] = None,
+    term: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Cover only this disease, symptom, drug or hazard, by any brand or synonym."
+        ),
+    ] = None,
+    place: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Cover only this country or region.")
+    ] = None,
+    serious: Annotated[
+        bool,
+        typer.Option(
+            "--serious",
+            help="List only the stories that tell of hospital, danger to life, disability or death.",
+        ),
+    ] = False,
+    quotes: Annotated[
+        bool, typer.Option(help="Include the posts' words, places and links, and colleagues' notes.")
+    ] = True,
+    send: Annotated[
+        bool,
+        typer.Option(
+            "--send",
+            help="Send it now by `report.rules`, to try them. This does not count as the morning's report.",
+        ),
+    ] = False,
     config: Config = None,
     state: State = None,
 ) -> None:
-    """Write a day's report as one HTML file. It needs no broker, and the daemon may run."""
+    """Write the report on one day as a single HTML file, or send it.
+
+    It reads the state folder, so it needs no broker, and `monitor run` may be running. A day runs from
+    midnight to midnight by the posts' own times, in the setting `time_zone`.
+    """
     import structlog
 
     from monitor.detection.task import load_tasks
@@ -41,7 +70,9 @@ def report(
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise UserError("A report is HTML, so end its name in .html. For a PDF, print it from a browser.")
     if send and not settings.report.rules:
-        raise UserError("--send needs a rule under report.rules in the settings. See docs/report.md.")
+        raise UserError(
+            "--send needs a rule under report.rules in the settings. See docs/reference/settings.md#report."
+        )
     if send and (task or term or place or serious or not quotes):
         raise UserError("With --send, each rule says what its report covers. Narrow it there.")
     if not (settings.state / "state.sqlite").is_file():

@@ -12,9 +12,14 @@ from monitor.posts.columns import Columns
 
 @reads_posts
 def retrain(
-    task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
+    task: Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")],
     unlabeled: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Posts to use before those of the pool.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Learn from this file's posts before those that `monitor run` has pooled. Up to "
+            "`retraining.pool_size` are drawn, the same ones each time.",
+        ),
     ] = None,
     columns: Columns = Columns(),
     languages: Languages = None,
@@ -22,7 +27,10 @@ def retrain(
     state: State = None,
     broker: Broker = None,
 ) -> None:
-    """Run one gated round, as the daemon does on its timer. Prints the gate's decision as JSON."""
+    """Retrain a task now, as `monitor run` does by itself, and keep the new model if it is no worse.
+
+    It prints the decision as JSON, and exits with status 0 whatever the outcome.
+    """
     import structlog
 
     from monitor.detection.task import find_task

@@ -13,16 +13,40 @@ from monitor.posts.columns import Columns
 
 @reads_labels
 def train(
-    task: Annotated[str, typer.Argument(help="A task's name or YAML file.")],
+    task: Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")],
     labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Posts with `text` and `label`.")
+        Path | None, typer.Option(metavar="FILE", help="A file of posts with the columns `text` and `label`.")
     ] = None,
     unlabeled: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Posts of the same kind, with no labels.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A file of posts of the same kind with no labels, of which up to 10,000 are used.",
+        ),
     ] = None,
-    starter: Annotated[bool, typer.Option(help="Build on the task's starter model.")] = True,
-    fine_tune: Annotated[bool, typer.Option(help="Fine-tune the encoder on the labels first.")] = False,
-    rounds: Annotated[int, typer.Option(min=0, help="Rounds of ungated co-training on --unlabeled.")] = 0,
+    starter: Annotated[
+        bool,
+        typer.Option(
+            help="Build on the task's starter model. Without it the model learns from your labels alone, "
+            "and later rounds do the same."
+        ),
+    ] = True,
+    fine_tune: Annotated[
+        bool,
+        typer.Option(
+            help="First fine-tune the whole encoder on the labels. The task then has its own encoder, so "
+            "posts that it shares with other tasks are encoded twice, and its scores are less well "
+            "calibrated."
+        ),
+    ] = False,
+    rounds: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            help="Run this many rounds of the paper's co-training on the unlabelled posts. Nothing checks "
+            "the result, and it can harm.",
+        ),
+    ] = 0,
     columns: Columns = Columns(),
     languages: Languages = None,
     config: Config = None,
@@ -31,8 +55,11 @@ def train(
 ) -> None:
     """Train a model on labelled posts, unlabelled ones or both, and make it the one that serves.
 
-    Prints its card as JSON. The labels are kept for later rounds. With --broker, they and the model go to
-    every worker.
+    It prints the model's description as JSON, and says whether it is better than the last. The labels are
+    kept for later rounds. With `--broker`, they and the model go to every worker.
+
+    `--no-starter`, `--fine-tune` and `--rounds` each choose plain Co-Decomp, the method of the paper. That
+    needs labels, and leaves out those with no keyword.
     """
     from dataclasses import replace
 

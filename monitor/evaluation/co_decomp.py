@@ -44,14 +44,18 @@ def default(
     rounds: NonNegativeInt = 0,
     target_precision: Annotated[float, Field(gt=0, lt=1)] | None = None,
 ) -> Method:
-    """What `monitor train` makes. `target_precision` chooses the threshold, as the setting does."""
+    """What `monitor train` makes, with the remaining posts as `--unlabeled`. With 0 labels, the starter.
+
+    The settings `thresholds` and `target_precision` are not read. The option of that name chooses the
+    threshold, as the setting does.
+    """
     return by_part(bench, encoder, partial(_ours, bench, encoder, True, fine_tune, rounds, target_precision))
 
 
 def no_starter(
     bench: Workbench, /, *, encoder: str = "", fine_tune: bool = False, rounds: NonNegativeInt = 0
 ) -> Method:
-    """The same with no outside data: neither the starter's classifiers nor its tuning of the encoder."""
+    """What `monitor train --no-starter` makes: Co-Decomp with no outside data."""
     return by_part(bench, encoder, partial(_ours, bench, encoder, False, fine_tune, rounds, None))
 
 
@@ -64,7 +68,10 @@ def paper(
     rounds: NonNegativeInt = 25,
     view: str = "",
 ) -> Method:
-    """A view for each key concept, the bare product rule, 25 rounds of co-training, no starter."""
+    """The paper's Co-Decomp: a classifier for each concept, their bare product, co-training, and no starter.
+
+    `view` measures one classifier alone. The paper also used an adapted BERT-base, and fine-tuned it.
+    """
     return by_part(bench, encoder, partial(_paper, bench, encoder, fine_tune, rounds, view))
 
 

@@ -103,3 +103,7 @@ MIGRATIONS: dict[str, list[str]] = {
     "raised": [f"CREATE TABLE {RAISED}"],
     "signals": SIGNAL_STEPS,
 }
+"""The database is `state.sqlite` in the state folder. Each group of its tables has a version of its own,
+which is the number of steps that made it. Opening the folder brings the tables up to date. A release refuses
+tables of a later version than it knows.
+"""
