@@ -1,4 +1,8 @@
-"""Bluesky's Jetstream, in both wire formats."""
+"""Bluesky's Jetstream, in both wire formats.
+
+A post's id is `at://DID/app.bsky.feed.post/RKEY`, and its author is the DID. An inactive account may come
+back, so its deletion covers only the posts up to that moment, plus the clocks' tolerance.
+"""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta

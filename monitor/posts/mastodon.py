@@ -1,4 +1,7 @@
-"""Mastodon's statuses, and the events of its streams."""
+"""Mastodon's statuses, and the events of its streams.
+
+A post's text is its content warning followed by its HTML as text, and its author is the account's `acct`.
+"""
 
 import html
 import json

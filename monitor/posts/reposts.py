@@ -1,4 +1,7 @@
-"""Reposts that do not name their original, such as "RT @ann: …" in a table with no column for it."""
+"""Reposts that do not name their original, such as "RT @ann: …" in a table with no column for it.
+
+Memory is bounded: a repost is compared with the last 25,000 posts or more.
+"""
 
 import re
 from collections import OrderedDict

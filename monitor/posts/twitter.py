@@ -1,4 +1,8 @@
-"""Twitter v1.1, its archives, and X v2: streams, pages, compliance events and twarc's flattened forms."""
+"""Twitter v1.1, its archives, and X v2: streams, pages, compliance events and twarc's flattened forms.
+
+Version 1.1 has the source `twitter`, and version 2 `x`. A post has the id of its first version, and its
+author is the user's id. An archive cuts retweets and long posts short.
+"""
 
 import re
 from collections import OrderedDict
