@@ -49,6 +49,7 @@ class Filtered(AnyTask):
     reaction: Words | None = None
     place: Words | None = None
     text: Words | None = None
+    language: Words | None = None
     serious: bool = False
     status: Literal[Status, "open"] | None = None
     start: UnixTime | None = None

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from monitor.concepts.folding import bare, fold
 from monitor.errors import UserError
+from monitor.posts.post import Post
 from monitor.retraining.doubts import Doubts
 from monitor.retraining.learner import Learner
 from monitor.retraining.lessons import Lesson, read_lesson
@@ -65,6 +66,7 @@ class Labelling:
             "offers": [
                 {
                     "post": post.to_dict(),
+                    "lang": self._language(post),
                     "origin": origin,
                     "was": was,
                     "evidence": [each.to_json() | {"score": None} for each in result.evidence],
@@ -86,7 +88,11 @@ class Labelling:
         ]
         in_doubt = {lesson.digest for lesson in doubted}
         shown = [
-            {"message": msgspec.Raw(lesson.to_json()), "doubted": lesson.digest in in_doubt}
+            {
+                "message": msgspec.Raw(lesson.to_json()),
+                "lang": self._language(lesson.label.post),
+                "doubted": lesson.digest in in_doubt,
+            }
             for lesson in found[ask.start : ask.start + PAGE]
         ]
         totals = {"labels": len(lessons), "found": len(found), "doubted": len(doubted), "unread": unread}
@@ -108,6 +114,9 @@ class Labelling:
         if ask.alert and not was_here and labels.class_of(lesson.task, lesson.label.post.text):
             raise UserError("This post got its label elsewhere. Change it under Teach, in Labels.")
         return self._totals(lesson.task)
+
+    def _language(self, post: Post) -> str:
+        return self._detector.language(post.text, post.lang)
 
     def _totals(self, task: str) -> Json:
         return {**self._stores.counts(task), "rounds": self._learner.rounds.status(task)["sentence"]}

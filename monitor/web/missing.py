@@ -34,7 +34,7 @@ class Missing:
         surveys, ruled = self._surveys.of(task.name), rulings(self._stores.registry.store, task.name)
         findings = add_up(task, surveys, [ruling.word for ruling in ruled])
         return vars(findings) | {
-            "suggestions": list(map(_marked, findings.suggestions)),
+            "suggestions": list(map(self._marked, findings.suggestions)),
             "since": surveys[0].at if surveys else None,
             "sampling": bool(self._settings.retraining.enabled and self._settings.misses.sample_per_minute),
             "rulings": ruled,
@@ -45,9 +45,10 @@ class Missing:
         self._learner.serving.update()
         return self.findings(ask)
 
+    def _marked(self, suggestion: Suggestion) -> Json:
+        def example(text: str) -> Json:
+            language = self._learner.detector.language(text)
+            finder = KeywordFinder({suggestion.concept: [Keyword(suggestion.word)]}, language)
+            return {"text": text, "lang": language, "evidence": finder.find(text)}
 
-def _marked(suggestion: Suggestion) -> Json:
-    finder = KeywordFinder({suggestion.concept: [Keyword(suggestion.word)]})
-    return vars(suggestion) | {
-        "examples": [{"text": text, "evidence": finder.find(text)} for text in suggestion.examples]
-    }
+        return vars(suggestion) | {"examples": list(map(example, suggestion.examples))}

@@ -5,12 +5,13 @@ from typing import Any
 from aiohttp import web
 
 from monitor.delivery.export import write_alerts
+from monitor.detection.task import ANY_OTHER, languages_of
 from monitor.detection.titles import title_of
 from monitor.detector import Detector
 from monitor.facts.places import Place, full_name
 from monitor.retraining.stores import Stores
 from monitor.signals.terms import Terms
-from monitor.store.alerts import Stored, StoredAlerts
+from monitor.store.alerts import Stored, StoredAlerts, language_of_alert
 from monitor.store.state import State
 from monitor.store.stories import StoredStories, Story
 from monitor.store.triage import subject
@@ -33,7 +34,8 @@ class Watching:
         self._terms = Terms(detector.tasks)
 
     def tasks(self, ask: asks.Nothing) -> list[Json]:
-        privacy = self._settings.privacy
+        """A task's `languages` are those that it watches, and those that it has alerts in."""
+        privacy, stored = self._settings.privacy, self._alerts.languages()
         return [
             {
                 "name": task.name,
@@ -41,6 +43,10 @@ class Watching:
                 "description": task.description,
                 "classes": task.classes,
                 "keywords": list(task.keywords),
+                "languages": sorted(
+                    {*languages_of([task]), *(each for name, each in stored if name == task.name)}
+                    - {ANY_OTHER}
+                ),
                 "aggregate": task.is_aggregate_among(privacy.aggregate_tasks),
                 "aggregate_sources": privacy.aggregate_sources if task.health else (),
                 "retention_days": privacy.retention_days,
@@ -64,17 +70,24 @@ class Watching:
         """The stored alerts, by task, status and seriousness."""
         return [each._asdict() for each in self._alerts.counts()]
 
-    def judge(self, ask: asks.Text) -> list[Json]:
-        """A result for each task whose keyword the text holds. Nothing is stored or counted."""
+    def judge(self, ask: asks.Text) -> Json:
+        """The text's language, the tasks that skip it for that, and a result for each that judges it.
+
+        Nothing is stored or counted.
+        """
         detector = self._detector
+        language = detector.language(ask.text)
         (results,) = detector.detect([ask.text])
-        return [
-            result.to_json()
-            | {"views": result.views, "lang": result.language}
-            | {"threshold": detector.threshold(detector.model_for(result.task, result.language))}
-            | {"where": result.place and full_name(result.place)}
-            for result in results
-        ]
+        return {
+            "lang": language,
+            "skipped": [name for name, task in detector.tasks.items() if not task.covers(language)],
+            "results": [
+                result.to_json()
+                | {"views": result.views, "where": result.place and full_name(result.place)}
+                | {"threshold": detector.threshold(detector.model_for(result.task, result.language))}
+                for result in results
+            ],
+        }
 
     def _told(self, story: Story) -> Json:
         """The alert that stands for it, with what its copies add."""
@@ -97,6 +110,7 @@ class Watching:
         return {
             "cursor": stored.cursor,
             "alert": alert,
+            "lang": language_of_alert(alert),
             "subject": subject(alert["task"], alert["id"]),
             "where": full_name(Place.from_json(alert["place"])) if "place" in alert else None,
             "status": stored.triage.status,

@@ -1,13 +1,13 @@
 // An epidemic curve in SVG: a bar for each period, over the expected band, with outages and signals.
 
 import { svg } from "./dom.js";
-import { capital, clock, count, date, day, number } from "./format.js";
+import { capital, clock, count, DAY, date, day, number } from "./format.js";
 
 const HEIGHT = 280;
 const [TOP, RIGHT, BOTTOM, LEFT] = [26, 6, 26, 36];
 
 export function period({ start, end }) {
-  const hours = end - start < 86_400 ? `, ${clock(start * 1000)}–${clock(end * 1000)} UTC` : "";
+  const hours = end - start < DAY ? `, ${clock(start * 1000)}–${clock(end * 1000)} UTC` : "";
   return date(start * 1000) + hours;
 }
 
@@ -43,7 +43,7 @@ function timeAxis({ points, minutes }, x, width) {
     .filter(({ start }) => (start / 60 / minutes) % every === 0)
     .map(({ start, end }) => {
       const at = minutes === 1440 ? x((start + end) / 2) : x(start);
-      const text = start % 86_400 ? clock(start * 1000) : day(start * 1000);
+      const text = start % DAY ? clock(start * 1000) : day(start * 1000);
       return at < width + LEFT - 14 && svg("text", { x: at, y: HEIGHT - 7, "text-anchor": "middle" }, text);
     });
 }

@@ -1,6 +1,6 @@
 // Working through a list: the current row, the selection, the keys, and the bar above it.
 
-import { button, el, fill, hints, shortcuts } from "./dom.js";
+import { button, el, fill, hints, once, shortcuts } from "./dom.js";
 import { number } from "./format.js";
 import { ACTIONS, decide, decideWithNote, markWrong, undo } from "./triage.js";
 
@@ -87,8 +87,6 @@ export function controls(list, rows, news, signal) {
     keys.hidden = size > 0;
   }
 
-  // A key that is held down must not run through the list.
-  const once = (action) => (event) => event.repeat || action();
   shortcuts(
     {
       j: () => move(1),

@@ -26,7 +26,7 @@ export function fill(node, ...children) {
   return node;
 }
 
-const keyed = (node, key) => key && node.querySelector(`[data-key="${CSS.escape(key)}"]`);
+const keyed = (node, key) => (key ? node.querySelector(`[data-key="${CSS.escape(key)}"]`) : null);
 let awaitedKey;
 
 /** Focuses the control with this `data-key`; until a painter has drawn it, <main> holds the focus. */
@@ -46,7 +46,7 @@ export function painter(node, draw) {
     const active = document.activeElement;
     const key = node.contains(active) ? active.dataset.key : active.matches("main") && awaitedKey;
     fill(node, draw(data));
-    if (keyed(node, key)) keyed(node, key).focus({ preventScroll: true });
+    keyed(node, key)?.focus({ preventScroll: true });
   };
 }
 
@@ -84,8 +84,8 @@ export function toast(message, ...offers) {
   toastTimer = setTimeout(() => fill(node), offers.length ? 12_000 : 6000);
 }
 
-/** A modal form. Resolves to its values by name, or to null if it is cancelled. */
-export function ask(title, ...controls) {
+/** A modal form whose button says `action`. Resolves to its values by name, or to null if it is cancelled. */
+export function ask(title, action, ...controls) {
   const form = el(
     "form",
     { method: "dialog" },
@@ -94,11 +94,11 @@ export function ask(title, ...controls) {
     el(
       "div.actions",
       button("Cancel", () => dialog.close()),
-      el("button.primary", { value: "save" }, "Save"),
+      el("button.primary", { value: "yes" }, action),
     ),
   );
   const dialog = el("dialog.card", { "aria-labelledby": "asking" }, form);
-  document.body.append(dialog);
+  document.querySelector("main").append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
@@ -115,6 +115,9 @@ export const select = (options, chosen, attributes) =>
     attributes,
     Object.entries(options).map(([value, name]) => el("option", { value, selected: value === chosen }, name)),
   );
+
+/** The second half of a double click, or a held key, would act on something that nobody has read. */
+export const once = (act) => (event) => event.detail > 1 || event.repeat || act();
 
 /** Single keys act until `signal` aborts, but not while the user types or holds a modifier. */
 export function shortcuts(actions, signal) {

@@ -2,19 +2,22 @@
 
 import { here } from "./address.js";
 import { button, el, field, select } from "./dom.js";
+import { DAY, isoDate, languageName } from "./format.js";
 import { STATUSES } from "./triage.js";
 
-export const FILTERS = ["text", "term", "reaction", "place", "status", "serious", "start", "end", "order"];
-const DAY = 86_400;
+export const FILTERS = ["text", "term", "reaction", "place", "language", "status", "serious", "start", "end", "order"];
 
-function asDate(seconds) {
-  const date = new Date(seconds * 1000);
-  return seconds && date.getTime() ? date.toISOString().slice(0, 10) : "";
+/** Null if there is nothing to choose. A language that the address names is always among them. */
+function languageOptions(tasks, chosen) {
+  const codes = new Set([...tasks.flatMap((task) => task.languages), chosen].filter(Boolean));
+  const named = Array.from(codes, (code) => [code, languageName(code)]).sort((a, b) => a[1].localeCompare(b[1]));
+  return codes.size > 1 || chosen ? Object.fromEntries([["", "Any"], ...named]) : null;
 }
 
 /** Calls `change(values)` as they are typed, and `done()` on Enter. */
-export function filterForm({ change, done }, signal) {
+export function filterForm(tasks, { change, done }, signal) {
   const given = here();
+  const languages = languageOptions(tasks, given.language);
   const changed = {};
   let timer;
 
@@ -44,7 +47,7 @@ export function filterForm({ change, done }, signal) {
   const date = (name, after) =>
     el("input", {
       type: "date",
-      value: asDate(given[name] && given[name] - Math.sign(after)),
+      value: given[name] && isoDate(given[name] - Math.sign(after)),
       onchange: set(name, (box) => box.valueAsNumber >= 0 && box.valueAsNumber / 1000 + after),
     });
   const onkeydown = (event) => {
@@ -61,10 +64,11 @@ export function filterForm({ change, done }, signal) {
     { class: "unfold", "aria-expanded": String(FILTERS.slice(1).some((name) => given[name])) },
   );
   return el(
-    "search.card.filters",
+    languages ? "search.card.filters.polyglot" : "search.card.filters",
     { onkeydown, "aria-label": "Filters" },
     field("Words", words("text", "In any order")),
     unfold,
+    languages && field("Language", choice("language", languages)),
     field("Status", choice("status", { "": "Any", open: "Open (new or escalated)", ...STATUSES })),
     field("Order", choice("order", { "": "Serious first", newest: "Newest first" })),
     el(

@@ -2,20 +2,22 @@
 
 import { link } from "./address.js";
 import { el, empty } from "./dom.js";
-import { number, score, taskName, words } from "./format.js";
+import { languageName, number, score, taskName, words } from "./format.js";
 
 // An override would show other words than the model read. Alone in its element it has no effect.
-const OVERRIDE = /([\u202d\u202e])/;
+const OVERRIDE = /^[\u202d\u202e]$/;
+// Handles and links are in Latin letters whatever the language, and must not decide which way a post runs.
+const SET_APART = /([\u202d\u202e]|^RT\b|\B@[\w.-]*\w|https?:\/\/[!-~]+)/;
 
-const plain = (text) =>
-  text
-    .split(OVERRIDE)
-    .map((part, index) => (index % 2 ? el("bdi.override", { title: "A hidden direction override" }, part) : part));
+const isolated = (part) =>
+  OVERRIDE.test(part) ? el("bdi.override", { title: "A hidden direction override" }, part) : el("bdi", part);
+
+const plain = (text) => text.split(SET_APART).map((part, index) => (index % 2 ? isolated(part) : part));
 
 const kindOf = (evidence) => (evidence.term ? "keyword" : "person");
 
 /** Offsets count code points. Where mentions overlap the first wins; an implied subject adds no text. */
-export function postText(text, evidence = [], facts = []) {
+export function postText({ text, lang, evidence = [], facts = [] }) {
   const points = Array.from(text);
   const parts = [];
   const apart = facts.filter((fact) => evidence.every((each) => each.end <= fact.start || fact.end <= each.start));
@@ -33,7 +35,7 @@ export function postText(text, evidence = [], facts = []) {
     const tag = each.kind ? "span.stated" : `mark.${each.implied ? "implied" : kindOf(each)}`;
     parts.push(el(tag, { title }, plain(points.slice(start, at).join(""))));
   }
-  return el("p.post", { dir: "auto" }, parts, plain(points.slice(at).join("")));
+  return el("p.post", { lang, dir: "auto" }, parts, plain(points.slice(at).join("")));
 }
 
 /** A bar from 0 to 1, with a tick at the threshold if one is given. */
@@ -79,19 +81,29 @@ export const placeLink = (place, name) =>
     place.from === "profile" && " (profile)",
   );
 
-/** Where the post is from, as a link to it if there is one. An address from a file may be of any scheme. */
-export function postLink({ url, source }) {
-  if (!/^https?:\/\//i.test(url)) return source && el("bdi.source", source);
-  const name = source ? ["Post on ", el("bdi", source)] : "The post";
-  return el("a.source.outward", { href: url, target: "_blank", rel: "noopener noreferrer" }, name);
-}
+/** A link that leaves the page, or false. An address from a file may be of any scheme. */
+export const outward = (selector, url, text) =>
+  /^https?:\/\//i.test(url) && el(selector, { href: url, target: "_blank", rel: "noopener noreferrer" }, text);
 
+/** Where the post is from, as a link to it if there is one. */
+export const postLink = ({ url, source }) =>
+  outward("a.source.outward", url, source ? ["Post on ", el("bdi", source)] : "The post") ||
+  (source && el("bdi.source", source));
+
+/** The name of a post's language, unless it is the page's own. */
+export const languageNote = (lang) => lang !== document.documentElement.lang && el("span", `in ${languageName(lang)}`);
+
+/** Its kind, its name with any cause, and the filter that finds its like. */
 function factParts(fact) {
   const name = fact.term ?? fact.name ?? fact.text;
-  if (fact.kind === "toll") return ["Toll", `${number(fact.count)} ${fact.of}`];
-  if (fact.kind === "reaction")
-    return ["Reaction", fact.drug ? `${name}, from ${fact.drug}` : name, { reaction: name }];
-  return fact.kind === "symptom" ? ["Symptom", name] : ["Place", name];
+  if (fact.kind === "toll") return ["Toll", [`${number(fact.count)} ${fact.of}`]];
+  if (fact.kind === "reaction") return ["Reaction", fact.drug ? [name, fact.drug] : [name], { reaction: name }];
+  return [fact.kind === "symptom" ? "Symptom" : "Place", [name]];
+}
+
+function factItem([kind, [name, cause], filter]) {
+  const told = [el("bdi", name), cause && [", from ", el("bdi", cause)]];
+  return el("li", el("span", kind), filter ? el("a", { href: link("alerts", filter) }, told) : told);
 }
 
 /** What a post states, each thing once. A reaction is a symptom too, and the alert's place is shown already. */
@@ -100,18 +112,7 @@ export function factList({ facts = [], place }) {
   const own = facts.filter((fact) =>
     fact.kind === "symptom" ? !reactions.has(fact.start) : !place || fact.name !== place.name,
   );
-  const items = new Map(
-    own
-      .map(factParts)
-      .map(([kind, name, filter]) => [
-        kind + name,
-        el(
-          "li",
-          el("span", kind),
-          filter ? el("a", { href: link("alerts", filter) }, el("bdi", name)) : el("bdi", name),
-        ),
-      ]),
-  );
+  const items = new Map(own.map(factParts).map((parts) => [JSON.stringify(parts), factItem(parts)]));
   return items.size > 0 && el("ul.stated-list", { "aria-label": "Facts" }, [...items.values()]);
 }
 

@@ -3,7 +3,7 @@
 import { link } from "./address.js";
 import { button, el, fill, painter } from "./dom.js";
 import { count, modelName, moment, number, score, taskName, words } from "./format.js";
-import { details, factList, placeLink, postLink, postText, viewScores } from "./post.js";
+import { details, factList, languageNote, placeLink, postLink, postText, viewScores } from "./post.js";
 import { ACTIONS, decide, decideWithNote, markWrong, STATUSES } from "./triage.js";
 
 const timeOf = (alert) => alert.post.created_at ?? alert.detected_at;
@@ -12,7 +12,7 @@ const time = (at) => el("time", { datetime: new Date(at).toISOString() }, moment
 // A story shows its latest toll instead.
 const withoutTolls = (alert) => ({ ...alert, facts: alert.facts?.filter((fact) => fact.kind !== "toll") });
 
-function meta({ alert, terms, where }) {
+function meta({ alert, lang, terms, where }) {
   const { task, post } = alert;
   const [serious, about] = details(alert);
   return el(
@@ -22,6 +22,7 @@ function meta({ alert, terms, where }) {
     terms.map((term) => el("a", { href: link("trends", { task, term }), title: "See its trend" }, el("bdi", term))),
     placeLink(alert.place, where),
     about,
+    languageNote(lang),
     el("span.posted", time(timeOf(alert)), postLink(post)),
   );
 }
@@ -57,9 +58,13 @@ const step = ({ status, name, note, at }) =>
     el("span.muted", name && [el("bdi", name), ", "], time(at * 1000)),
   );
 
-function evidence({ alert, count: size, first, latest }) {
+function evidence({ alert, lang, count: size, first, latest }) {
   const copy = (title, its) =>
-    el("div", el("p.meta", el("strong", title), time(timeOf(its)), postLink(its.post)), postText(its.post.text));
+    el(
+      "div",
+      el("p.meta", el("strong", title), time(timeOf(its)), postLink(its.post)),
+      postText({ text: its.post.text, lang }),
+    );
   return el(
     "div.evidence",
     el(
@@ -127,7 +132,7 @@ export class Row {
       el(
         "div.alert-body",
         meta(item),
-        postText(alert.post.text, alert.evidence, alert.facts),
+        postText({ ...alert, text: alert.post.text, lang: item.lang }),
         factList(item.count > 1 ? withoutTolls(alert) : alert),
         item.count > 1 && copies(item),
         history.length > 0 &&

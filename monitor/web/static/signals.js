@@ -3,9 +3,7 @@
 import { link } from "./address.js";
 import { get, poll } from "./api.js";
 import { el, painter } from "./dom.js";
-import { capital, count, moment, number, taskName } from "./format.js";
-
-const tally = (reports) => (reports === null ? "under 5" : number(reports));
+import { capital, count, DAY, moment, number, tally, taskName } from "./format.js";
 
 /** `now` has the figures that go on moving after the signal was raised. */
 function figures({ kind, observed, expected, window_minutes, now, ...signal }) {
@@ -25,9 +23,8 @@ function figures({ kind, observed, expected, window_minutes, now, ...signal }) {
 function address({ kind, term, reaction, place, window_minutes, ...signal }, task) {
   if (kind === "pair") return link("trends", { task, show: "reactions", products: term, drug: term, reaction });
   const at = Math.floor(Date.parse(signal.at) / 1000);
-  const old = Date.now() / 1000 - at > 14 * 86_400;
-  const period =
-    kind === "burst" ? { span: "minutes", end: at + 600 * window_minutes } : { end: old && at + 3 * 86_400 };
+  const old = Date.now() / 1000 - at > 14 * DAY;
+  const period = kind === "burst" ? { span: "minutes", end: at + 600 * window_minutes } : { end: old && at + 3 * DAY };
   return link("trends", { task, of: signal.task, term, place, at, ...period });
 }
 
@@ -40,7 +37,7 @@ function card(signal, task) {
       el(
         "span.signal-name",
         el("span.badge.hot", capital(signal.kind)),
-        el("bdi", signal.term, signal.reaction && ` and ${signal.reaction}`),
+        el("span", el("bdi", signal.term), signal.reaction && [" and ", el("bdi", signal.reaction)]),
         el("span.chip", taskName(signal.task)),
       ),
       el("span.signal-place", signal.place_name ?? "Everywhere"),

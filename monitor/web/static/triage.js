@@ -23,6 +23,7 @@ const nameField = () =>
 export async function askName() {
   const answer = await ask(
     "Who is working here?",
+    "Save",
     nameField(),
     el("p.footnote", "Colleagues see it beside your decisions. It is kept in this browser."),
   );
@@ -73,6 +74,7 @@ export const decide = (items, status, note = "") =>
 export async function decideWithNote(items) {
   const answer = await ask(
     items.length > 1 ? `A note on ${items.length} rows` : "Add a note",
+    "Save",
     field("Note", el("textarea", { name: "note", rows: 3, maxlength: 1000, dir: "auto" })),
     field("Status", select(STATUSES, items[0].status, { name: "status" })),
     nameField(),

@@ -29,13 +29,14 @@ def iso(at):
 
 
 class Daemon(Monitor):
-    """Reads posts from a pipe. `intake` is in aggregate mode, and `phm` so lenient that any report alerts."""
+    """Reads English and Spanish from a pipe. `intake` only counts, and `phm` alerts on any report."""
 
     def __init__(self, folder):
         self.state = folder / "state"
         env = {
             "MONITOR_STATE": self.state,
             "MONITOR_PORT": 0,
+            "MONITOR_LANGUAGES": "en,es",
             "MONITOR_PRIVACY__AGGREGATE_TASKS": "intake",
             "MONITOR_THRESHOLDS__PHM": 0.02,
             "MONITOR_SIGNALS__STREAM": "replay",

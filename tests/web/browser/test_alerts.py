@@ -33,6 +33,25 @@ def test_markup_in_a_post_stays_text(visit, daemon):
     expect(page.locator("main img, main script, main b, main a[href^=javascript]")).to_have_count(0)
 
 
+def test_alerts_name_their_language_and_can_be_narrowed_to_it(visit, daemon):
+    daemon.post("My cousin has hepatitis")
+    daemon.post("Mi sobrino tiene hepatitis y está en cama")
+    page = visit("alerts?term=hepatitis")
+    expect(page.locator(".post[lang=en][dir=auto], .post[lang=es][dir=auto]")).to_have_count(2)
+    expect(page.get_by_label("Language").locator("option")).to_have_text(["Any", "English", "Spanish"])
+    page.get_by_label("Language").select_option("Spanish")
+    expect(page.locator(".alert")).to_have_text([re.compile("in Spanish.*Mi sobrino")])
+    assert page.url.endswith("term=hepatitis&language=es")
+
+
+def test_one_language_needs_no_filter(visit):
+    draw = """async (languages) => {
+        const { filterForm } = await import("./static/filters.js");
+        return filterForm([{ languages }], {}).textContent.includes("Language");
+    }"""
+    assert [visit("try").evaluate(draw, each) for each in (["es"], ["es", "id"])] == [False, True]
+
+
 def test_the_filters_narrow_the_list_and_its_export_and_survive_a_reload(visit, daemon):
     daemon.post("My sister has asthma, says our Zebra doctor")
     daemon.post("My brother has asthma too")

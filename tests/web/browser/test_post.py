@@ -4,7 +4,7 @@ import pytest
 
 DRAW = """async ([text, evidence]) => {
     const { postText } = await import("./static/post.js");
-    const post = postText(text, evidence);
+    const post = postText({ text, evidence });
     document.body.append(post);
     return { text: post.textContent, marks: Array.from(post.querySelectorAll("mark"), (m) => m.textContent) };
 }"""
@@ -33,6 +33,16 @@ def test_a_direction_override_does_not_reorder_the_words(visit):
     page.evaluate(DRAW, ["so \u202emum has flu", [mention(4, 7), mention(12, 15)]])
     mum, flu = page.evaluate(LEFT_EDGES)
     assert mum < flu
+
+
+@pytest.mark.parametrize("opening", ["", "@amal.example ", "RT @amal: ", "https://a.example/x "])
+@pytest.mark.parametrize("words", ["أمي عندها إنفلونزا", "אמא חולה בשפעת"])
+def test_a_post_runs_from_the_right_whatever_handle_or_link_opens_it(visit, opening, words):
+    page, at = visit("try"), len(opening)
+    text = opening + words
+    assert page.evaluate(DRAW, [text, [mention(at, at + 3), mention(at + 10, len(text))]])["text"] == text
+    mother, flu = page.evaluate(LEFT_EDGES)
+    assert page.viewport_size["width"] / 2 < flu < mother
 
 
 def test_who_and_how_bad_are_shown_only_where_the_model_says(visit):

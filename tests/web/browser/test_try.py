@@ -27,5 +27,14 @@ def test_a_text_without_a_keyword_is_told_so(visit):
     expect(verdict(visit, "I feel awful")).to_contain_text("No keyword: the text names no disease")
 
 
+def test_a_text_in_a_watched_language_is_judged_and_one_in_another_is_said_to_be_skipped(visit):
+    shown = verdict(visit, "A mi madre le diagnosticaron neumonía ayer")
+    expect(shown.get_by_role("heading")).to_have_text("Alert: health mention")
+    expect(shown.locator(".post[lang=es] mark.keyword")).to_have_text("neumonía")
+    shown.page.get_by_label("Text").fill("Ma mère est au lit depuis hier avec une rougeole")
+    expect(shown.get_by_role("heading")).to_have_text("Skipped")
+    expect(shown.page.locator(".note")).to_contain_text("No task watches French")
+
+
 def test_a_text_past_the_limit_is_told_the_limit(visit):
     expect(verdict(visit, "flu " * 7501).page.locator(".problem")).to_contain_text("at most 30000 characters")

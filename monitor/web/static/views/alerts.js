@@ -19,6 +19,7 @@ function filterHere() {
 async function exportView() {
   const answer = await ask(
     "Export these alerts",
+    "Save",
     field("Format", select(FORMATS, "xlsx", { name: "format" })),
     el("p.footnote", "The file has a row for every alert that the filters match, copies too."),
   );
@@ -60,7 +61,7 @@ export function alerts(tasks, signal) {
   }
 
   // Enter leaves the box, so that the list's keys work again.
-  const form = filterForm({ change, done: () => results.focus({ preventScroll: true }) }, signal);
+  const form = filterForm(among, { change, done: () => results.focus({ preventScroll: true }) }, signal);
   change();
   shortcuts({ "/": () => form.querySelector("input").focus() }, signal);
   const [wholly, partly] = aggregateNote(among);

@@ -2,10 +2,10 @@
 
 import { chosenTask, here, link, remember } from "../address.js";
 import { get, poll } from "../api.js";
-import { button, el, empty, field, hints, loading, painter, shortcuts, toast } from "../dom.js";
+import { button, el, empty, field, hints, loading, once, painter, select, shortcuts, toast } from "../dom.js";
 import { count, number } from "../format.js";
 import { aggregateNote, postText } from "../post.js";
-import { className, once, teachingHeading } from "./teaching.js";
+import { className, teachingHeading } from "./teaching.js";
 import { give, remove, takeBack, watchUnsaved } from "./unsaved.js";
 
 const PAGE = 50;
@@ -65,7 +65,7 @@ export function labels(tasks, signal) {
     undoing.hidden = !undoings.length;
   }
 
-  const row = ({ message, doubted }) =>
+  const row = ({ message, lang, doubted }) =>
     el(
       "li.label",
       el(
@@ -76,7 +76,7 @@ export function labels(tasks, signal) {
           el("span", ORIGINS[message.origin] ?? "From Review"),
           message.checked && el("span", "checked"),
         ),
-        postText(message.post.text),
+        postText({ text: message.post.text, lang }),
       ),
       el(
         "div.classes",
@@ -126,14 +126,10 @@ export function labels(tasks, signal) {
     value: filter.words,
     oninput: () => narrow({ words: search.value }),
   });
-  const classes = el(
-    "select",
-    { onchange: () => narrow({ label: classes.value }) },
-    el("option", { value: "" }, "Any"),
-    task.classes.map((label) =>
-      el("option", { value: label, selected: label === filter.label }, className(task, label)),
-    ),
-  );
+  const named = task.classes.map((label) => [label, className(task, label)]);
+  const classes = select(Object.fromEntries([["", "Any"], ...named]), filter.label, {
+    onchange: () => narrow({ label: classes.value }),
+  });
   const onlyDoubted = el("input", {
     type: "checkbox",
     checked: Boolean(filter.doubted),

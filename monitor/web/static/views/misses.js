@@ -2,10 +2,10 @@
 
 import { chosenTask } from "../address.js";
 import { get, poll, send } from "../api.js";
-import { button, el, empty, hints, loading, painter, shortcuts, toast } from "../dom.js";
+import { button, el, empty, hints, loading, once, painter, shortcuts, toast } from "../dom.js";
 import { count, moment, number } from "../format.js";
 import { aggregateNote, postText } from "../post.js";
-import { facts, once, teachingHeading } from "./teaching.js";
+import { facts, teachingHeading } from "./teaching.js";
 
 function estimate({ posts, sampled, found, missed, margin, since }) {
   const share = found + missed > 0 ? `${Math.round((100 * missed) / (found + missed))}%` : "–";
@@ -74,7 +74,7 @@ export function misses(tasks, signal) {
       ),
       el(
         "ul",
-        each.examples.map(({ text, evidence }) => el("li", postText(text, evidence))),
+        each.examples.map((example) => el("li", postText(example))),
       ),
     );
   const ruled = (title, words) =>

@@ -2,9 +2,9 @@
 
 import { chosenTask, link } from "../address.js";
 import { get, poll, send } from "../api.js";
-import { button, el, empty, loading, painter, toast } from "../dom.js";
+import { ask, button, el, empty, loading, once, painter, toast } from "../dom.js";
 import { count, moment, number, score } from "../format.js";
-import { facts, once, teachingHeading } from "./teaching.js";
+import { facts, teachingHeading } from "./teaching.js";
 
 const MAKERS = { starter: "Shipped starter", train: "monitor train", round: "Retraining" };
 const VERDICTS = { better: ["Better", ".good"], worse: ["Worse", ".hot"], too_close: ["Too close to tell", ""] };
@@ -16,29 +16,6 @@ const MEASURES = [
   ["recall", "Recall", thousandths],
   ["alert_rate", "Alert rate", percent],
 ];
-
-/** Resolves to whether the user agreed. */
-function ask(title, consequence, action) {
-  const dialog = el(
-    "dialog.card",
-    { "aria-label": title },
-    el("h2", title),
-    el("p.muted", consequence),
-    el(
-      "div.actions",
-      button("Cancel", () => dialog.close()),
-      button(action, () => dialog.close("yes"), { class: "primary" }),
-    ),
-  );
-  document.querySelector("main").append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    }),
-  );
-}
 
 /** Better, worse or too close to tell, against the model that served before. */
 const verdict = (assessment) =>
@@ -119,7 +96,7 @@ function version(each, serving, change) {
   const rollBack = async () => {
     const consequence =
       "Every worker serves it within seconds, and automatic promotions go on hold. No version is deleted.";
-    if (await ask(`${verb} to ${each.model}?`, consequence, verb))
+    if (await ask(`${verb} to ${each.model}?`, verb, el("p.muted", consequence)))
       change({ action: "rollback", version: each.version });
   };
   return el(

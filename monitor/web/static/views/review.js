@@ -2,10 +2,10 @@
 
 import { chosenTask, link } from "../address.js";
 import { poll, send } from "../api.js";
-import { button, el, empty, fill, hints, painter, shortcuts, toast } from "../dom.js";
+import { button, el, empty, fill, hints, once, painter, shortcuts, toast } from "../dom.js";
 import { capital, number, words } from "../format.js";
 import { aggregateNote, legend, postText } from "../post.js";
-import { className, facts, once, teachingHeading } from "./teaching.js";
+import { className, facts, teachingHeading } from "./teaching.js";
 import { give, isUnsaved, takeBack, watchUnsaved } from "./unsaved.js";
 
 // The worker is told of this many posts to pass over.
@@ -84,7 +84,7 @@ export function review(tasks, signal) {
             "p.note",
             `This post was labelled “${className(task, offer.was)}”, which the model strongly doubts. Your answer settles that.`,
           ),
-        postText(offer.post.text, offer.evidence),
+        postText({ ...offer, text: offer.post.text }),
       );
     if (!none) return empty("Choosing posts…");
     return empty(
@@ -100,7 +100,7 @@ export function review(tasks, signal) {
       "li",
       el("strong", answer ? className(task, answer.message.label) : "Skipped"),
       isUnsaved(answer) && el("span.badge.hot", "Unsaved"),
-      el("p", { dir: "auto" }, offer.post.text),
+      postText({ text: offer.post.text, lang: offer.lang }),
     );
 
   function draw() {

@@ -22,6 +22,3 @@ export function className(task, label) {
 }
 
 export const facts = (pairs) => pairs.map(([name, value]) => el("div", el("dt", name), el("dd", value)));
-
-/** The second half of a double click, or a held key, would act on something that nobody has read. */
-export const once = (act) => (event) => event.detail > 1 || event.repeat || act();

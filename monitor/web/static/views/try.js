@@ -2,8 +2,8 @@
 
 import { send } from "../api.js";
 import { button, el, empty, field, fill, heading } from "../dom.js";
-import { either, modelName, score, words } from "../format.js";
-import { details, factList, legend, meter, placeLink, postText, viewScores } from "../post.js";
+import { either, languageName, modelName, score, words } from "../format.js";
+import { details, factList, languageNote, legend, meter, placeLink, postText, viewScores } from "../post.js";
 
 const EXAMPLES = [
   "My mom was diagnosed with cancer last week",
@@ -18,7 +18,29 @@ function comparison({ score: value, threshold, positive }) {
   return `Its score, ${score(value, digits)}, ${positive ? "reaches" : "is below"} the threshold of ${score(threshold, digits)}.`;
 }
 
-function verdict(text, task, result) {
+function whyUnscored(task, { lang, skipped }) {
+  if (!skipped.includes(task.name))
+    return [
+      "No alert",
+      `No keyword: the text names no ${either(task.keywords.map(words))} on this task's list, so it is not scored.`,
+    ];
+  return ["Skipped", `The text reads as ${languageName(lang)}, which this task does not watch.`];
+}
+
+/** What to do about a text that every task has skipped. */
+const advice = (lang) =>
+  el(
+    "p.note",
+    el("strong", `No task watches ${languageName(lang)}. `),
+    "To have such posts judged, add ",
+    el("code", lang),
+    " to the setting ",
+    el("code", "languages"),
+    ". A language with no built-in lists also needs a task file with its own words.",
+  );
+
+function verdict(reading, task, result) {
+  const { text, lang } = reading;
   const head = (kind, outcome) =>
     el(
       "header",
@@ -27,8 +49,8 @@ function verdict(text, task, result) {
       result && el("span.muted", modelName(result.model)),
     );
   if (!result) {
-    const reason = `No keyword: the text names no ${either(task.keywords.map(words))} on this task's list, so it is not scored.`;
-    return el("li.card.verdict-card.unscored", head("no", "No alert"), el("p.muted", reason));
+    const [outcome, reason] = whyUnscored(task, reading);
+    return el("li.card.verdict-card.unscored", head("no", outcome), el("p.muted", reason));
   }
   if (result.error)
     return el(
@@ -41,8 +63,8 @@ function verdict(text, task, result) {
     "li.card.verdict-card",
     result.positive ? head("yes", `${raised}: ${words(result.label)}`) : head("no", "No alert"),
     el("p.muted", task.description),
-    postText(text, result.evidence, result.facts),
-    el("p.meta", details(result), placeLink(result.place, result.where)),
+    postText({ ...result, text, lang }),
+    el("p.meta", details(result), placeLink(result.place, result.where), languageNote(lang)),
     factList(result),
     el(
       "div.why",
@@ -71,14 +93,15 @@ export function tryText(tasks) {
     if (!text.trim()) return fill(results, prompt);
     let answer;
     try {
-      const found = await send("try", { text: text.toWellFormed() });
+      const { results: found, ...reading } = await send("try", { text: text.toWellFormed() });
       const pairs = tasks.map((task) => [task, found.find((result) => result.task === task.name)]);
       const rank = (result) => (result ? result.positive + result.score : -1);
       pairs.sort(([, one], [, other]) => rank(other) - rank(one));
       answer = [
+        reading.skipped.length === tasks.length && advice(reading.lang),
         el(
           "ul.verdicts",
-          pairs.map(([task, result]) => verdict(text, task, result)),
+          pairs.map(([task, result]) => verdict({ ...reading, text }, task, result)),
         ),
         found.length > 0 && legend(),
       ];

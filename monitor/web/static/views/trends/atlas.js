@@ -3,21 +3,10 @@
 import { here, link, remember } from "../../address.js";
 import { get, poll } from "../../api.js";
 import { button, el, empty, fill, hints, loading, painter } from "../../dom.js";
-import { count, number, taskName } from "../../format.js";
+import { count, number, tally, taskName } from "../../format.js";
 import { map, mapKey, shadeOf } from "../../map.js";
 import { disasterCard, disasterText, showDisaster } from "./disasters.js";
-import {
-  changed,
-  choice,
-  exportButtons,
-  go,
-  periodPicker,
-  postsBehind,
-  rangeText,
-  reportsOf,
-  steady,
-  table,
-} from "./parts.js";
+import { changed, choice, exportButtons, go, periodPicker, postsBehind, rangeText, steady, table } from "./parts.js";
 
 const COLUMNS = [["Area"], ["Reports", true], ["Expected", true], ["Ratio", true]];
 
@@ -99,7 +88,7 @@ export function atlas(tasks, task, signal) {
           }),
           area.signals > 0 && el("span.badge.hot", "Signal"),
         ),
-        reportsOf(area),
+        tally(area.reports),
         area.expected === null ? "–" : number(area.expected),
         ratioOf(area),
       ],

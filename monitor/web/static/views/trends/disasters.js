@@ -3,7 +3,8 @@
 import { here, link, remember } from "../../address.js";
 import { get, poll } from "../../api.js";
 import { button, el, empty, loading, painter } from "../../dom.js";
-import { capital, count, moment, number } from "../../format.js";
+import { capital, count, DAY, moment, number } from "../../format.js";
+import { outward } from "../../post.js";
 import { periodPicker, postsBehind, rangeText, steady } from "./parts.js";
 
 function where({ name, place_name }) {
@@ -20,11 +21,7 @@ export const disasterText = (disaster) =>
 
 function source({ at, source, url }) {
   const from = `a post${source ? ` on ${source}` : ""}`;
-  return [
-    "from ",
-    /^https?:/.test(url) ? el("a", { href: url, target: "_blank", rel: "noreferrer" }, from) : from,
-    ` of ${moment(at)}`,
-  ];
+  return ["from ", outward("a", url, from) || from, ` of ${moment(at)}`];
 }
 
 export function disasterCard(disaster, chosen, choose) {
@@ -76,7 +73,7 @@ export function disasterCard(disaster, chosen, choose) {
               show: "map",
               place,
               event: id,
-              end: seconds + 86_400 < Date.now() / 1000 && seconds + 86_400,
+              end: seconds + DAY < Date.now() / 1000 && seconds + DAY,
             }),
           },
           "Map",
@@ -93,7 +90,7 @@ export function showDisaster(posts, { id, task, term, place, start, ...disaster 
   );
   posts.show(
     `${capital(term)}: ${where(disaster)}`,
-    { task, term, place, start, end: start + 7 * 86_400 },
+    { task, term, place, start, end: start + 7 * DAY },
     { nothing, state: id },
   );
 }

@@ -4,10 +4,9 @@ import { here, link } from "../../address.js";
 import { download } from "../../api.js";
 import { button, el, empty, field, fill, select, toast } from "../../dom.js";
 import { feed } from "../../feed.js";
-import { count, day, moment, number } from "../../format.js";
+import { count, DAY, day, isoDate, moment } from "../../format.js";
 import { aggregateNote, legend } from "../../post.js";
 
-const DAY = 86_400;
 const PERIODS = { hour: ["Hour", 3600], day: ["Day", DAY], week: ["Week", 7 * DAY], month: ["4 weeks", 28 * DAY] };
 
 /** The address as it is, with these changes. */
@@ -17,9 +16,6 @@ export function changed(changes) {
 }
 
 export const go = (changes) => location.assign(changed(changes));
-
-/** A count that the worker may have hidden for being small. */
-export const reportsOf = ({ reports, hidden }) => (hidden ? "under 5" : number(reports));
 
 /** `options` are pairs of a value and its text. */
 export const choice = (name, options, chosen, choose) =>
@@ -38,7 +34,7 @@ export function periodPicker(usual) {
       { href: changed({ period: name }), "aria-current": name === chosen && "true", "data-key": `period ${name}` },
       text,
     );
-  const value = end ? new Date((end - 1) * 1000).toISOString().slice(0, 10) : "";
+  const value = end ? isoDate(end - 1) : "";
   const apply = ({ target }) =>
     target.validity.valid && target.value !== value && go({ end: target.value && target.valueAsNumber / 1000 + DAY });
   // A date that is half typed is a date too, so typing counts only at Enter or when the field is left.

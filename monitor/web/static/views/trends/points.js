@@ -1,5 +1,7 @@
 // Which point of a trend is looked at. The address names a moment in `at`, or a longer period in `at` and `until`.
 
+import { DAY } from "../../format.js";
+
 const seconds = (signal) => Date.parse(signal.at) / 1000;
 
 /** Within a period it is that of a burst, or else the busiest. With no choice it is the last signal's, or else the last with reports. */
@@ -25,8 +27,8 @@ export function zoom(span, { start, end }) {
   const [after, recent] = {
     minutes: [1800, 1800],
     hours: [0, 3600],
-    days: [3 * 86_400, 14 * 86_400],
-    weeks: [7 * 86_400, 42 * 86_400],
+    days: [3 * DAY, 14 * DAY],
+    weeks: [7 * DAY, 42 * DAY],
   }[span];
   return {
     span,

@@ -3,8 +3,8 @@
 import { here, remember } from "../../address.js";
 import { get, poll } from "../../api.js";
 import { button, el, empty, field, loading, painter, svg } from "../../dom.js";
-import { either, number, taskName } from "../../format.js";
-import { changed, exportButtons, go, postsBehind, reportsOf, steady, table } from "./parts.js";
+import { either, number, tally, taskName } from "../../format.js";
+import { changed, exportButtons, go, postsBehind, steady, table } from "./parts.js";
 
 const COLUMNS = [
   ["Drug and reaction"],
@@ -101,8 +101,8 @@ export function reactions(tasks, task, signal) {
           pair.stands_out && el("span.badge.hot", "Stands out"),
           several && el("span.chip", taskName(pair.task)),
         ),
-        reportsOf(pair),
-        reportsOf({ ...pair, reports: pair.authors }),
+        tally(pair.reports),
+        tally(pair.authors),
         pair.expected === null ? "–" : number(pair.expected),
         interval(pair),
       ],

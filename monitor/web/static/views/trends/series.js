@@ -4,7 +4,7 @@ import { here, link, remember } from "../../address.js";
 import { get, poll } from "../../api.js";
 import { chart, period, reading } from "../../chart.js";
 import { el, empty, fill, hints, loading, painter, shortcuts } from "../../dom.js";
-import { count, moment, number, taskName } from "../../format.js";
+import { count, DAY, moment, number, taskName } from "../../format.js";
 import { changed, choice, exportButtons, go, inUse, notStored, postsBehind, steady } from "./parts.js";
 import { chosenPoint, trimmed, zoom } from "./points.js";
 
@@ -223,7 +223,7 @@ export function series(tasks, task, signal) {
     draw();
     if (areas || !data.trend?.points.length) return;
     const { task: of, term, points } = data.trend;
-    ({ areas } = await get("map", { task: of, term, start: points.at(-1).end - 28 * 86_400, end: points.at(-1).end }));
+    ({ areas } = await get("map", { task: of, term, start: points.at(-1).end - 28 * DAY, end: points.at(-1).end }));
     draw();
   }
 
