@@ -55,6 +55,7 @@ def adapt(
     """
     from itertools import islice
 
+    from monitor.concepts.identifying import identify
     from monitor.concepts.keywords import KeywordFinder
     from monitor.concepts.lexicon import load_lexicon
     from monitor.concepts.passages import passages
@@ -63,16 +64,22 @@ def adapt(
     from monitor.encoder.devices import pick_device
     from monitor.encoder.loading import configured
     from monitor.posts.files import read_messages
+    from monitor.posts.languages import language_of
     from monitor.posts.post import Post, Unreadable
 
     settings, masks = set_up(config), adaptation.MASKS if replace else {}
-    drugs = KeywordFinder({"drugs": load_lexicon("drugs")})
+    watched = [language_of(tag) or tag for tag in settings.languages]
+    drugs = {each: KeywordFinder({"drugs": load_lexicon("drugs", each)}, each) for each in watched}
     texts: list[str] = []
     unreadable = 0
     for message in islice(read_messages(file, columns), limit):
         unreadable += isinstance(message, Unreadable)
         if isinstance(message, Post):
-            mentions = [*find_people(message.text), *drugs.find(message.text)] if replace else []
+            found = identify(message.text, language_of(message.lang), watched, watched)
+            language = found if found in watched else watched[0]
+            mentions = (
+                [*find_people(message.text, language), *drugs[language].find(message.text)] if replace else []
+            )
             texts += [passage.text for passage in passages(message.text, mentions, masks) if passage.text]
     if unreadable:
         print(f"Skipped {unreadable} unreadable rows of {file}.", file=sys.stderr)

@@ -1,6 +1,5 @@
 """`monitor export`."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta, tzinfo
@@ -141,7 +140,7 @@ def export(
     )
     if counts and only != Filter(only.task, start=start, end=end):
         raise UserError("--counts takes only --task, --since and --until. Its rows name each term and place.")
-    with _replacing(output) as file:
+    with _writing(output) as file:
         if counts:
             rows = write_counts(file, form, Atlas(alerts.state, settings.signals), only)
         else:
@@ -172,16 +171,13 @@ def _moment(option: str, given: str | None, zone: tzinfo) -> float | None:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole, so that a failure spares the last export."""
-    part = path.with_name(f".{path.name}.{os.getpid()}.part")
+def _writing(path: Path) -> Iterator[BinaryIO]:
+    from monitor.detection.store import replacing
+
     try:
-        with part.open("wb") as file:
+        with replacing(path) as file:
             yield file
-        part.replace(path)
     except OSError as error:
         raise UserError(
             f"Cannot write {path}: {error.strerror}. Mend that, or choose another file."
         ) from error
-    finally:
-        part.unlink(missing_ok=True)

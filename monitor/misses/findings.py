@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.keywords import Keyword
@@ -24,13 +25,14 @@ _Weighted = tuple[Miss, float]
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`sampled` reports of the sample held the word, and they stand for `missed` in all."""
+    """`sampled` reports, most of them in `language`, held the word. They stand for `missed` in all."""
 
     word: str
     concept: str
     sampled: int
     missed: int
     examples: list[str]
+    language: str = BASE_LANGUAGE
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def _merged(by_word: dict[str, list[_Weighted]]) -> dict[str, list[_Weighted]]:
     for word in sorted(by_word, key=lambda word: -len(by_word[word])):
         head = heads.get(word, word)
         merged.setdefault(head, []).extend(by_word[word])
-        for spelling in spellings(head):
+        for spelling in spellings(head, _language(by_word[head])):
             heads.setdefault(spelling, head)
     return merged
 
@@ -97,4 +99,9 @@ def _suggestion(word: str, misses: Sequence[_Weighted]) -> Suggestion | None:
     if not shown:
         return None
     texts, concepts = zip(*list(shown.values())[:EXAMPLES], strict=True)
-    return Suggestion(word, concepts[0], len(misses), round(sum(weight for _, weight in misses)), list(texts))
+    missed, language = round(sum(weight for _, weight in misses)), _language(misses)
+    return Suggestion(word, concepts[0], len(misses), missed, list(texts), language)
+
+
+def _language(misses: Sequence[_Weighted]) -> str:
+    return mode(miss.language or BASE_LANGUAGE for miss, _ in misses)

@@ -8,22 +8,22 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from operator import itemgetter
 
-from monitor.detection.result import Judged
+from monitor.detection.result import Judged, Reading
+from monitor.detection.skipped import Skipped
 from monitor.detector import Detector
 from monitor.errors import UserError
 from monitor.kafka.records import Bus
-from monitor.misses.survey import Miss, Survey, Surveyor, covers
+from monitor.misses.survey import Miss, Survey, Surveyor
 from monitor.posts.post import Message, Post
 from monitor.privacy.aggregate import is_aggregate
 from monitor.privacy.authors import Authors
 from monitor.privacy.removals import posted_at, removal_of
+from monitor.retraining.candidates import LONGEST_TEXT
 from monitor.settings import Settings
 from monitor.store.alerts import post_key
 from monitor.store.state import State
 
 SURVEY_SECONDS = 60
-# A longer text would cost a survey as much as many posts do.
-LONGEST_TEXT = 2000
 
 
 class Sample:
@@ -100,10 +100,14 @@ class Sampling:
 def survey_file(detector: Detector, messages: Iterable[Message], size: int, settings: Settings) -> Survey:
     """For the detector's one task. The reports found are estimated from the sample too. Raises UserError."""
     (task,), sample = detector.tasks.values(), Sample(size, random.Random(0))
-    unjudged = (Judged(each, []) for each in messages if isinstance(each, Post) and covers(task, each))
+    unjudged = (Judged(each, []) for each in messages if isinstance(each, Post))
     while some := list(islice(unjudged, 10 * size)):
         sample.add(some)
-    if not (posts := sample.posts):
+    posts, skipped = sample.posts, Skipped([task])
+    languages = [detector.language(post.text, post.lang) for post in posts]
+    skipped.add([Reading([], language, not task.covers(language)) for language in languages])
+    skipped.warn()
+    if not any(map(task.covers, languages)):
         raise UserError(f"The file holds no post in a language of {task.name}.")
     surveyor = Surveyor(detector)
     judged = surveyor.judge(posts)

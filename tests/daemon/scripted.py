@@ -26,7 +26,10 @@ class ScriptedDetector:
     def has_keyword(self, text):
         return "flu" in text
 
-    def detect(self, texts):
+    def language(self, text, tag=None):
+        return language_of(tag) or "en"
+
+    def detect(self, texts, tags=None):
         if "CUES" in os.environ and any(map(self.has_keyword, texts)):
             _obey(Path(os.environ["CUES"]))
         return [[_judge(text)] if self.has_keyword(text) else [] for text in texts]

@@ -73,12 +73,13 @@ def test_a_post_has_the_same_chance_in_a_small_batch_as_in_a_large_one():
 
 
 def test_a_task_with_no_keywords_misses_the_reports_that_its_first_stage_stopped():
-    def classify_all(texts, task):
+    def classify_all(texts, task, tags=None):
         return [Result(task, "yes", 0.9, "ill" in text, "phm-1") for text in texts]
 
     tasks = {"phm": replace(PHM, keywords={})}
     detector = SimpleNamespace(tasks=tasks, models=tasks, featurizer=None, classify_all=classify_all)
-    stopped, foreign = Post("1", "ill"), Post("2", "ill", lang="fr")
+    detector.language = lambda text, tag: tag or "en"
+    stopped, foreign = Post("1", "ill", lang="en"), Post("2", "ill", lang="fr")
     sample = [Judged(post, []) for post in (stopped, foreign, Post("3", "well"))]
     sample.append(Judged(Post("4", "ill"), classify_all(["ill"], "phm")))
     assert Surveyor(detector).misses(sample) == {"phm": [(stopped, Miss())]}

@@ -16,7 +16,7 @@ from monitor.errors import UserError
 from monitor.kafka.topics import CANDIDATES
 from monitor.misses.findings import add_up
 from monitor.misses.ruling import rule
-from monitor.misses.sampling import Sampling
+from monitor.misses.sampling import Sampling, survey_file
 from monitor.misses.stored import StoredSurveys
 from monitor.posts.post import Post
 from monitor.privacy import erasure
@@ -138,3 +138,19 @@ def test_an_accepted_keyword_outlasts_a_restart(featurizer, tmp_path, monkeypatc
     rule(stores_in(tmp_path), FULL, "zorbitis", True)
     (result,) = Detector.load("phm", state=tmp_path).classify(["I was diagnosed with zorbitis"], "phm")
     assert result.positive and result.evidence[-1].term == "zorbitis"
+
+
+def test_a_word_is_suggested_in_the_language_of_its_posts(featurizer, tmp_path):
+    task, settings = load_task("phm", ("en", "es")), load_settings(state=tmp_path)
+    detector = Detector([task], featurizer.for_tasks([task]), settings)
+    detector.activate(detector.starter("phm"))
+    texts = [
+        "A mi madre le diagnosticaron glomerulonefritis la semana pasada",
+        "Tengo glomerulonefritis y estoy en el hospital desde el lunes",
+        "Tengo entradas para el partido del domingo",
+        "Mi hermano también tiene entradas para el partido",
+        "Ma mère a une glomerulonefritis depuis la semaine dernière",
+    ]
+    survey = survey_file(detector, [Post(text, text) for text in texts], 10, settings)
+    (found,) = add_up(task, [survey]).suggestions
+    assert (found.word, found.language, found.sampled) == ("glomerulonefritis", "es", 2)
