@@ -1,7 +1,22 @@
+import json
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
+
+from typer.main import get_command
+
+from monitor.cli import app
+from tests.reporting.world import World
+
+HEAVY = {"torch", "transformers", "onnxruntime", "sklearn", "faust", "matplotlib", "pandas"}
+RUNNER = """
+import json, sys
+from monitor.cli import app
+for arguments in json.loads(sys.argv[1]):
+    assert not app(arguments, standalone_mode=False)
+print(*{name.partition(".")[0] for name in sys.modules})
+"""
 
 
 def python(*arguments):
@@ -14,11 +29,41 @@ def test_the_version_is_the_packages():
     assert python("-m", "monitor", "--version").stdout.strip() == project["version"]
 
 
-def test_help_imports_neither_torch_nor_faust():
-    timings = python("-X", "importtime", "-m", "monitor", "--help").stderr
-    imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
+def loaded_by(*commands):
+    """The packages in a new process that has run these commands, all with success."""
+    return set(python("-c", RUNNER, json.dumps(commands)).stdout.splitlines()[-1].split())
 
-    assert "typer" in imported and not imported & {"torch", "faust"}
+
+def paths(command, *path):
+    yield path
+    for name, below in getattr(command, "commands", {}).items():
+        yield from paths(below, *path, name)
+
+
+def test_no_help_loads_a_heavy_library():
+    commands = [[*path, "--help"] for path in paths(get_command(app))]
+
+    loaded = loaded_by(*commands)
+
+    assert ["models", "rollback", "--help"] in commands
+    assert "typer" in loaded and not loaded & {*HEAVY, "numpy"}
+
+
+def test_exports_and_the_report_load_no_heavy_library(tmp_path):
+    world = World(tmp_path)
+    world.reports(0, 3, "adr", "sertraline", "US-CO", "tremor")
+    state = ["--state", str(world.run().settings.state)]
+    files = {
+        "a.csv": ["export"],
+        "a.xlsx": ["export"],
+        "b.jsonl": ["export", "--counts"],
+        "a.html": ["report"],
+    }
+
+    loaded = loaded_by(*([*words, *state, "--output", str(tmp_path / name)] for name, words in files.items()))
+
+    assert all("sertraline" in (tmp_path / name).read_text() for name in ("a.csv", "b.jsonl", "a.html"))
+    assert "xlsxwriter" in loaded and not loaded & HEAVY
 
 
 def test_the_python_interface_logs_to_standard_error(tmp_path):
