@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -73,6 +74,14 @@ class Originals:
         if mark:
             self._kept[self._added % len(self._kept)] = np.frombuffer(mark, np.uint8)
             self._added += 1
+
+    @classmethod
+    def of(cls, marks: Iterable[bytes | None], room: int) -> "Originals":
+        """These, at one stroke, with `room` for more."""
+        known = np.frombuffer(b"".join(filter(None, marks)), np.uint8).reshape(-1, SIZE)
+        originals = cls(len(known) + room)
+        originals._kept[: len(known)], originals._added = known, len(known)
+        return originals
 
     def __contains__(self, mark: bytes | None) -> bool:
         """Whether it is a near-copy of one of them. None never is."""

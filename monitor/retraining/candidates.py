@@ -12,7 +12,7 @@ from monitor.privacy.aggregate import is_aggregate
 from monitor.privacy.authors import Authors
 from monitor.privacy.removals import is_post_deleted
 from monitor.retraining.pool import Candidate
-from monitor.retraining.sieve import Sieve
+from monitor.retraining.sieve import Sieve, Traits
 from monitor.settings import Settings
 from monitor.store.state import State
 
@@ -55,6 +55,7 @@ class Candidates:
         return [
             Candidate(task, post.id, post.text, time.time(), post.author, post.source).record()
             for each in posts
+            if each.results or self._without_keywords
             for task, judged, post in self._eligible(each)
             if self._offers(task, judged, post)
         ]
@@ -80,7 +81,9 @@ class Candidates:
             return False
         if post.edit and judged:
             return True
-        if self._allowance[task, judged] < 1 or not self._sieves[task].passes(post.text, post.author):
+        if self._allowance[task, judged] < 1:
+            return False
+        if not self._sieves[task].passes(Traits.of(post.text, post.author)):
             return False
         self._allowance[task, judged] -= 1
         if len(self._sieves[task]) >= self._size:

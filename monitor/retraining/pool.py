@@ -10,11 +10,10 @@ import msgspec
 
 from monitor.kafka.records import Record
 from monitor.kafka.topics import CANDIDATES
-from monitor.posts.copies import fingerprint
 from monitor.posts.post import Post
 from monitor.privacy.removals import is_deleted
 from monitor.retraining.checkpoints import Checkpoints
-from monitor.retraining.sieve import Sieve, wording
+from monitor.retraining.sieve import Sieve, Traits
 from monitor.settings import Settings
 from monitor.store.alerts import post_key
 from monitor.store.state import State
@@ -80,14 +79,13 @@ def _admit(db: sqlite3.Connection, task: str, offered: Sequence[tuple[str, Candi
     """Adds those that pass the sieve, each with its post key, and drops the oldest beyond `size`."""
     edits = [(task, key, candidate.source, candidate.text) for key, candidate in offered]
     db.executemany("DELETE FROM pool WHERE +task = ? AND post_key = ? AND source IS ? AND text != ?", edits)
-    sieve = Sieve(size + len(offered))
-    for row in db.execute("SELECT wording, fingerprint, author FROM pool WHERE task = ?", [task]):
-        sieve.note(*row)
+    passed = db.execute("SELECT wording, fingerprint, author FROM pool WHERE task = ?", [task]).fetchall()
+    sieve = Sieve(len(offered), passed)
     latest = {(key, new.source): new for key, new in offered}
     rows = [
-        (task, key, c.author, c.source, c.id, c.text, wording(c.text), fingerprint(c.text), c.at)
+        (task, key, c.author, c.source, c.id, c.text, traits.wording, traits.fingerprint, c.at)
         for (key, _), c in latest.items()
-        if sieve.passes(c.text, c.author)
+        if sieve.passes(traits := Traits.of(c.text, c.author))
     ]
     db.executemany("INSERT INTO pool VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     beyond = "SELECT rowid FROM pool WHERE task = ? ORDER BY at DESC, rowid DESC LIMIT -1 OFFSET ?"

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from monitor.posts.copies import Originals, fingerprint
 from monitor.posts.post import Post
@@ -21,29 +22,41 @@ def wording(text: str) -> str:
     return _NOT_WORDING.sub("", text.casefold())
 
 
-class Sieve:
-    """Stops near-copies of what has passed, and authors who have had their share. It keeps no text."""
+class Traits(NamedTuple):
+    """What the sieve goes by."""
 
-    def __init__(self, capacity: int) -> None:
-        self._originals = Originals(max(capacity, 1))
-        self._wordings: set[int] = set()
-        self._authors: Counter[str | None] = Counter()
+    wording: str
+    fingerprint: bytes | None
+    author: str | None
+
+    @classmethod
+    def of(cls, text: str, author: str | None = None) -> "Traits":
+        return cls(wording(text), fingerprint(text), author)
+
+
+class Sieve:
+    """Stops near-copies of what has passed, and authors who have had their share. It keeps no text.
+
+    It begins with the traits of the posts that have `passed`, and has `room` for more.
+    """
+
+    def __init__(self, room: int, passed: Sequence[tuple[str, bytes | None, str | None]] = ()) -> None:
+        self._originals = Originals.of((mark for _, mark, _ in passed), max(room, 1))
+        self._wordings = {hash(words) for words, _, _ in passed}
+        self._authors = Counter(author for _, _, author in passed)
 
     def __len__(self) -> int:
         return self._authors.total()
 
-    def note(self, words: str, mark: bytes | None, author: str | None) -> None:
-        """Counts a post as passed, given its wording and fingerprint."""
+    def passes(self, post: Traits) -> bool:
+        words, mark, author = post
+        if author and self._authors[author] >= POSTS_OF_ONE_AUTHOR:
+            return False
+        if hash(words) in self._wordings or mark in self._originals:
+            return False
         self._originals.add(mark)
         self._wordings.add(hash(words))
         self._authors[author] += 1
-
-    def passes(self, text: str, author: str | None) -> bool:
-        if author and self._authors[author] >= POSTS_OF_ONE_AUTHOR:
-            return False
-        if hash(words := wording(text)) in self._wordings or (mark := fingerprint(text)) in self._originals:
-            return False
-        self.note(words, mark, author)
         return True
 
 
@@ -61,10 +74,8 @@ def sample(posts: Iterable[Post], size: int) -> list[Post]:
 
 def sift(posts: Iterable[Post], size: int, known: Sequence[str] = ()) -> list[Post]:
     """The first `size` posts that pass the sieve and are no copies of the known texts."""
-    sieve, kept = Sieve(size + len(known)), list[Post]()
-    for text in known:
-        sieve.note(wording(text), fingerprint(text), None)
+    sieve, kept = Sieve(size, list(map(Traits.of, known))), list[Post]()
     for post in posts:
-        if len(kept) < size and sieve.passes(post.text, post.author):
+        if len(kept) < size and sieve.passes(Traits.of(post.text, post.author)):
             kept.append(post)
     return kept
