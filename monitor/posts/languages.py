@@ -1,6 +1,7 @@
 """The language that a post's mark stands for."""
 
 import re
+from functools import lru_cache
 
 from monitor.posts.fields import optional
 
@@ -47,6 +48,7 @@ _NAMES = {
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 
+@lru_cache(maxsize=256)
 def language_of(tag: str | None) -> str | None:
     """`en` for en, EN-us, en_GB and eng. None for what is no tag, such as "English", or names no language."""
     found = _TAG.fullmatch((tag or "").strip().lower())

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from operator import eq
 from typing import NamedTuple
 
 from monitor.posts.columns import Columns, find_columns, missing_column
@@ -92,10 +93,11 @@ def records_of(
             raise BadFile(f"two columns are named {found[role]!r}. Rename one")
     text_name, text_index = found["text"], names.index(found["text"])
     packed = [name for name in names if bare(name) in _PACKED]
+    heading = list(map(bare, names))
     for position, cells, source in rows:
         if isinstance(cells, BadMessage):
             yield unreadable(cells, position, raw_bytes(source))
-        elif all(map(_RULE.fullmatch, cells)) or _repeats(cells, names):
+        elif all(map(_RULE.fullmatch, cells)) or _repeats(cells, heading):
             continue
         elif len(cells) <= text_index or any(cell.strip() for cell in cells[len(names) :]):
             detail = f"the row has {len(cells)} cells and the header {len(names)}"
@@ -110,8 +112,8 @@ def records_of(
             yield Record(fields, position, raw_bytes(source), is_row=True)
 
 
-def _repeats(cells: Sequence[str], names: Sequence[str]) -> bool:
-    return len(cells) == len(names) > 1 and all(bare(a) == bare(b) for a, b in zip(cells, names, strict=True))
+def _repeats(cells: Sequence[str], heading: Sequence[str]) -> bool:
+    return len(cells) == len(heading) > 1 and all(map(eq, map(bare, cells), heading))
 
 
 def _split_rows(

@@ -73,7 +73,7 @@ class Export:
             return [post_of(original, date, position, place)]
         if original or _is_echo(row, post):
             post = as_echo(post)
-        elif versions := re.findall(r"\d+", str(values.get("versions", ""))):
+        elif "versions" in values and (versions := re.findall(r"\d+", str(values["versions"]))):
             post = replace(post, id=twitter.first_version(post.id, versions[0]), edit=versions[0] != post.id)
         if zeroed := _ZEROED.fullmatch(post.id):
             warn(_ROUNDED, position)
