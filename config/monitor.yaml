@@ -19,7 +19,7 @@ kafka:
   # password_file: /run/secrets/kafka-password
 
 daemon:
-  batch_size: 512
+  batch_size: 4096
   batch_seconds: 0.05
   stall_seconds: 120
   shutdown_seconds: 20

@@ -18,6 +18,7 @@ from monitor.detection.task import ANY_OTHER, Task, languages_of
 from monitor.errors import StorageError
 from monitor.posts.batch import Batch
 from monitor.posts.messages import parse_message
+from monitor.posts.pace import Pace
 from monitor.posts.post import Message
 from monitor.settings import Settings
 from monitor.settings.daemon import DaemonSettings
@@ -109,11 +110,14 @@ async def _batches(
     waiting: queue.Queue[T] | asyncio.Queue[T], reading: asyncio.Future[None], settings: DaemonSettings
 ) -> AsyncGenerator[list[T], None]:
     """What is waiting, once there is a batch of it or the time is up, until the reading has ended."""
+    pace = Pace(settings.batch_size)
     idle, due = False, time.monotonic() + settings.batch_seconds
     while not (reading.done() and waiting.empty()):
-        while not (waiting.full() or reading.done() or time.monotonic() >= due):
+        while not (waiting.qsize() >= pace.size or reading.done() or time.monotonic() >= due):
             await asyncio.sleep(settings.batch_seconds / (1 if idle else 10))
         idle, due = waiting.empty(), time.monotonic() + settings.batch_seconds
         if not idle:
-            yield [waiting.get_nowait() for _ in range(waiting.qsize())]
+            done = pace.timing(size := min(waiting.qsize(), pace.size))
+            yield [waiting.get_nowait() for _ in range(size)]
+            done()
     reading.result()

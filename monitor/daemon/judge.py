@@ -1,18 +1,20 @@
 """The detector as the pipeline uses it: off the event loop, in parts, and with second tries."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from monitor import metrics
-from monitor.detection.parts import in_parts
+from monitor.detection.parts import PART_CHARACTERS, in_parts
 from monitor.detection.placing import Placer
 from monitor.detection.result import Judged, Reading
 from monitor.detection.skipped import Skipped
 from monitor.detector import Detector
 from monitor.failures import outlived
+from monitor.posts.pace import USUAL_SIZE
 from monitor.posts.post import Post
 
 _ENCODER_RETRY_SECONDS = (0.2, 1, 3)
@@ -65,9 +67,13 @@ class Judge:
         return judgement
 
     async def _read(self, posts: Sequence[Post]) -> list[Reading]:
-        """In parts, so that a batch of very long posts shows progress and is not taken for a stall."""
+        """In parts, so that a batch of very long posts shows progress and is not taken for a stall.
+
+        A batch grows past the usual size only while posts are cheap, and its parts grow with it.
+        """
         readings: list[Reading] = []
-        for texts in in_parts(post.text for post in posts):
+        characters = PART_CHARACTERS * math.ceil(len(posts) / USUAL_SIZE)
+        for texts in in_parts((post.text for post in posts), characters):
             tags = [post.lang for post in posts[len(readings) : len(readings) + len(texts)]]
             readings += await self._read_part(partial(self._detector.read, texts, tags))
             self._on_progress()

@@ -1,6 +1,7 @@
 """The life of a worker: start, feed, watch, and stop after the batch in hand."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -32,6 +33,8 @@ from monitor.web.page import make_page
 
 log = structlog.get_logger()
 
+_OBJECTS_A_COLLECTION = 50_000
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -56,6 +59,8 @@ async def run(settings: Settings, load_detector: Callable[[Settings], Detector],
     if lifetime.stop.done():
         return
 
+    # A batch's objects are all freed with it. A collection before then would walk them for nothing.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     service = Service(settings, loading.result(), plan, lifetime)
     page = make_page(service.worker.state, service.worker.learner)
     await serve(page, listener, service.watchdog, service.waiting_for)

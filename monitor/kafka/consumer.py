@@ -10,7 +10,7 @@ import asyncio
 import itertools
 import time
 from collections import deque
-from collections.abc import Collection, Coroutine
+from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -26,6 +26,7 @@ from monitor.kafka.clients import client_options
 from monitor.kafka.group import assignor_telling
 from monitor.posts.batch import Batch
 from monitor.posts.messages import parse_message
+from monitor.posts.pace import Pace
 from monitor.settings import Settings
 
 log = structlog.get_logger()
@@ -40,12 +41,17 @@ class BatchSchema(faust.Schema):  # type: ignore[type-arg]
 
 @dataclass
 class _Fetch:
+    """It is `short` if the broker had less than a batch's worth."""
+
     records: dict[TopicPartition, list[Any]]
+    size: int
+    short: bool
+    on_done: Callable[[], None]
     acknowledged: asyncio.Event = field(default_factory=asyncio.Event)
 
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.records.values()))
+    def acknowledge(self) -> None:
+        self.on_done()
+        self.acknowledged.set()
 
 
 class BatchConsumer(driver.Consumer):
@@ -54,6 +60,7 @@ class BatchConsumer(driver.Consumer):
     def __init__(self, app: faust.App, settings: Settings, tasks: Collection[str]) -> None:
         self.settings = settings
         self.assignor = assignor_telling(tasks)
+        self._pace = Pace(settings.daemon.batch_size)
         self._identity = ""
         self._fetches: deque[_Fetch] = deque()
         self._due: dict[TopicPartition, int] = {}
@@ -144,19 +151,22 @@ class BatchConsumer(driver.Consumer):
 
         Only a backlog is fetched ahead. A short batch that queued would hold up the posts behind it.
         """
-        full = self.settings.daemon.batch_size
-        if self._fetches and self._fetches[-1].size < full:
+        if self._fetches and self._fetches[-1].short:
             with suppress(TimeoutError):  # A batch that a rebalance dropped is never acknowledged.
                 await asyncio.wait_for(self._fetches[-1].acknowledged.wait(), timeout)
         await asyncio.sleep(self._next_fetch - time.monotonic())
         if self._must_rewind:
             await self._rewind()
             return {}
-        fetched: Any = await super()._getmany(active_partitions, timeout)
+        full, thread = self._pace.size, self._thread
+        fetched: Any = await thread.call_thread(
+            thread._fetch_records, thread._ensure_consumer(), active_partitions, timeout, full
+        )
         if not fetched or self._must_rewind:
             return {}
-        self._fetches.append(fetch := _Fetch(fetched))
-        if fetch.size < full:
+        size = sum(map(len, fetched.values()))
+        self._fetches.append(fetch := _Fetch(fetched, size, size < full, self._pace.timing(size)))
+        if fetch.short:
             self._next_fetch = time.monotonic() + self.settings.daemon.batch_seconds
         return {next(iter(fetched)): [fetch]}
 
@@ -169,7 +179,7 @@ class BatchConsumer(driver.Consumer):
                 for each in records
                 for message in parse_message(each.value, f"{each.topic}:{each.partition}:{each.offset}")
             ]
-        batch = Batch(messages, record.acknowledged.set)
+        batch = Batch(messages, record.acknowledge)
         event.key, event.value, event.offset = None, batch, next(self._numbers)
         return event
 
@@ -204,7 +214,6 @@ class _Thread(driver.AIOKafkaConsumerThread):
             isolation_level="read_committed",
             partition_assignment_strategy=[self.consumer.assignor],
             metadata_max_age_ms=3000,  # New partitions, or the topic's return, are noticed no sooner.
-            max_poll_records=settings.daemon.batch_size,
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(1000, session_ms // 3),
             rebalance_timeout_ms=60_000,

@@ -56,6 +56,8 @@ class Post:
 
     def unplaced(self) -> "Post":
         """The post without all that says where it or its author is, which must never be stored."""
+        if (self.location, self.lat, self.lon, self.country, self.region, self.geotag) == (None,) * 6:
+            return self
         known = self.created_at, self.author, self.lang, self.source, self.repost, self.edit, self.url
         return Post(self.id, self.text, *known)
 

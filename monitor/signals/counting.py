@@ -10,6 +10,7 @@ from monitor.detection.model import Model
 from monitor.detection.result import Judged, Result
 from monitor.detector import Detector
 from monitor.kafka.records import Record
+from monitor.posts.pace import USUAL_SIZE
 from monitor.posts.post import Post
 from monitor.privacy.aggregate import is_aggregate
 from monitor.privacy.authors import Authors
@@ -23,7 +24,7 @@ from monitor.store.state import State
 
 log = structlog.get_logger()
 
-_POSTS_A_TALLY = 600
+_POSTS_A_TALLY = 5000
 # Half of Kafka's default limit.
 _TALLY_BYTES = 500_000
 # A post that scores this much and is no report is of the kind that the model sometimes mistakes for one.
@@ -50,8 +51,7 @@ class Counting:
     def count(self, posts: Sequence[Judged]) -> list[Record]:
         """The tallies to publish with this batch."""
         own = [each for each in posts if not (each.post.repost or each.post.text.startswith("RT @"))]
-        times, left_out = self._clock.stamp([post for post, _ in own], time.time())
-        self._report(left_out)
+        times = self._stamp([post for post, _ in own])
         timed = [
             Timed(at, post, self._verdicts(post, results) if results else ())
             for at, (post, results) in zip(times, own, strict=True)
@@ -77,6 +77,15 @@ class Counting:
             return [record]
 
         return [record for part in parts for record in fitting(part)]
+
+    def _stamp(self, posts: Sequence[Post]) -> list[float | None]:
+        """In steps, or the first posts of a large batch from a slow stream would seem far behind it."""
+        times: list[float | None] = []
+        for start in range(0, len(posts), USUAL_SIZE):
+            stamped, left_out = self._clock.stamp(posts[start : start + USUAL_SIZE], time.time())
+            times += stamped
+            self._report(left_out)
+        return times
 
     def _edition(self, model: Model) -> str:
         """Differs whenever the same posts would be counted otherwise, which must not pass for a rise."""

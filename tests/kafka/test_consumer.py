@@ -16,7 +16,11 @@ LEANED_ON = {
         "perform_seek": "",
         "verify_all_partitions_active": "",
     },
-    driver.AIOKafkaConsumerThread: {"_create_consumer": "loop", "_ensure_consumer": ""},
+    driver.AIOKafkaConsumerThread: {
+        "_create_consumer": "loop",
+        "_ensure_consumer": "",
+        "_fetch_records": "consumer active_partitions timeout max_records",
+    },
     faust.App: {
         "_create_directories": "",
         "_on_partitions_assigned": "assigned generation_id",
