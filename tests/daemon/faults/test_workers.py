@@ -34,6 +34,20 @@ def test_a_kill_in_mid_batch_loses_nothing(monitor, topics, alerts, tally):
     tally(posts, alerts)
 
 
+def test_a_backlog_of_cheap_posts_is_taken_in_larger_batches_and_all_committed(
+    monitor, topics, alerts, tally
+):
+    posts = sick(range(100))
+    topics.send([each for post in posts for each in (post, *[{"id": "x", "text": "Nice weather"}] * 199)])
+
+    worker = monitor("run", env=topics.env)
+
+    assert tally(posts, alerts) == 0
+    wait_for(lambda: topics.uncommitted() == 0)
+    assert worker.metric("monitor_posts_read_total") == 20_000
+    assert worker.metric("monitor_batch_size_count") < 20_000 / 512
+
+
 def test_workers_joining_and_leaving_under_load_lose_nothing_and_keep_one_leader(
     monitor, topics, alerts, tally
 ):
