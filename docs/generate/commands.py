@@ -82,7 +82,6 @@ def _facts(parameter: Parameter) -> str:
     if isinstance(default, bool):
         default = _spelled(parameter)[not default] if parameter.secondary_opts else None
     facts = {
-        "It may be repeated.": parameter.multiple,
         f"Default: `{default}`.": default is not None and not parameter.required,
         f"Variable: `{parameter.envvar}`.": parameter.envvar,
     }

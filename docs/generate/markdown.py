@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from inspect import cleandoc
 
 _NOTICE = "<!-- `make reference` writes this page from the code. Change the words there. -->"
+_GLOSSARY = "The [glossary](../glossary.md) explains the terms that this page uses."
 
 
 class Undescribed(Exception):
@@ -12,7 +13,7 @@ class Undescribed(Exception):
 
 
 def page(title: str, blocks: Iterable[str]) -> str:
-    return "\n\n".join([_NOTICE, f"# {title}", *filter(None, blocks)]) + "\n"
+    return "\n\n".join([_NOTICE, f"# {title}", _GLOSSARY, *filter(None, blocks)]) + "\n"
 
 
 def prose(words: str | None, of: str) -> str:

@@ -13,6 +13,7 @@ from monitor.daemon.watchdog import Watchdog
 from monitor.delivery import export
 from monitor.kafka import topics
 from monitor.kafka.dead_letters import ALL_REASONS
+from monitor.posts import bluesky, mastodon, twitter
 from monitor.posts.post import Deletion, Post
 from monitor.privacy.letters import DeadLetter
 from monitor.privacy.retraction import Retraction
@@ -31,6 +32,9 @@ def blocks() -> Iterator[str]:
     yield "This page is for programs that exchange data with the monitor. Every message is a JSON object."
     yield from _message("Post", Post)
     yield from _message("Deletion", Deletion)
+    yield "## The networks' own messages"
+    for title, reader in {"Bluesky": bluesky, "Mastodon": mastodon, "Twitter and X": twitter}.items():
+        yield from (f"### {title}", prose(reader.__doc__, title))
     yield from _schema("Alert", ALERT)
     yield "[alert.schema.json](../../monitor/data/alert.schema.json) has the same as a JSON Schema."
     yield from _schema("Fact", _resolved(ALERT["$defs"]["fact"]))

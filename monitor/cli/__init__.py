@@ -47,9 +47,10 @@ def monitor(
 
     To see it at work, run `monitor demo`. Every command explains itself with `--help`.
 
-    The exit status is 0 for success, and 2 for a mistake or a full disk, with a message that names the
-    remedy. `monitor run` exits with 1 after a stall, a broken encoder or a stop that took too long. Start it
-    again then, and it reads the unfinished posts again.
+    The exit status is 0 for success. `run` and `subscribe` also give 0 when they obey SIGTERM or Ctrl-C, or
+    when the reader of their output has gone. It is 2 for a mistake or a full disk, with a message that names
+    the remedy. `monitor run` exits with 1 after a stall, a broken encoder or a stop that took too long. Start
+    it again then, and it reads the unfinished posts again.
     """
 
 

@@ -33,7 +33,8 @@ def evaluate(
         typer.Option(
             metavar="NAME[:OPTIONS]",
             help="A method to measure, with any options after a colon, as in `paper:rounds=50`. By default "
-            "`default`, `no-starter`, `paper` and `nb`, or for class embeddings all but `paper`.",
+            "`default`, `no-starter`, `paper` and `nb`, or for class embeddings all but `paper`. It "
+            "may be repeated.",
         ),
     ] = None,
     labels: Annotated[
@@ -48,8 +49,12 @@ def evaluate(
         int,
         typer.Option(min=1, help="How many times to draw the labels for each fold. The paper makes 5 draws."),
     ] = 1,
-    fold: Annotated[list[int] | None, typer.Option(metavar="K", help="Test only this fold.")] = None,
-    topic: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Measure only this topic.")] = None,
+    fold: Annotated[
+        list[int] | None, typer.Option(metavar="K", help="Test only this fold. It may be repeated.")
+    ] = None,
+    topic: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Measure only this topic. It may be repeated.")
+    ] = None,
     split: Annotated[
         str | None,
         typer.Option(

@@ -15,7 +15,8 @@ def forget(
         list[str] | None, typer.Argument(metavar="[POST_ID]...", help="The ids of the posts to erase.")
     ] = None,
     posts: Annotated[
-        list[str] | None, typer.Option("--post", metavar="ID", help="Another way to give a post's id.")
+        list[str] | None,
+        typer.Option("--post", metavar="ID", help="Another way to give a post's id. It may be repeated."),
     ] = None,
     authors: Annotated[
         list[str] | None,
@@ -23,7 +24,8 @@ def forget(
             "--author",
             metavar="NAME",
             help="Erase all of this author's posts: a DID on Bluesky, the `acct` on Mastodon, the numeric "
-            "id on X, or else the post's `author`. Case and a leading @ do not matter.",
+            "id on X, or else the post's `author`. Case and a leading @ do not matter. It may be "
+            "repeated.",
         ),
     ] = None,
     source: Annotated[

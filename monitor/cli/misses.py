@@ -22,11 +22,13 @@ def misses(
         list[str] | None,
         typer.Option(
             metavar="WORD",
-            help="Add this keyword to the task. It reaches every worker, and outlasts restarts.",
+            help="Add this keyword to the task. It reaches every worker, and outlasts restarts. It may be "
+            "repeated.",
         ),
     ] = None,
     remove: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Take back a keyword that was added.")
+        list[str] | None,
+        typer.Option(metavar="WORD", help="Take back a keyword that was added. It may be repeated."),
     ] = None,
     columns: Columns = Columns(),
     fast: Fast = False,

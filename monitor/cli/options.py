@@ -155,7 +155,8 @@ _OF_LABELS = _column_options(
         _LABELS,
         "--label-map",
         "VALUE=CLASS",
-        "What another label means, as in `ADE=yes`. With no class, its rows are left out.",
+        "What another label means, as in `ADE=yes`. With no class, its rows are left out. "
+        "It may be repeated.",
         list[str],
     )
 }

@@ -44,7 +44,11 @@ def run(
     ] = None,
     tasks: Annotated[
         list[str] | None,
-        typer.Option("--task", metavar="TASK", help="Run only this task: a built-in name, or a task file."),
+        typer.Option(
+            "--task",
+            metavar="TASK",
+            help="Run only this task: a built-in name, or a task file. It may be repeated.",
+        ),
     ] = None,
     host: Annotated[
         str | None,

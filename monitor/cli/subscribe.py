@@ -36,7 +36,7 @@ def subscribe(
             "--term",
             metavar="TERM",
             help="Deliver only what is about this term, the word that the post used, a part of a "
-            "combination drug, or a syndrome.",
+            "combination drug, or a syndrome. It may be repeated.",
         ),
     ] = None,
     places: Annotated[
@@ -45,7 +45,7 @@ def subscribe(
             "--place",
             metavar="NAME",
             help="Deliver only the alerts in this country or region, and the signals of it, inside it or of "
-            "its country.",
+            "its country. It may be repeated.",
         ),
     ] = None,
     serious: Annotated[

@@ -1,7 +1,11 @@
-"""Bluesky's Jetstream, in both wire formats.
+"""Bluesky's Jetstream, in both wire formats, has the source `bluesky`.
 
-A post's id is `at://DID/app.bsky.feed.post/RKEY`, and its author is the DID. An inactive account may come
-back, so its deletion covers only the posts up to that moment, plus the clocks' tolerance.
+A post's id is `at://DID/app.bsky.feed.post/RKEY`, and its author is the DID. Its text is followed by its
+pictures' alt text, and by its link card's title and summary as quotations. A date over two minutes in the
+future gives way to the time at which Jetstream saw the post.
+
+A deleted record, and a deleted or inactive account, are deletions. An inactive account may come back, so its
+deletion covers only the posts up to that moment, plus two minutes for the clocks' differences.
 """
 
 from collections.abc import Iterable

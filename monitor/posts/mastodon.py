@@ -1,6 +1,8 @@
-"""Mastodon's statuses, and the events of its streams.
+"""Mastodon's statuses, and the events of its streams, have the source `mastodon`.
 
-A post's text is its content warning followed by its HTML as text, and its author is the account's `acct`.
+A post's id is the server's own, and its author is the account's `acct`. Its text is its content warning
+followed by its HTML as text. A field of the profile that is named "Location" or the like is the `location`.
+The event `delete` is a deletion.
 """
 
 import html

@@ -1,7 +1,12 @@
 """Twitter v1.1, its archives, and X v2: streams, pages, compliance events and twarc's flattened forms.
 
 Version 1.1 has the source `twitter`, and version 2 `x`. A post has the id of its first version, and its
-author is the user's id. An archive cuts retweets and long posts short.
+author is the user's id. An archive cuts retweets and long posts short. A tweet that is tagged with a town,
+and has no point of its own, is put at the town's middle.
+
+The events `delete`, `user_delete`, `user_suspend` and `user_protect` are deletions. X gives each edit a new
+id, and a deletion that names one is matched to the original if this process saw it among its last 20,000
+edits.
 """
 
 import re

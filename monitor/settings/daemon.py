@@ -14,11 +14,12 @@ class DaemonSettings(Section):
     """How `monitor run` gathers posts into batches, and how long it waits."""
 
     batch_size: Annotated[int, Field(ge=1, le=100_000)] = 4096
-    """The most messages that are judged together. A batch grows past 512 only while it takes less than half
-    a second. A worker holds at most three batches at a time."""
+    """The most messages that are judged together. A batch grows past 512 only while it takes less than half a
+    second. A worker holds at most three batches at a time.
+    """
     batch_seconds: Seconds = 0.05
     """The longest wait for a batch to fill before it is judged as it is."""
-    stall_seconds: Annotated[Seconds, Field(ge=2)] = 120
+    stall_seconds: Annotated[float, Field(ge=2, allow_inf_nan=False)] = 120
     """If work makes no progress for this long, `/healthz` fails, and within 10 more seconds the process exits
     with status 1. Having no posts to read does not count as a stall.
     """
