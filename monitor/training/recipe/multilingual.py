@@ -1,6 +1,7 @@
 """The student for every language but English: taught by the teacher, then by each language's examples."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,9 @@ RANK, FROZEN_LAYERS = 32, 3
 RATES = 1.2e-3, 1e-3
 # Of the teacher's pool, so many passages are studied first, and so many more among the other languages'.
 FIRST, LATER = 18_000, 6_000
+# The weights that ship lie this far from the first round's to the second's. Written examples are easier than
+# real posts, and such a mean judges real ones better than either end (Wortsman et al., 2022).
+SECOND_SHARE = 0.45
 # The share of examples that are studied as people type them in haste.
 WITHOUT_ACCENTS = 0.2
 
@@ -44,7 +48,10 @@ def build_multilingual(data: Path, output: Path, work: Path) -> None:
     pool = distil(*_shipped_teacher(tasks), tasks, pool, work)
     student = Pupil(Encoder(load_pretrained(STUDENT), STUDENT), tasks, RANK, FROZEN_LAYERS)
     student.study(pool[:FIRST], RATES[0], work / "multilingual-1.pt")
+    first = deepcopy(student.state_dict())
     student.study(second_round(tasks, pool[FIRST:]), RATES[1], work / "multilingual-2.pt")
+    second = student.state_dict()
+    student.load_state_dict({name: first[name].lerp(second[name], SECOND_SHARE) for name in first})
     package_multilingual(tasks, Trained(STUDENT, student.learnt(), student.heads), output)
 
 

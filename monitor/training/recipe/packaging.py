@@ -44,9 +44,9 @@ class Choices(NamedTuple):
 
 
 CHOICES = {
-    "phm": Choices(0.45, (0.1, 0.9), 0.5),
-    "symptoms": Choices(0.6, (0.2, 0.9), 0.5),
-    "adr": Choices(0.55, (0.15, 0.9), 0.5),
+    "phm": Choices(0.45, (0.1, 0.9), 0.4),
+    "symptoms": Choices(0.6, (0.2, 0.9), 0.45),
+    "adr": Choices(0.55, (0.15, 0.9), 0.4),
     "intake": Choices(0.5, (0.25, 0.8), 0.5),
     "crisis": Choices(0.45, (0.1, 0.9), 0.5),
 }
