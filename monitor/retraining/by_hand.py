@@ -28,7 +28,7 @@ from monitor.training.parts import Part
 log = structlog.get_logger()
 
 CHECKED_LABELS = 60
-# Beside a part with more, so few labels are likely strays, and must not replace what their part has learned.
+# Beside more in other languages, so few labels are likely strays, and must not replace a model.
 FEWEST_OF_A_PART = 10
 
 
@@ -40,7 +40,8 @@ def train_by_hand(
     `options` are those of `learn`. Raises UserError, and then keeps no label.
     """
     shares, left_out = share_out(task, _encoder(stores, task), lessons, posts)
-    if left_out and not any(share.lessons for share in shares):
+    watched = sum(len(share.lessons) for share in shares)
+    if left_out and watched < min(FEWEST_OF_A_PART, len(lessons) - watched):
         raise UserError(left_out)
     if left_out:
         log.warning(left_out)

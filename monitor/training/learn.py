@@ -78,7 +78,7 @@ def learn(
     teaches = task.method == "co-decomp" and starter and not (fine_tune or rounds or adapter)
     written = _written(task, part, borrowed) if teaches and not task.starter else ()
     course = Course.of(task, finder, labels, pool, written, answers if teaches else None, folds)
-    _check(course, teaches)
+    _check(course, part, teaches)
     if task.method == "class-embeddings":
         if fine_tune or rounds:
             raise UserError(f"{task.name} uses class-embeddings, which takes no --fine-tune or --rounds.")
@@ -124,7 +124,7 @@ def _written(task: Task, part: Part, borrowed: Sequence[Label]) -> list[Example]
     return [*own, *(example_of(task, label) for label in borrowed)]
 
 
-def _check(course: Course, teaches: bool) -> None:
+def _check(course: Course, part: Part, teaches: bool) -> None:
     task, missed = course.task, ~course.reached[: course.labels]
     if not (teaches or course.labels):
         raise UserError("--no-starter, --fine-tune, --rounds and class-embeddings all need --labels.")
@@ -137,9 +137,10 @@ def _check(course: Course, teaches: bool) -> None:
         positive = np.sum(course.classes[: course.labels][missed] < len(task.classes) - 1)
         fate = "The model learns from them, but" if teaches else "This method leaves them out, and the model"
         advice = " To find such posts, add keywords, or give the task a description in place of its concepts."
+        where = f" in {part.title(task)}" if task.multilingual else ""
         log.warning(
-            f"{missed.sum()} of the {course.labels} labelled posts hold no keyword of {task.name}, and "
-            f"{positive} of those are positive. {fate} judges only posts that hold one."
+            f"{missed.sum()} of the {course.labels} labelled posts{where} hold no keyword of {task.name},"
+            f" and {positive} of those are positive. {fate} judges only posts that hold one."
             + (advice if positive else "")
         )
 

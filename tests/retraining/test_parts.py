@@ -110,9 +110,9 @@ def test_posts_are_offered_in_every_watched_language_with_their_own_parts_scores
     assert [offer.score for offer in offers] == pytest.approx([each.score for each in served], abs=2e-3)
 
 
-def test_labels_that_are_all_in_an_unwatched_language_are_refused_with_the_setting(learner_of):
+def test_labels_that_are_nearly_all_in_an_unwatched_language_are_refused_with_the_setting(learner_of):
     with pytest.raises(UserError, match="MONITOR_LANGUAGES=en,es"):
-        train(learner_of(PHM), [Lesson("phm", Label(Post("1", SPANISH_PET), "none"))])
+        train(learner_of(PHM), [*spanish(0, 20), *lessons(0, 2)])
 
 
 def test_a_task_from_an_english_sentence_learns_spanish_posts(learner_of, tmp_path):
