@@ -38,11 +38,14 @@ class Setup(NamedTuple):
 class Daemon:
     def __init__(self, process, port):
         self.process, self._url = process, f"http://127.0.0.1:{port}"
-        started = time.perf_counter()
-        wait_for(self._ready)
-        self.seconds_to_ready = round(time.perf_counter() - started, 1)
+        self._started = time.perf_counter()
         self.alerts = []
         threading.Thread(target=self._listen, daemon=True).start()
+
+    def wait_until_ready(self):
+        """The seconds since its start."""
+        wait_for(self._ready)
+        return round(time.perf_counter() - self._started, 1)
 
     def _ready(self):
         try:
@@ -91,11 +94,12 @@ def through_input(setup, texts, count):
     """The rate for `count` texts, from the first byte to the last alert. Then the latency, on the next."""
     posts = _lines(texts[:count])
     with running(setup, "--input", "-", "--output", "-") as daemon:
+        seconds_to_ready = daemon.wait_until_ready()
         since = time.perf_counter(), daemon.counts()
         daemon.send(posts)
         figures = _rates([daemon], len(posts), since)
         figures |= _latency(daemon, texts[count:] + texts[:count], figures["read/s"] / 2)
-        return figures | {"peak MB": daemon.peak_megabytes(), "seconds to ready": daemon.seconds_to_ready}
+        return figures | {"peak MB": daemon.peak_megabytes(), "seconds to ready": seconds_to_ready}
 
 
 def through_kafka(setups, texts, workers):
@@ -118,7 +122,9 @@ def through_kafka(setups, texts, workers):
                     group.enter_context(running(setup, "--input", "-", "--output", "-"))
                     for _ in range(workers)
                 ]
-                wait_for(lambda daemons=daemons: all(daemon.counts()[0] for daemon in daemons))
+                for daemon in daemons:
+                    daemon.wait_until_ready()
+                    wait_for(lambda daemon=daemon: daemon.counts()[0])
                 figures = _rates(daemons, len(texts))
                 if workers == 1:
                     figures |= _latency(daemons[0], texts, figures["read/s"] / 2)
