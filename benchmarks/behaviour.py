@@ -3,43 +3,43 @@
 import argparse
 import os
 import tempfile
-from collections import Counter
 
 from monitor import Detector
-from tests.behaviour.suite import Case, Outcome, load_cases, pass_rates, run
-
-# Each column of the table, and its value of MONITOR_FAST.
-COLUMNS = {"Default": "false", "`--fast`": "true"}
+from monitor.concepts.folders import BASE_LANGUAGE
+from tests.behaviour.suite import SUITES, Outcome, load_cases, pass_rates, run
 
 
-def measure(cases: list[Case], fast: str) -> list[Outcome]:
-    """With an empty state folder, so that no model of the user's stands in for a starter."""
-    os.environ["MONITOR_FAST"] = fast
+def measure(languages: list[str], fast: bool) -> dict[str, list[Outcome]]:
+    """With all languages watched, and an empty state, so that no user's model stands in for a starter."""
+    os.environ["MONITOR_FAST"] = str(fast)
     with tempfile.TemporaryDirectory() as state:
-        return run(Detector.load(state=state), cases)
+        detector = Detector.load(state=state, languages=list(SUITES))
+        return {language: run(detector, load_cases(language)) for language in languages}
 
 
-def print_table(cases: list[Case], columns: dict[str, list[Outcome]]) -> None:
-    rates = [pass_rates(outcomes) for outcomes in columns.values()]
-    overall = [sum(outcome.passed for outcome in outcomes) / len(cases) for outcomes in columns.values()]
-    print(f"| Kind | Posts | {' | '.join(columns)} |")
-    print("|---|" + "--:|" * (1 + len(columns)))
-    for kind, count in Counter(case.kind for case in cases).items():
-        print_row(kind, count, [rate[kind] for rate in rates])
-    print_row("all", len(cases), overall)
+def print_table(columns: dict[str, list[Outcome]]) -> None:
+    print(f"| Kind | {' | '.join(columns)} |")
+    print("|---|" + "--:|" * len(columns))
+    for kind in dict.fromkeys(each.case.kind for outcomes in columns.values() for each in outcomes):
+        cells = (passed([each for each in own if each.case.kind == kind]) for own in columns.values())
+        print(f"| {kind.capitalize()} | {' | '.join(cells)} |")
+    cells = (f"{passed(own)} ({pass_rates(own)['all']:.0%})" for own in columns.values())
+    print(f"| All | {' | '.join(cells)} |")
 
 
-def print_row(kind: str, count: int, rates: list[float]) -> None:
-    print(f"| {kind.capitalize()} | {count} | {' | '.join(f'{rate:.0%}' for rate in rates)} |")
+def passed(outcomes: list[Outcome]) -> str:
+    return f"{sum(each.passed for each in outcomes)}/{len(outcomes)}" if outcomes else ""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--failures", action="store_true", help="also list the posts that fail")
     arguments = parser.parse_args()
-    cases = load_cases()
-    columns = {title: measure(cases, fast) for title, fast in COLUMNS.items()}
-    print_table(cases, columns)
+    # Only English has a teacher for --fast to leave out.
+    columns = measure([BASE_LANGUAGE], fast=False)
+    others = measure(list(SUITES), fast=True)
+    columns |= {f"{BASE_LANGUAGE}, `--fast`": others.pop(BASE_LANGUAGE), **others}
+    print_table(columns)
     if arguments.failures:
         for title, outcomes in columns.items():
             print(f"\n{title} fails on:\n", *(f"- {each}" for each in outcomes if not each.passed), sep="\n")

@@ -1,6 +1,7 @@
 """Changes to a post that must not change its answer. One that does not apply returns the post as it was."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from random import Random
 from string import ascii_letters
@@ -37,8 +38,14 @@ def style(text: str, words: Sequence[str], random: Random) -> str:
     return text.translate({ord(letter): first + at for at, letter in enumerate(sorted(ascii_letters))})
 
 
+def unaccent(text: str, words: Sequence[str], random: Random) -> str:
+    """As typed on an English keyboard. A word such as `ä=ae` says what is typed for a letter."""
+    typed = text.translate(str.maketrans(dict(word.split("=") for word in words)))
+    return "".join(each for each in unicodedata.normalize("NFD", typed) if not unicodedata.combining(each))
+
+
 def _replace_one(text: str, words: Sequence[str], replacement: Callable[[str], str]) -> str:
     return re.sub(rf"\b({'|'.join(words)})\b", lambda found: replacement(found[0]), text, count=1)
 
 
-CHANGES = {change.__name__: change for change in (swap, misspell, append, case, style)}
+CHANGES = {change.__name__: change for change in (swap, misspell, append, case, style, unaccent)}

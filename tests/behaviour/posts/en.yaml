@@ -1,13 +1,17 @@
-# The behaviour suite. Every post is model-written and model-labelled, and none is trained on.
+# The behaviour suite in English. Each language has a file named by its code, in this format.
+# Every post is model-written and model-labelled, and none is trained on.
 #
 # A kind has a `floor`, the share of its posts that must pass, and `posts` by task and answer, one to a line.
-# The answers are:
+# The entry `all` has the floor of the whole file. The answers are:
 #   alert, quiet     the post raises an alert, or none
 #   self, other      it raises an alert, with this `about`
 #   serious, mild    it raises an alert, and `serious` is true, or false
 #   names A, B       it raises an alert whose evidence has exactly these terms, given in alphabetical order
 #
 # Add only posts on which any reader would agree. Mend a failure with differently worded examples.
+
+all:
+  floor: 0.95
 
 plain report:
   floor: 0.93
@@ -606,6 +610,22 @@ long post:
         That's all from me. I took two paracetamol a minute ago and am off for a bath.
       quiet: |
         PS the answer to last week's quiz question was aspirin.
+
+false friend:
+  floor: 0.8
+  # Each holds a word that is a keyword in another language.
+  posts:
+    phm:
+      quiet: |
+        My friend Sida has been with us since Friday
+        My uncle has a new neighbour, a Mr Krebs
+    symptoms:
+      quiet: |
+        I have to read the ToS again before I can sign up
+    crisis:
+      quiet: |
+        Two of my neighbours lost a tote at the brand launch
+        Six people came round for pot-au-feu last night
 
 # Changes that must not matter. Each is made to `count` posts of the first two kinds, which keep their answers.
 
