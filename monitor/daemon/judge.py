@@ -14,6 +14,7 @@ from monitor.detection.result import Judged, Reading
 from monitor.detection.skipped import Skipped
 from monitor.detector import Detector
 from monitor.failures import outlived
+from monitor.posts.batch import Batch
 from monitor.posts.pace import USUAL_SIZE
 from monitor.posts.post import Post
 
@@ -34,18 +35,27 @@ class Judgement:
 
 
 class Judge:
+    """In a backlog it begins on the following batch too, so the encoder has work while this one is published.
+
+    Reading ahead changes nothing outside, so a batch that never gets its turn leaves no trace.
+    """
+
     def __init__(self, detector: Detector, placer: Placer, on_progress: Callable[[], None]) -> None:
         self._detector = detector
         self._placer = placer
         self._on_progress = on_progress
-        self._encoder = ThreadPoolExecutor(1, "encoder")
+        self._encoder = ThreadPoolExecutor(2, "encoder")
+        self._ahead: tuple[Batch, asyncio.Task[list[Reading]]] | None = None
         self.skipped = Skipped(detector.tasks.values())
 
-    async def __call__(self, posts: Sequence[Post]) -> Judgement:
+    async def __call__(self, batch: Batch) -> Judgement:
         """Raises the error of an encoder that keeps failing: then it is not the posts that are at fault."""
-        readings = await self._read(posts)
+        posts, reading = batch.only(Post), self._begin(batch)
+        if batch.following:
+            self._ahead = batch.following, self._begin(batch.following)
+        readings = await reading
         self.skipped.add(readings)
-        judgement = Judgement(other_language=sum(reading.skipped for reading in readings))
+        judgement = Judgement(other_language=sum(each.skipped for each in readings))
         for post, (results, language, skipped) in zip(posts, readings, strict=True):
             if results:
                 judgement.encoded += 1
@@ -65,6 +75,15 @@ class Judge:
         )
         metrics.POSTS_ENCODED.inc(judgement.encoded)
         return judgement
+
+    def _begin(self, batch: Batch) -> asyncio.Task[list[Reading]]:
+        """The reading that was begun ahead of its turn, unless a rebalance has dropped that batch."""
+        ahead, self._ahead = self._ahead, None
+        if ahead and ahead[0] is batch:
+            return ahead[1]
+        if ahead:
+            ahead[1].cancel()
+        return asyncio.create_task(self._read(batch.only(Post)))
 
     async def _read(self, posts: Sequence[Post]) -> list[Reading]:
         """In parts, so that a batch of very long posts shows progress and is not taken for a stall.

@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 
 class Pipeline:
-    """Takes one batch at a time."""
+    """Takes one batch at a time. Only the judge reads ahead."""
 
     def __init__(self, worker: Worker, watchdog: Watchdog, output: Output | None = None) -> None:
         self._worker = worker
@@ -48,7 +48,7 @@ class Pipeline:
         with self._watchdog.watching("batch"):
             # 1. Judge and place the posts. No later step sees their coordinates or profiles.
             with metrics.STAGE_SECONDS.labels("detect").time():
-                judgement = await self._judge(batch.only(Post))
+                judgement = await self._judge(batch)
 
             with metrics.STAGE_SECONDS.labels("features").time():
                 # 2. Screen them. No later step sees a deleted post, or the raw author of one with a keyword.

@@ -61,6 +61,7 @@ class BatchConsumer(driver.Consumer):
         self.settings = settings
         self.assignor = assignor_telling(tasks)
         self._pace = Pace(settings.daemon.batch_size)
+        self._latest = Batch([])
         self._identity = ""
         self._fetches: deque[_Fetch] = deque()
         self._due: dict[TopicPartition, int] = {}
@@ -180,6 +181,8 @@ class BatchConsumer(driver.Consumer):
                 for message in parse_message(each.value, f"{each.topic}:{each.partition}:{each.offset}")
             ]
         batch = Batch(messages, record.acknowledge)
+        self._latest.following = batch
+        self._latest = batch
         event.key, event.value, event.offset = None, batch, next(self._numbers)
         return event
 

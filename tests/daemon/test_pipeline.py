@@ -18,6 +18,7 @@ from monitor.settings import load_settings
 from monitor.store.alerts import StoredAlerts
 from tests.daemon.scripted import ScriptedDetector
 from tests.signals.streams import days
+from tests.waiting import wait_for
 
 SICK = "I have the flu"
 
@@ -187,6 +188,31 @@ def test_long_posts_are_judged_in_parts_and_all_of_them(running):
     running.handle(*(Post(str(number), SICK.ljust(30_000)) for number in range(7)))
 
     assert (parts, len(running.on("alerts.phm"))) == ([3, 3, 1], 7)
+
+
+def batch_of(number, following=None):
+    return Batch([(Post(str(number), f"{SICK} {number}"), time.time())], following=following)
+
+
+def test_the_following_batch_is_read_ahead_once_and_published_only_in_its_turn(running):
+    read, detect = [], running.worker.detector.detect
+    running.worker.detector.detect = lambda texts: read.extend(texts) or detect(texts)
+    first = batch_of(1, following=batch_of(2))
+
+    running.run(running.pipeline.handle(first))
+    wait_for(lambda: len(read) == 2)
+    assert running.stored() == [f"{SICK} 1"]
+    running.run(running.pipeline.handle(first.following))
+
+    assert running.stored() == sorted(read) == [f"{SICK} 1", f"{SICK} 2"]
+
+
+def test_a_batch_that_was_read_ahead_and_then_dropped_leaves_no_trace(running):
+    running.run(running.pipeline.handle(batch_of(1, following=batch_of(2))))
+    running.run(running.pipeline.handle(Batch([(Post("3", "Nice weather"), time.time())])))
+
+    assert running.stored() == [f"{SICK} 1"]
+    assert (running.pipeline.totals["posts"], running.pipeline.totals["encoded"]) == (2, 1)
 
 
 def test_when_screening_fails_nothing_is_published(running):
