@@ -37,7 +37,7 @@ lint: $(TOOLS)
 lint-page:
 	biome ci --error-on-warnings
 
-# Fails where `make test` would skip for a missing tool; docs/deploy.md lists them.
+# Fails where `make test` would skip for a missing tool; CONTRIBUTING.md lists them.
 lint-deploy: $(TOOLS)
 	DEPLOY_TOOLS=required $(BIN)/pytest tests/deploy/test_lint.py
 

@@ -1,4 +1,4 @@
-# An example: `monitor run --config config/monitor.yaml`. docs/settings.md lists every key.
+# An example: `monitor run --config config/monitor.yaml`. docs/reference/settings.md lists every key.
 # The values that are not commented out are the defaults.
 
 tasks: [phm, crisis, adr, intake, symptoms]

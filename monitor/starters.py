@@ -16,7 +16,7 @@ from monitor.training.recipe.multilingual import build_multilingual
 
 
 def main(
-    data: Annotated[Path, typer.Argument(help="Folder with the public sets that docs/starters.md lists.")],
+    data: Annotated[Path, typer.Argument(help="The sets that docs/explanation/model-card.md lists.")],
     output: Annotated[Path, typer.Option(help="Where to write the weights.")] = STARTERS,
     multilingual: Annotated[
         bool,

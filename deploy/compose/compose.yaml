@@ -1,4 +1,4 @@
-# docker compose up --build, in this folder. Settings and secrets go in .env beside it; see docs/deploy.md.
+# docker compose up --build, in this folder. Settings and secrets go in .env beside it; see docs/how-to/deploy.md.
 name: codecomp-monitor
 
 x-service: &service

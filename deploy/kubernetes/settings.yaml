@@ -1,4 +1,4 @@
-# Secrets go in a Secret named codecomp-monitor, under the same kind of key; see docs/deploy.md.
+# Secrets go in a Secret named codecomp-monitor, under the same kind of key; see docs/how-to/deploy.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:

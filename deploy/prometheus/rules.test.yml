@@ -15,7 +15,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No worker answers.
-              runbook: docs/runbook.md#monitorabsent
+              runbook: docs/how-to/troubleshoot.md#monitorabsent
 
   - name: a stall is reported through restarts, and a busy or idle worker is not
     interval: 1m
@@ -34,7 +34,7 @@ tests:
           - exp_labels: {severity: critical, instance: stuck}
             exp_annotations:
               summary: stuck has 900 messages waiting and judges none.
-              runbook: docs/runbook.md#monitorstalled
+              runbook: docs/how-to/troubleshoot.md#monitorstalled
 
   - name: a crash loop is reported, and one restart is not
     interval: 1m
@@ -48,7 +48,7 @@ tests:
           - exp_labels: {severity: warning, job: monitor, instance: loop}
             exp_annotations:
               summary: loop has restarted 3 times in 30 minutes.
-              runbook: docs/runbook.md#monitorrestarting
+              runbook: docs/how-to/troubleshoot.md#monitorrestarting
 
   - name: a lost broker or source is reported, and a short break is not
     interval: 1m
@@ -64,14 +64,14 @@ tests:
           - exp_labels: {severity: critical, instance: cut}
             exp_annotations:
               summary: cut cannot reach Kafka.
-              runbook: docs/runbook.md#monitorbrokerunreachable
+              runbook: docs/how-to/troubleshoot.md#monitorbrokerunreachable
       - alertname: MonitorSourceDisconnected
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: critical, instance: cut, source: bluesky}
             exp_annotations:
               summary: cut is not connected to bluesky.
-              runbook: docs/runbook.md#monitorsourcedisconnected
+              runbook: docs/how-to/troubleshoot.md#monitorsourcedisconnected
 
   - name: lag is summed over the workers, and a burst that clears is not reported
     interval: 1m
@@ -86,7 +86,7 @@ tests:
           - exp_labels: {severity: warning, job: behind}
             exp_annotations:
               summary: 12k messages are waiting to be judged.
-              runbook: docs/runbook.md#monitorlagging
+              runbook: docs/how-to/troubleshoot.md#monitorlagging
 
   - name: silence is reported when connected, and not for an idle worker or a lost connection
     interval: 1m
@@ -110,7 +110,7 @@ tests:
           - exp_labels: {severity: critical, job: silent}
             exp_annotations: &silence
               summary: Connected, but no post has come for 20m 0s.
-              runbook: docs/runbook.md#monitornoposts
+              runbook: docs/how-to/troubleshoot.md#monitornoposts
           - exp_labels: {severity: critical, job: ingested}
             exp_annotations: *silence
 
@@ -130,7 +130,7 @@ tests:
           - exp_labels: {severity: warning, job: broken, reason: bad_json}
             exp_annotations:
               summary: 500 dead letters in 10 minutes, with the reason bad_json.
-              runbook: docs/runbook.md#monitordeadlettersrising
+              runbook: docs/how-to/troubleshoot.md#monitordeadlettersrising
 
   - name: errors that go on are reported, and a few are not
     interval: 1m
@@ -144,7 +144,7 @@ tests:
           - exp_labels: {severity: warning, instance: a, part: state}
             exp_annotations:
               summary: state has failed 300 times in 10 minutes on a.
-              runbook: docs/runbook.md#monitorerrorsrising
+              runbook: docs/how-to/troubleshoot.md#monitorerrorsrising
 
   - name: failed rounds are summed over the workers, and a single one is not reported
     interval: 1m
@@ -159,7 +159,7 @@ tests:
           - exp_labels: {severity: warning, task: phm}
             exp_annotations:
               summary: 2 retraining rounds of phm have failed in an hour.
-              runbook: docs/runbook.md#monitorretrainingfailing
+              runbook: docs/how-to/troubleshoot.md#monitorretrainingfailing
 
   - name: a worker left on an old model is reported, and a promotion under way is not
     interval: 1m
@@ -175,7 +175,7 @@ tests:
           - exp_labels: {severity: warning, task: phm}
             exp_annotations:
               summary: Only some workers serve phm-3.
-              runbook: docs/runbook.md#monitormodelsdiffer
+              runbook: docs/how-to/troubleshoot.md#monitormodelsdiffer
 
   - name: a model that stays unloaded is reported, and one that loads on a later try is not
     interval: 1m
@@ -189,7 +189,7 @@ tests:
           - exp_labels: {severity: warning, task: phm, instance: a}
             exp_annotations:
               summary: a cannot load the model that should serve phm.
-              runbook: docs/runbook.md#monitormodelnotloaded
+              runbook: docs/how-to/troubleshoot.md#monitormodelnotloaded
 
   - name: workers with different tasks are reported, and a rolling change of tasks is not
     interval: 1m
@@ -203,7 +203,7 @@ tests:
           - exp_labels: {severity: critical, job: monitor}
             exp_annotations:
               summary: "Tasks that only some workers have, and that so miss posts: 2."
-              runbook: docs/runbook.md#monitortasksdiffer
+              runbook: docs/how-to/troubleshoot.md#monitortasksdiffer
 
   - name: a stream whose posts are mostly left out is reported, and one with some backdated imports is not
     interval: 1m
@@ -220,4 +220,4 @@ tests:
           - exp_labels: {severity: warning, job: monitor}
             exp_annotations:
               summary: "Most posts are left out of the signals for their time: 300 in 30 minutes."
-              runbook: docs/runbook.md#monitorpostsuncounted
+              runbook: docs/how-to/troubleshoot.md#monitorpostsuncounted

@@ -1,4 +1,4 @@
-# For workers scraped as the job `monitor`. Each alert has its section in docs/runbook.md.
+# For workers scraped as the job `monitor`. Each alert has its section in docs/how-to/troubleshoot.md.
 groups:
   - name: codecomp-monitor
     rules:
@@ -8,7 +8,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No worker answers.
-          runbook: docs/runbook.md#monitorabsent
+          runbook: docs/how-to/troubleshoot.md#monitorabsent
 
       - alert: MonitorStalled
         # Over a window, as the watchdog restarts a stalled worker and its gauge then starts from zero.
@@ -17,7 +17,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has {{ $value | humanize }} messages waiting and judges none."
-          runbook: docs/runbook.md#monitorstalled
+          runbook: docs/how-to/troubleshoot.md#monitorstalled
 
       - alert: MonitorRestarting
         expr: changes(process_start_time_seconds{job="monitor"}[30m]) > 2
@@ -25,7 +25,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has restarted {{ $value }} times in 30 minutes."
-          runbook: docs/runbook.md#monitorrestarting
+          runbook: docs/how-to/troubleshoot.md#monitorrestarting
 
       - alert: MonitorBrokerUnreachable
         expr: monitor_broker_connected == 0
@@ -33,7 +33,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot reach Kafka."
-          runbook: docs/runbook.md#monitorbrokerunreachable
+          runbook: docs/how-to/troubleshoot.md#monitorbrokerunreachable
 
       - alert: MonitorLagging
         expr: sum by (job) (monitor_consumer_lag) > 10000
@@ -41,7 +41,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value | humanize }} messages are waiting to be judged."
-          runbook: docs/runbook.md#monitorlagging
+          runbook: docs/how-to/troubleshoot.md#monitorlagging
 
       - alert: MonitorSourceDisconnected
         expr: monitor_source_connected == 0
@@ -49,7 +49,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} is not connected to {{ $labels.source }}."
-          runbook: docs/runbook.md#monitorsourcedisconnected
+          runbook: docs/how-to/troubleshoot.md#monitorsourcedisconnected
 
       - alert: MonitorNoPosts
         expr: |
@@ -60,7 +60,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Connected, but no post has come for {{ $value | humanizeDuration }}."
-          runbook: docs/runbook.md#monitornoposts
+          runbook: docs/how-to/troubleshoot.md#monitornoposts
 
       - alert: MonitorDeadLettersRising
         expr: |
@@ -70,7 +70,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $value | printf "%.0f" }} dead letters in 10 minutes, with the reason {{ $labels.reason }}.'
-          runbook: docs/runbook.md#monitordeadlettersrising
+          runbook: docs/how-to/troubleshoot.md#monitordeadlettersrising
 
       - alert: MonitorPostsUncounted
         expr: |
@@ -80,7 +80,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Most posts are left out of the signals for their time: {{ $value | printf "%.0f" }} in 30 minutes.'
-          runbook: docs/runbook.md#monitorpostsuncounted
+          runbook: docs/how-to/troubleshoot.md#monitorpostsuncounted
 
       - alert: MonitorErrorsRising
         expr: increase(monitor_errors_total[10m]) > 5
@@ -88,7 +88,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.part }} has failed {{ $value | printf "%.0f" }} times in 10 minutes on {{ $labels.instance }}.'
-          runbook: docs/runbook.md#monitorerrorsrising
+          runbook: docs/how-to/troubleshoot.md#monitorerrorsrising
 
       - alert: MonitorRetrainingFailing
         expr: sum by (job, task) (increase(monitor_retrain_failures_total[1h])) > 1.5
@@ -96,7 +96,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $value | printf "%.0f" }} retraining rounds of {{ $labels.task }} have failed in an hour.'
-          runbook: docs/runbook.md#monitorretrainingfailing
+          runbook: docs/how-to/troubleshoot.md#monitorretrainingfailing
 
       - alert: MonitorModelsDiffer
         expr: max by (job, task) (monitor_model_version) != min by (job, task) (monitor_model_version)
@@ -104,7 +104,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Only some workers serve {{ $labels.task }}-{{ $value }}."
-          runbook: docs/runbook.md#monitormodelsdiffer
+          runbook: docs/how-to/troubleshoot.md#monitormodelsdiffer
 
       - alert: MonitorModelNotLoaded
         expr: monitor_model_not_loaded == 1
@@ -112,7 +112,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot load the model that should serve {{ $labels.task }}."
-          runbook: docs/runbook.md#monitormodelnotloaded
+          runbook: docs/how-to/troubleshoot.md#monitormodelnotloaded
 
       - alert: MonitorTasksDiffer
         expr: max by (job) (max_over_time(monitor_tasks_unshared[2m])) > 0
@@ -120,4 +120,4 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Tasks that only some workers have, and that so miss posts: {{ $value }}."
-          runbook: docs/runbook.md#monitortasksdiffer
+          runbook: docs/how-to/troubleshoot.md#monitortasksdiffer

@@ -100,7 +100,7 @@ class Tagger(nn.Module):
             weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (It is no mapping.)
         if (about["format"], about["clues"], about["tags"]) != (FORMAT, list(CLUES), list(TAGS)):
             raise ValueError(
-                f"{path} was trained for other clues or tags. Rebuild it, as docs/facts.md says."
+                f"{path} was trained for other clues or tags. Rebuild it: see docs/explanation/model-card.md."
             )
         layers = about.get("layers", _FIRST_LAYERS)
         width = weights["narrow.weight"].shape[1] // len(layers)

@@ -130,5 +130,5 @@ class Screen:
                 "aggregate mode: reports are counted, and raise no alert",
                 task=task,
                 why="privacy.aggregate_tasks" if chosen else "X's terms forbid inferring a user's health",
-                see="privacy.aggregate_sources in docs/privacy.md",
+                see="privacy.aggregate_sources in docs/explanation/privacy.md",
             )

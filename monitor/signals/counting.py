@@ -128,4 +128,6 @@ class Counting:
             UNCOUNTED.labels(reason).inc(count)
             if reason not in self._warned:
                 self._warned.add(reason)
-                log.info("some posts do not count towards signals; see docs/signals.md", reason=reason)
+                log.info(
+                    "some posts do not count towards signals; see docs/explanation/signals.md", reason=reason
+                )

@@ -10,7 +10,7 @@ import pytest
 
 def _lacking(what):
     stop = pytest.fail if os.environ.get("DEPLOY_TOOLS") == "required" else pytest.skip
-    stop(f"needs {what}; docs/deploy.md says where to get it")
+    stop(f"needs {what}; CONTRIBUTING.md says where to get it")
 
 
 @pytest.fixture(scope="session")

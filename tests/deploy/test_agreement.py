@@ -108,10 +108,9 @@ def test_every_rule_has_a_firing_case_and_a_section_of_the_runbook():
     ]
 
     assert {check["alertname"] for check in checks if check.get("exp_alerts")} == names
-    assert set(re.findall(r"^## (Monitor\w+)$", (ROOT / "docs" / "runbook.md").read_text(), re.M)) == names
-    assert all(
-        rule["annotations"]["runbook"] == f"docs/runbook.md#{rule['alert'].lower()}" for rule in rules()
-    )
+    page = "docs/how-to/troubleshoot.md"
+    assert set(re.findall(r"^## (Monitor\w+)$", (ROOT / page).read_text(), re.M)) == names
+    assert all(rule["annotations"]["runbook"] == f"{page}#{rule['alert'].lower()}" for rule in rules())
 
 
 def test_the_panels_of_a_dashboard_do_not_overlap():

@@ -90,6 +90,6 @@ def test_the_example_file_is_valid():
 
 
 def test_every_setting_is_in_the_manual():
-    named = set(re.findall(r"`([\w.]+)`", (ROOT / "docs" / "settings.md").read_text()))
+    named = set(re.findall(r"`([\w.]+)`", (ROOT / "docs/reference/settings.md").read_text()))
 
     assert set(Settings.model_fields) - {name.split(".")[0] for name in named} == set()

@@ -1,4 +1,4 @@
-"""Names of places resolved offline, and the one place of an alert. docs/places.md describes the rules."""
+"""Names of places resolved offline, and the one place of an alert. See docs/explanation/facts.md."""
 
 from monitor.facts.places.areas import area, find_area, full_name
 from monitor.facts.places.gazetteer import well_known

@@ -112,5 +112,5 @@ def is_english(text: str) -> bool:
 
 def read_rows(path: Path) -> Iterator[Any]:
     if not path.is_file():
-        raise UserError(f"{path} is missing. docs/starters.md says how to make it.")
+        raise UserError(f"{path} is missing. docs/explanation/model-card.md says how to make it.")
     return map(json.loads, path.read_bytes().splitlines())

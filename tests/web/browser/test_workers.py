@@ -1,4 +1,4 @@
-"""The page of several workers on Kafka, behind nginx as docs/page.md sets it up."""
+"""The page of several workers on Kafka, behind nginx as docs/how-to/deploy.md sets it up."""
 
 import os
 import re
@@ -30,7 +30,7 @@ def nginx(tmp_path):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs nginx")
 
     def start(**workers):
-        location = re.search(r"```nginx(.*?)```", (ROOT / "docs/page.md").read_text(), re.S)[1]
+        location = re.search(r"```nginx(.*?)```", (ROOT / "docs/how-to/deploy.md").read_text(), re.S)[1]
         locations = "".join(
             location.replace("/monitor/", f"/{name}/").replace("http://127.0.0.1:8080", worker.url)
             for name, worker in workers.items()
