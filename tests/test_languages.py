@@ -53,6 +53,11 @@ def test_a_post_is_judged_in_its_own_language_whatever_its_tag_and_has_the_canon
     assert make_alert(Post("1", SPANISH, lang="en-US"), spanish)["post"]["lang"] == "es"
 
 
+def test_a_post_in_capitals_is_judged_as_in_lower_case_and_keeps_its_own_evidence(detector):
+    shouted, quiet = detector.classify([SPANISH.upper(), SPANISH.lower()], "phm")
+    assert (shouted.positive, shouted.score, shouted.evidence[-1].text) == (True, quiet.score, "GRIPE")
+
+
 def test_english_posts_are_judged_as_with_english_alone_which_opens_no_other_student(
     detector, opened, tmp_path
 ):

@@ -31,8 +31,12 @@ def fold(text: str) -> str:
     """Lower the case, straighten apostrophes and turn hyphens into spaces, keeping every offset."""
     if text.isascii():
         return text.encode().translate(_ASCII_FOLDS).decode()
-    # İ is the one letter whose lower case is longer than itself.
-    return _FOLDED.sub(lambda sign: _FOLDS[sign[0]], text.replace("İ", "i").lower())
+    return _FOLDED.sub(lambda sign: _FOLDS[sign[0]], lowered(text))
+
+
+def lowered(text: str) -> str:
+    """In lower case, keeping every offset. İ is the one letter whose lower case is longer than itself."""
+    return text.replace("İ", "i").lower()
 
 
 def unaccented(folded: str) -> str:

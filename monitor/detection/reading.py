@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.concepts.folding import lowered
 from monitor.concepts.keywords import Keyword, KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.concepts.mention import Mention
@@ -85,7 +86,15 @@ def all_passages(
         for mention in mentions
         if mention.concept in masks and not _tells_more(text, mention)
     ]
-    return passages(text, mentions, {HIDDEN + name: word for name, word in masks.items()})
+    cut = passages(text, mentions, {HIDDEN + name: word for name, word in masks.items()})
+    return cut if language == BASE_LANGUAGE else list(map(_without_shouting, cut))
+
+
+def _without_shouting(passage: Passage) -> Passage:
+    """The multilingual encoder cuts words in capitals into pieces that it hardly knows."""
+    text = passage.text
+    shouted = 2 * sum(map(str.isupper, text)) > sum(map(str.islower, text))
+    return replace(passage, text=lowered(text)) if shouted else passage
 
 
 def _tells_more(text: str, mention: Mention) -> bool:
