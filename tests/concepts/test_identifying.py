@@ -66,6 +66,19 @@ def test_a_language_that_the_model_does_not_know_goes_by_tag_and_keyword(text, t
     assert identify(text, tag, ["en", "ha"], holding) == language
 
 
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [("我妈得了流感", "zh"), ("吃了布洛芬", "zh"), ("地震死者3人", "ja"), ("gue kena tipes nih", "id")],
+)
+def test_a_short_post_with_the_keyword_of_a_language_without_lists_is_in_that_language(text, language):
+    assert identify(text, None, [language], [language]) == language
+
+
+@pytest.mark.parametrize("text", ["covid sucks ugh", "tengo covid otra vez", "ik heb al een week covid"])
+def test_such_a_language_yields_to_a_clear_sign_of_another(text):
+    assert identify(text, None, ["id"], ["id"]) != "id"
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.text(st.characters() | st.sampled_from("\n\0\ud83d _#@")))
 def test_any_text_gets_a_language(text):
