@@ -43,7 +43,8 @@ def stems(word: str) -> Iterator[Stem]:
 def following(first: Stem, words: Sequence[str]) -> Iterator[tuple[re.Pattern[str], int]]:
     """What follows a phrase's first stem, up to each stem of its last word, and that one's longest ending."""
     between = "".join(
-        f"(?:{'|'.join(_start(stem) + _letters(stem.after) for stem in stems(word))}) " for word in words[:-1]
+        f"(?>(?:{'|'.join(_start(stem) + _letters(stem.after) for stem in stems(word))}) )"
+        for word in words[:-1]
     )
     for last in stems(words[-1]):
         yield re.compile(f"{_letters(first.after)} {between}{_start(last)}"), last.after

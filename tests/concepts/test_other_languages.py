@@ -84,6 +84,11 @@ def test_phrases_and_scripts_without_spaces_are_found(language, keyword, text, e
     assert words(text, KeywordFinder({"own": [own_keyword(keyword)]}, language).find(text)) == expected
 
 
+def test_a_long_phrase_that_nearly_matches_is_not_tried_in_every_combination_of_its_stems():
+    finder = KeywordFinder({"own": [own_keyword("luka " * 40 + "bakar")]}, "id")
+    assert [len(finder.find("luka " * 40 + last)) for last in ("bakarnya", "ringan")] == [1, 0]
+
+
 def test_a_language_with_no_folder_has_the_english_words_uninflected():
     finder = KeywordFinder({name: load_lexicon(name, "it") for name in ("diseases", "drugs")}, "it")
     assert [mention.term for mention in finder.find("come stai? covid e Zoloft")] == ["covid", "sertraline"]
