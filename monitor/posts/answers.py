@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from monitor.errors import UserError
+from monitor.posts import local_words
 from monitor.posts.cells import unguard_cell
 from monitor.posts.columns import Row
 from monitor.posts.nesting import unpacked
 
-YES = ("1", "yes", "y", "true", "positive", "pos", "accept")
-NO = ("0", "no", "n", "false", "negative", "neg", "reject")
+YES = ("1", "yes", "y", "true", "positive", "pos", "accept", *local_words.YES)
+NO = ("0", "no", "n", "false", "negative", "neg", "reject", *local_words.NO)
 # Where tools keep the answer inside an object.
 _HOLDERS = ("result", "value", "choices", "taxonomy", "label", "name")
 _MAX_DEPTH = 10

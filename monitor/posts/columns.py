@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from monitor.posts import local_words
 from monitor.posts.nesting import bare, flatten, follow
 from monitor.posts.roles import HINTS, LONG_TEXT, ROLES
 
@@ -20,7 +21,8 @@ _WRAPPERS = frozenset(
 _OF_ORIGINAL = re.compile(
     r"(?:referencedtweets)?(?:retweet|repost|reblog)(?:ed)?(?:status|tweet|post)?(?:result)?"
 )
-_RANKS = {role: {key: keys.index(key) for key in keys} for role, keys in (ROLES | HINTS).items()}
+_KEYS = {role: (*keys, *local_words.COLUMNS.get(role, "").split()) for role, keys in (ROLES | HINTS).items()}
+_RANKS = {role: {key: keys.index(key) for key in keys} for role, keys in _KEYS.items()}
 _KNOWN = frozenset[str]().union(*_RANKS.values())
 # Where a role's column is blank, this many are tried in all. Another id would be of something else.
 _TRIED = 3
@@ -148,6 +150,8 @@ def _layout(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> Layo
         found |= {"annotations": (), "accepted": ()}
     if found.get("date", ())[1:]:  # `time` is the date only where nothing else is.
         found["date"] = tuple(name for name in found["date"] if keys[name] != "time")
+    if "text" not in found | picked:  # Then `data` is a wrapper's list, and not Portuguese for the date.
+        found["date"] = tuple(name for name in found.get("date", ()) if keys[name] != "data")
     found = {role: tried for role, tried in (found | picked).items() if tried}
     if "title" in found and "text" not in (found | picked) and found.keys() & {"id", "date", "author", "url"}:
         found["text"] = found.pop("title")

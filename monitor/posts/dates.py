@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 
 from monitor.posts.fields import warn
+from monitor.posts.local_words import IN_DATES
 
 UNKNOWN = "is not in a known spelling"
 MAX_DATE_LENGTH = 80
@@ -18,7 +19,8 @@ SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 # These differ in every part of the date, so a part that the text leaves out shows as a disagreement.
 _DEFAULTS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
-_NUMBER = re.compile(r"\d+(\.\d+)?")
+_NUMBER = re.compile(r"\d+(\.\d+)?|\d{5},\d+")
+_WORD = re.compile(r"a las?\b|[^\W\d_]+(?:-feira)?")
 _OFFSET = re.compile(
     r"(?i:UTC|GMT|Z)? ?(?:(?P<sign>[+-]?)(?P<hours>0?\d|1[0-4])(?::?(?P<minutes>00|30|45))?)?"
 )
@@ -67,7 +69,7 @@ def parse_date(value: object, order: str | None = None, zone: tzinfo = UTC) -> d
 
 def _from_number(text: str) -> datetime:
     """Days as spreadsheets count them, or Unix time in any usual unit: the ranges for 1990-2100 are apart."""
-    number = float(text)
+    number = float(text.replace(",", "."))
     if 32_874 <= number < 73_051:
         return SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
     for unit in (1, 1e3, 1e6, 1e9):
@@ -85,7 +87,7 @@ def _from_text(text: str, order: str | None) -> datetime:
     with suppress(ValueError):
         return datetime.strptime(text, TWITTER)  # noqa: DTZ007 (the format has a zone)
     # dateutil reads GMT+2 the POSIX way, as two hours behind.
-    text = re.sub(r"(GMT|UTC)(?=[+-])", "", text)
+    text = re.sub(r"(GMT|UTC)(?=[+-])", "", _WORD.sub(_in_english, text))
     year_first = text[:4].isdigit()
     parse = partial(parser.parse, text, tzinfos=_zone, yearfirst=order == "ymd")
     first, second = (parse(default=day, dayfirst=order == "dmy" and not year_first) for day in _DEFAULTS)
@@ -94,6 +96,10 @@ def _from_text(text: str, order: str | None) -> datetime:
     if not (order or year_first) and first != parse(default=_DEFAULTS[0], dayfirst=True):
         raise AmbiguousDate("is ambiguous: it could be day first or month first")
     return first
+
+
+def _in_english(found: re.Match[str]) -> str:
+    return IN_DATES.get(found[0].lower(), found[0])
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

@@ -3,12 +3,16 @@
 import re
 from functools import lru_cache
 
+from monitor.posts import local_words
 from monitor.posts.fields import optional
 
-# X's codes for posts of only links, hashtags, mentions or emoji, and for "undetermined".
-NO_LANGUAGE = frozenset({"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"})
+# X's codes for posts of only links, hashtags, mentions or emoji, and those for "undetermined" or "several".
+NO_LANGUAGE = frozenset({"und", "unk", "mul", "zxx", "art", "qam", "qct", "qht", "qme", "qst"})
 # X still marks Hebrew and Indonesian with their withdrawn codes.
-_USUAL_CODES = {"eng": "en", "iw": "he", "in": "id"}
+_USUAL_CODES = {"iw": "he", "in": "id"}
+# Phones know Filipino and Norwegian by other codes than X and the language detector do.
+_USUAL_CODES |= {"fil": "tl", "nb": "no"}
+_USUAL_CODES |= {"eng": "en", "spa": "es", "fra": "fr", "fre": "fr", "deu": "de", "ger": "de", "por": "pt"}
 # Media monitors write the name.
 _NAMES = {
     "arabic": "ar",
@@ -44,7 +48,7 @@ _NAMES = {
     "ukrainian": "uk",
     "urdu": "ur",
     "vietnamese": "vi",
-}
+} | {name: language for language, names in local_words.LANGUAGES.items() for name in names.split()}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 

@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 MAX_DEPTH = 10
 MAX_CELLS = 5_000
@@ -14,8 +15,8 @@ _PYTHON_DATE = re.compile(r"datetime\.datetime\([^()]*\)")
 
 
 def bare(name: str) -> str:
-    """A name without what people vary: letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+    """A name without what people vary: letter case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", normalize("NFD", name.casefold())) or name.strip()
 
 
 def flatten(fields: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,9 @@ SAME = {
     "packed.csv.gz": gzip.compress(table().encode()),
     "excel.csv": "\ufeffsep=;\r\nPosts, week 3;\r\n;\r\n"
     + table([(), *ROWS, ("", "")], ("ID", " Content"), delimiter=";"),
+    "unicode-text.txt": table(delimiter="\t").encode("utf-16"),
+    "powershell.jsonl": ("\ufeff" + LINES).encode("utf-16-be"),
+    "titled.json": json.dumps({"title": "Week 3", "data": [{"id": a, "body": b} for a, b in ROWS]}),
     "mac.csv": table(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "typed.csv": 'id, text\n---,---\n9007199254740993, "flu; again, ""bad""\nday two"\n2.0, café closed',
     "joined.csv": table(ROWS[:1]) + table(ROWS[1:]),
@@ -73,7 +77,7 @@ def test_every_way_of_saving_gives_the_same_posts(saved, name):
     assert read(saved(name, SAME[name])) == POSTS
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 @pytest.mark.parametrize(
     ("name", "text"), [("a.csv", table()), ("a.jsonl", '{"id": 2, "text": "café closed"}')]
 )
@@ -174,6 +178,21 @@ def test_a_mark_for_no_value_is_no_id_and_a_language_may_go_by_its_name(saved):
     posts = read(saved("a.csv", "id,text,Language\nNA,NA,English\nNA,b,NA\n3,c,pt-BR"))
     assert [(post.text, post.lang) for post in posts] == [("NA", "en"), ("b", None), ("c", "pt-BR")]
     assert posts[0].id != posts[1].id
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "language"),
+    [
+        ("Id;Texto;Fecha;Hora;Usuario;Idioma;País", "Español", "es"),
+        ("ID;Texte;Date;Heure;Auteur;Langue;Pays", "Français", "fr"),
+        ("ID;Beitrag;Datum;Uhrzeit;Autor;Sprache;Country", "Deutsch", "de"),
+        ("ID;CONTEÚDO;DATA;HORA;USUÁRIO;LÍNGUA;PAÍS", "Português (Brasil)", "pt"),
+    ],
+)
+def test_columns_may_be_named_in_any_shipped_language(saved, header, name, language):
+    path = saved("a.csv", f"{header}\r\n1;café;25/01/2026;12:00;ana;{name};BR\r\n".encode("cp1252"))
+    noon = datetime(2026, 1, 25, 12, tzinfo=UTC)
+    assert read(path, encoding="cp1252") == [Post("1", "café", noon, "ana", language, country="BR")]
 
 
 def test_a_twitter_archive_is_read(saved):

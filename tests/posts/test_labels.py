@@ -19,7 +19,9 @@ def names(path, classes=TWO, **options):
     return [label.label for label in read_labels(path, classes, **options)]
 
 
-@pytest.mark.parametrize("pair", ["1 0", "Yes NO", "TRUE false", "1.0 0.0", "Health-Mention None"])
+@pytest.mark.parametrize(
+    "pair", ["1 0", "Yes NO", "TRUE false", "1.0 0.0", "VRAI FAUX", "Sim Não", "Health-Mention None"]
+)
 def test_two_classes_may_be_spelled_in_any_usual_way(saved, pair):
     assert names(saved("a.csv", "Tweet,Class\na,{}\nb, {}".format(*pair.split()))) == list(TWO)
 

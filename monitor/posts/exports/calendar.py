@@ -21,7 +21,7 @@ _DAY_AND_MONTH = re.compile(r"\D*(\d\d?)[/.-] ?(\d\d?)[/.-] ?\d\d")
 _TIME = re.compile(r"\d\d?(?::\d\d| ?[AP]\.?M)", re.IGNORECASE)
 _PART_OF_DAY = re.compile(r"0[.,]\d+")
 # A workbook gives a day as its midnight. Unix time and a day number with a fraction have their time.
-_DAY_ALONE = re.compile(r"(?!\d{9}|\d{5}\.)([^:]*?)(?:[ T]00:00(?::00)?)?")
+_DAY_ALONE = re.compile(r"(?!\d{9}|\d{5}[.,])([^:]*?)(?:[ T]00:00(?::00)?)?")
 
 
 class Calendar:
