@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
@@ -32,12 +30,9 @@ class Lanes(NamedTuple):
         return [items[total * part // parts : total * (part + 1) // parts] for part in range(parts)]
 
     def map(self, work: Callable[[Item], Outcome], parts: Sequence[Item]) -> Iterator[Outcome]:
-        return map(work, parts) if self.width == 1 else _pool(self.width).map(work, parts)
+        """torch keeps to each lane's thread, or its own idle threads would spin on the encoder's cores."""
+        if self.width == 1:
+            return map(work, parts)
+        from monitor.encoder.threads import pool
 
-
-@cache
-def _pool(threads: int) -> ThreadPoolExecutor:
-    """torch keeps to each lane's thread, or its own idle threads would spin on the encoder's cores."""
-    import torch
-
-    return ThreadPoolExecutor(threads, "lane", torch.set_num_threads, (1,))
+        return pool("lane", self.width).map(work, parts)

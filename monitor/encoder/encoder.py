@@ -1,8 +1,7 @@
 """The batched encoder."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from monitor.encoder.devices import FORMATS, pick_precision
 from monitor.encoder.forward import Tap, pooled, tapped
 from monitor.encoder.int8 import quantise
 from monitor.encoder.loading import Pretrained
+from monitor.encoder.threads import pool
 from monitor.encoder.tokens import Spanned, Tokens, batches, even_batches
 from monitor.settings.encoder import EncoderSettings
 
@@ -23,12 +23,6 @@ from monitor.settings.encoder import EncoderSettings
 # its batches are padded, and a larger one spans more lengths.
 CPU_BUDGET, GPU_BUDGET = 384, 16_384
 CORES = torch.get_num_threads()
-
-
-@cache
-def _pool(threads: int) -> ThreadPoolExecutor:
-    """A batch to each core. Sharing one batch among them scales worse, and far worse on a busy machine."""
-    return ThreadPoolExecutor(threads, "encode", torch.set_num_threads, (1,))
 
 
 class Encoder:
@@ -53,7 +47,7 @@ class Encoder:
         for adapter in adapters:
             merge(network, adapter)
         if self.precision == "int8" and isinstance(network, Bert):
-            _pool(self.threads).submit(quantise, network, pretrained.tokenizer).result()
+            pool("encode", self.threads).submit(quantise, network, pretrained.tokenizer).result()
         else:
             network.to(self.device, FORMATS[self.precision])
         config: Any = self.network.config
@@ -87,8 +81,9 @@ class Encoder:
         on_cpu = self.device.type == "cpu"
         plan = even_batches(tokens, CPU_BUDGET, self.threads) if on_cpu else list(batches(tokens, GPU_BUDGET))
         work, run = ([tokens[index] for index in batch] for batch in plan), partial(self._run, taps=taps)
+        # A batch to each core: sharing one among them scales worse, and far worse on a busy machine.
         # Nothing is copied back until all is queued, so a GPU works while the next batch is built.
-        outputs = _joined(_pool(self.threads).map(run, work) if on_cpu else map(run, work))
+        outputs = _joined(pool("encode", self.threads).map(run, work) if on_cpu else map(run, work))
         order = [index for batch in plan for index in batch]
         ends = np.cumsum([(len(tokens[index].ranges), len(tokens[index].ids)) for index in order], axis=0)
         split = [np.split(rows.cpu().numpy(), ends[:-1, min(at, 1)]) for at, rows in enumerate(outputs)]

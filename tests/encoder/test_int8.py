@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import random
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 import torch
 
 from monitor.concepts.passages import Passage
+from monitor.detection.lanes import Lanes
 from monitor.encoder.bert import TOP_LAYERS
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.graph import Graph
@@ -74,6 +76,20 @@ def test_a_texts_vectors_are_the_same_to_the_last_bit_in_any_batch(small):
 def test_every_start_gives_the_same_vectors_whatever_its_threads(small):
     again = encoder("int8", threads=1)
     np.testing.assert_array_equal(np.vstack(again.encode(TEXTS)), np.vstack(small.encode(TEXTS)))
+
+
+def test_a_forked_process_goes_on_encoding_though_the_threads_stayed_behind(small):
+    def encode():
+        return np.vstack([np.vstack(each) for each in Lanes(2).map(small.encode, [TEXTS] * 4)])
+
+    expected = encode()
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: np.testing.assert_array_equal(encode(), expected)
+    )
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def test_only_the_top_layers_stay_in_fp32_and_a_top_goes_on_from_the_layers_below(small):
