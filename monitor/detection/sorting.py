@@ -14,8 +14,8 @@ class Sorter:
     """Looks for each task's words in that task's languages, in one pass over a text.
 
     A `hint` is the language of a post's tag. A language that is found may be one that no task watches. But
-    nobody knows the language of a task file's words unless it or the setting says, so an untagged post that
-    holds one is read as English rather than skipped.
+    nobody knows the language of a task file's words unless it or the setting says, so a post that holds one
+    is read as English rather than skipped, unless it is tagged as another language.
     """
 
     def __init__(self, tasks: Collection[Task]) -> None:
@@ -51,7 +51,8 @@ class Sorter:
     def _identify(self, text: str, hint: str | None, holding: Mapping[str, Sequence[Mention]]) -> str:
         found = identify(text, hint, self._watched, _named(holding) or self._watched)
         unstated = any(each.concept in self._unstated for each in holding.get(BASE_LANGUAGE, ()))
-        return BASE_LANGUAGE if unstated and not hint and found not in self._watched else found
+        may_be_english = unstated and hint in (None, BASE_LANGUAGE)
+        return BASE_LANGUAGE if may_be_english and found not in self._watched else found
 
 
 def _named(languages: Iterable[str]) -> tuple[str, ...]:

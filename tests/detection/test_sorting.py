@@ -33,3 +33,10 @@ def test_no_language_is_looked_for_in_a_post_without_a_keyword(sorter, monkeypat
     assert sorter.language("hoy hace un día precioso en la playa") == "es"
     monkeypatch.delattr(sorting, "identify")
     assert sorter.sort("hoy hace un día precioso en la playa") is None
+
+
+def test_a_post_that_was_read_as_english_for_a_task_files_words_is_so_read_again(tmp_path):
+    """Alerts, labels and exams give the language that was found as the tag."""
+    (tmp_path / "own.yaml").write_text("concepts: {disease: [gripe]}")
+    sorter, text = Sorter([load_task(tmp_path / "own.yaml")]), "mi hijo tiene gripe y no puede dormir"
+    assert [sorter.language(text, hint) for hint in (None, "en", "es")] == ["en", "en", "es"]
