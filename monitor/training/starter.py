@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import structlog
@@ -12,9 +12,8 @@ import structlog
 from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.model import Model
 from monitor.detection.shipped import MULTILINGUAL_STARTERS, starters_encoder
-from monitor.detection.sorting import Sorter
 from monitor.detection.store import write_whole
-from monitor.detection.task import STARTERS, Task
+from monitor.detection.task import STARTERS, Task, languages_of
 from monitor.encoder.spec import EncoderSpec
 from monitor.training.examples import Example, own_examples, shipped_examples
 
@@ -39,13 +38,13 @@ def load_starter(task: Task, featurizer: "Featurizer | None", state: Path | None
     if featurizer and takes_multilingual(task, featurizer.encoder.spec):
         part = multilingual_starter(task, featurizer, state)
     examples = [
-        each for each in _own_examples(task) if each.language == BASE_LANGUAGE or not (part and shipped)
+        each for each in own_examples(task) if each.language == BASE_LANGUAGE or not (part and shipped)
     ]
     if shipped is None:
-        more = sorted((each for each in shipped_examples(task) if not each.held_out), key=_shuffled)
-        examples += [
-            _Example(each.text, each.label) for each in more[: MOST_EXAMPLES if featurizer else None]
-        ]
+        # Class embeddings know only the words that they were fitted on.
+        languages = {BASE_LANGUAGE, *(() if featurizer else languages_of([task]))}
+        more = [each for each in shipped_examples(task, sorted(languages)) if not each.held_out]
+        examples += sorted(more, key=_shuffled)[: MOST_EXAMPLES if featurizer else None]
     model = _fitted(task, featurizer, examples, shipped, state) if examples else shipped
     return model and replace(model, multilingual=part)
 
@@ -63,32 +62,14 @@ def takes_multilingual(task: Task, encoder: EncoderSpec | None) -> bool:
 def multilingual_starter(task: Task, featurizer: "Featurizer", state: Path | None = None) -> Model | None:
     """As `load_starter`, for posts that are not in English. With no shipped weights, every example counts."""
     shipped = _shipped(task, starters_encoder(MULTILINGUAL_STARTERS).identity)
-    examples = [each for each in _own_examples(task) if each.language != BASE_LANGUAGE or not shipped]
+    examples = [each for each in own_examples(task) if each.language != BASE_LANGUAGE or not shipped]
     return _fitted(task, featurizer.multilingual(), examples, shipped, state) if examples else shipped
-
-
-class _Example(NamedTuple):
-    text: str
-    label: int
-    language: str = BASE_LANGUAGE
-
-
-def _own_examples(task: Task) -> list[_Example]:
-    """Whatever an example looks like, it is taken to be in one of the task's languages."""
-    examples = own_examples(task)
-    if not (examples and task.multilingual):
-        return [_Example(each.text, each.label) for each in examples]
-    found = map(Sorter([task]).language, (each.text for each in examples))
-    return [
-        _Example(each.text, each.label, language if task.covers(language) else task.languages[0])
-        for each, language in zip(examples, found, strict=True)
-    ]
 
 
 def _fitted(
     task: Task,
     featurizer: "Featurizer | None",
-    examples: Sequence[_Example],
+    examples: Sequence[Example],
     prior: Model | None,
     state: Path | None,
 ) -> Model:
@@ -114,7 +95,7 @@ def _shipped(task: Task, identity: str) -> Model | None:
 
 
 def _fit(
-    task: Task, featurizer: "Featurizer | None", examples: Sequence[_Example], prior: Model | None
+    task: Task, featurizer: "Featurizer | None", examples: Sequence[Example], prior: Model | None
 ) -> Model:
     from monitor.training.fitting import fit, train_class_embeddings
 
