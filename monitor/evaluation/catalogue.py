@@ -105,7 +105,7 @@ def _co_be_le(bench: Workbench, /, *, encoder: str = "") -> Method:
     The paper chose among 13, 25 and 50 rounds.
     """
     fit = partial(_baseline("co_be_le").co_be_le, encode=partial(bench.post_vectors, encoder))
-    return Method(f"co-be-le {bench.featurizer(encoder).encoder.identity}", fit)
+    return Method(f"co-be-le {bench.featurizer(encoder).identity}", fit)
 
 
 def _setfit(bench: Workbench, /, *, encoder: str = "", iterations: PositiveInt = 20) -> Method:

@@ -115,7 +115,7 @@ def _paper(bench: Workbench, encoder: str, fine_tune: bool, rounds: int, view: s
 
         return predict
 
-    identity = _identity("paper", task, shared.encoder.identity, fine_tune, rounds, views)
+    identity = _identity("paper", task, shared.identity, fine_tune, rounds, views)
     return Method(identity, fit, learns_in_stages=True)
 
 
@@ -160,9 +160,7 @@ def _ours(
         return _served(bench, model, shared)
 
     weights = start and [start.threshold, start.judge, *([start.teacher] if shared.teacher_of(start) else [])]
-    identity = _identity(
-        "taught" if starter else "ours", task, shared.encoder.identity, fine_tune, rounds, weights
-    )
+    identity = _identity("taught" if starter else "ours", task, shared.identity, fine_tune, rounds, weights)
     return Method(f"{identity}{precision or ''}", fit, needs_labels=start is None, learns_in_stages=True)
 
 

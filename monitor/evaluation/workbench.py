@@ -36,6 +36,11 @@ class Remembering(Featurizer):
         self._folder = folder
         self._posts: dict[str, dict[tuple[str, str], Encoded]] = {}
 
+    @property
+    def identity(self) -> str:
+        """What the vectors depend on, to the last digit."""
+        return f"{self.encoder.identity} {self.encoder.precision}"
+
     def like(self, spec: EncoderSpec, adapter: Adapter | None = None) -> Featurizer:
         """A fine-tuned copy serves one trial, so it keeps nothing."""
         other = super().like(spec, adapter)

@@ -54,6 +54,14 @@ def test_other_options_or_keywords_never_share_stored_results(bench, load_method
 
 
 @pytest.mark.encoder
+def test_another_precision_never_shares_stored_results(bench, load_method):
+    settings = (bench.settings.model_copy(update={"precision": each}) for each in ("fp32", "int8"))
+    exact, rounded = (type(bench)(bench.task, each, bench.folder, fast=True) for each in settings)
+    for request in ("no-starter", "paper", "co-be-le"):
+        assert load_method(request, exact).identity != load_method(request, rounded).identity
+
+
+@pytest.mark.encoder
 def test_a_target_precision_gives_the_daemons_alerts(bench, load_method, posts, tmp_path):
     (trial,) = trials(posts, 2, Protocol(labels=0, folds=(0,)))
     texts, alerts = [post.text for post in posts], []
