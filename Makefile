@@ -9,8 +9,9 @@ INSTALL := $(BIN)/uv pip install --python $(BIN)/python --system-certs
 
 .PHONY: run demo check test faults lint lint-page lint-deploy dashboards reference places check-wheel check-git constraints kafka
 
+# In a state folder of its own, or the made-up posts would turn up in the user's exports and reports.
 run: $(INSTALLED)
-	$(BIN)/monitor run --input monitor/data/sample.jsonl
+	$(BIN)/monitor run --input monitor/data/sample.jsonl --state build/sample
 
 demo: $(INSTALLED)
 	$(BIN)/monitor demo
