@@ -36,9 +36,14 @@ def _rows(path: Path) -> list[tuple[str, str, str]]:
     try:
         records = list(read_records(path, Columns(text="term")))
     except UserError as error:
-        if "--text-column" not in str(error):
-            raise
-        raise UserError(f"Cannot read {path}. {_COLUMNS}.") from None
+        # The options that the reader suggests apply to posts, and would not help with this table.
+        if "--encoding" in str(error):
+            raise UserError(
+                f"Cannot read {path}: it is not UTF-8. Save it as “CSV UTF-8” or .xlsx."
+            ) from None
+        if "--text-column" in str(error):
+            raise UserError(f"Cannot read {path}. {_COLUMNS}.") from None
+        raise
     rows = []
     for record in records:
         if isinstance(record, Unreadable):

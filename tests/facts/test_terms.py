@@ -64,3 +64,10 @@ def test_a_wrong_table_is_refused_with_the_cause(tmp_path, table, cause):
         (tmp_path / "terms.csv").write_text(table)
     with pytest.raises(UserError, match=cause):
         read_vocabulary(tmp_path / "terms.csv")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_table_in_another_encoding_is_refused_with_a_remedy_that_applies_to_it(tmp_path, encoding):
+    (path := tmp_path / "terms.csv").write_text("term,own term\nnausea,Nausée\n", encoding)
+    with pytest.raises(UserError, match="Save it as “CSV UTF-8”"):
+        read_vocabulary(path)
