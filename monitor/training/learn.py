@@ -89,11 +89,11 @@ def learn(
     from monitor.detection.featurizer import Featurizer
 
     fast = settings.fast and not (teaches and (len(pool) >= WORTH_A_TEACHER or not (labels or task.starter)))
-    featurizer = featurizer or Featurizer.load(settings.encoder, [task], fast=fast)
-    if like and like.encoder:
+    if not featurizer:
+        featurizer = Featurizer.load(settings.encoder, [task], fast=fast)
+        featurizer = featurizer.multilingual() if part is Part.MULTILINGUAL else featurizer
+    if like and like.encoder and part is not Part.MULTILINGUAL:  # That one follows its newest starter.
         featurizer = featurizer.like(like.encoder)
-    elif part is Part.MULTILINGUAL:
-        featurizer = featurizer.multilingual()
     start = multilingual_starter if part is Part.MULTILINGUAL else load_starter
     prior = start(task, featurizer, settings.state) if starter and (task.starter or not teaches) else None
     if not teaches:

@@ -119,12 +119,12 @@ def test_training_by_hand_settles_what_the_labels_mean(learner):
 
 
 def test_a_fine_tuned_model_keeps_its_tuning_and_is_examined_on_later_labels_only(learner, detector):
-    tuned = train(learner, lessons(0, 8), fine_tune=True)
-    learner.stores.labels.submit(lessons(8, 48))
+    tuned = train(learner, lessons(0, 12), fine_tune=True)
+    learner.stores.labels.submit(lessons(12, 52))
     decision = learner.retrain("phm")
     assert (decision["model"], decision["assessment"]["posts"]) == ("phm-2", 40)
     assert detector.models["phm"].adapter.keys() == tuned.adapter.keys() != set()
-    assert seen_by(detector.models["phm"]).tuned_on == [lesson.digest for lesson in lessons(0, 8)]
+    assert seen_by(detector.models["phm"]).tuned_on == [lesson.digest for lesson in lessons(0, 12)]
 
 
 def test_class_embeddings_learn_from_labels_alone(tmp_path):
