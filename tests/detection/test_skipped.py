@@ -45,6 +45,13 @@ def test_a_few_foreign_posts_are_not_worth_a_word(skipped):
     assert warnings(judged=100, **skipped) == []
 
 
+def test_untagged_posts_of_which_none_holds_a_keyword_get_a_hint_at_the_end():
+    assert warnings(ended=False) == []
+    (warning,) = warnings()
+    assert warning.startswith("None of the 1,000 posts reached a task.")
+    assert "MONITOR_LANGUAGES" in warning
+
+
 def test_a_run_that_goes_on_warns_once_it_has_seen_enough_and_never_again():
     assert warnings(ended=False, es=ENOUGH - 1) == []
     assert len(warnings(ended=False, es=ENOUGH)) == len(warnings(es=ENOUGH, fr=ENOUGH)) == 1
