@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -53,8 +54,13 @@ def fingerprint(text: str, key: bytes = b"") -> bytes | None:
     words = set(words_of(text))
     if len(words) < fewest_words(text):
         return None
-    hashes = b"".join(hashlib.shake_128(key + word.encode()).digest(4 * SIZE) for word in words)
+    hashes = b"".join([_hashes(word, key) for word in words])
     return bytes(np.frombuffer(hashes, "<u4").reshape(-1, SIZE).min(axis=0).astype(np.uint8))
+
+
+@lru_cache(maxsize=8192)
+def _hashes(word: str, key: bytes) -> bytes:
+    return hashlib.shake_128(key + word.encode()).digest(4 * SIZE)
 
 
 class Originals:
