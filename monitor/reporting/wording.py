@@ -75,10 +75,13 @@ def subject(digest: Digest) -> str:
     """What a reader needs in order to decide whether to open it now."""
     terms = list(dict.fromkeys(rise.term for rise in digest.rises))
     news = [f"{', '.join(terms[:3])}{' and more' * (len(terms) > 3)} up"] * bool(terms)
+    if new := sum(pair["new"] for pair in digest.pairs):
+        news.append(f"{counted(new, 'drug reaction')} standing out")
     news += [f"{_serious(digest)} open"] * bool(digest.serious)
     news += [f"no data for {duration(_seconds_lost(digest))}"] * bool(digest.outages and digest.dated)
+    quiet = "nothing unusual" if digest.dated and digest.has_history else "too little data to tell"
     day = digest.day.date
-    return f"{digest.scope.title}, {day.day} {day:%b %Y}: {'; '.join(news) or 'nothing unusual'}"
+    return f"{digest.scope.title}, {day.day} {day:%b %Y}: {'; '.join(news) or quiet}"
 
 
 def headlines(digest: Digest) -> Iterator[tuple[str, str]]:

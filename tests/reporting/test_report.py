@@ -13,6 +13,7 @@ from monitor.cli import app
 from monitor.detection.alert import timestamp
 from monitor.errors import UserError
 from monitor.posts.post import Deletion
+from monitor.reporting import wording
 from monitor.reporting.scope import Day
 from monitor.store.filters import Filter
 from monitor.store.triage import Decision, record, subject
@@ -103,6 +104,25 @@ def test_the_file_loads_nothing_and_a_post_stays_text(report):
 def test_a_report_covers_what_was_asked_for(report, options, present, absent):
     words = report(*options)
     assert [each for each in present if each not in words] == [] == [each for each in absent if each in words]
+
+
+@pytest.mark.parametrize(
+    ("changes", "news"),
+    [
+        ({}, "nothing unusual"),
+        ({"dated": False}, "too little data to tell"),
+        ({"has_history": False}, "too little data to tell"),
+        ({"pairs": [{"new": True}, {"new": False}]}, "1 drug reaction standing out"),
+    ],
+)
+def test_the_subject_calls_a_day_usual_only_if_it_is_known_to_be(changes, news):
+    quiet = SimpleNamespace(
+        day=Day(date(2025, 3, 14), ZoneInfo("UTC")),
+        scope=SimpleNamespace(title="Daily report"),
+        **{"dated": True, "has_history": True, "rises": [], "pairs": [], "serious": [], "outages": []}
+        | changes,
+    )
+    assert wording.subject(quiet) == f"Daily report, 14 Mar 2025: {news}"
 
 
 def test_a_symptom_is_told_under_its_syndrome_and_a_files_end_is_no_outage(report, tmp_path):
