@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from mmap import mmap
@@ -13,6 +12,7 @@ import msgspec
 from rich.console import Console
 from rich.text import Text
 
+from monitor.delivery.appender import Appender
 from monitor.errors import StorageError
 
 Item = Mapping[str, Any]
@@ -36,11 +36,15 @@ def render_alert(alert: Item) -> Text:
     for evidence in alert["evidence"]:
         colour = "cyan" if evidence["concept"] == "person" else "yellow"
         post.stylize(f"bold underline {colour}", evidence["start"], evidence["end"])
-    why = " + ".join(each.get("term") or each["text"] or "the author" for each in alert["evidence"])
-    why += ", serious" if alert.get("serious") else ""
+    why = describe_evidence(alert) + (", serious" if alert.get("serious") else "")
     why = "; ".join([why, *describe_facts(alert)])
     task = (f"{printable(alert['task']):<7}", "bold magenta")
     return Text.assemble(task, (f" {alert['score']:.2f}  ", "green"), post, (f"  ({printable(why)})", "dim"))
+
+
+def describe_evidence(alert: Item) -> str:
+    """Such as "flu + my son"."""
+    return " + ".join(each.get("term") or each["text"] or "the author" for each in alert["evidence"])
 
 
 def describe_facts(alert: Item) -> list[str]:
@@ -67,27 +71,17 @@ def describe_facts(alert: Item) -> list[str]:
 
 
 class Output:
-    """A file, or standard output for "-". A file is added to, unless it is to be written `afresh`.
-
-    Each call is one write, so two processes can share a file. Raises StorageError if it cannot be written,
-    and BrokenPipeError when the reader of a pipe has gone.
-    """
+    """Opens and fails as an `Appender` does. Each call is one write, so two processes can share a file."""
 
     def __init__(
         self, path: Path, *, afresh: bool = False, render: Callable[[Item], Text] = render_alert
     ) -> None:
-        self._path = path
+        self._file = Appender(path, afresh=afresh)
         self._render = render
-        try:
-            if str(path) == "-":
-                self._file = sys.stdout.fileno()
-            else:
-                flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | (os.O_TRUNC if afresh else 0)
-                self._file = os.open(path, flags, 0o666)
-                self._end_last_line()
-        except OSError as error:
-            raise self._unwritable(error) from error
-        self._console = Console(force_terminal=True, soft_wrap=True) if os.isatty(self._file) else None
+        with self._file.explaining():
+            self._end_last_line()
+        terminal = os.isatty(self._file.descriptor)
+        self._console = Console(force_terminal=True, soft_wrap=True) if terminal else None
 
     def write(self, items: Sequence[Item]) -> None:
         if self._console:
@@ -98,31 +92,24 @@ class Output:
             encoded = msgspec.json.Encoder().encode_lines(items).decode()
             data = _BARE_IN_JSON.sub(lambda bare: f"\\u{ord(bare[0]):04x}", encoded).encode()
         try:
-            while data:
-                data = data[os.write(self._file, data) :]
-        except BrokenPipeError:
-            raise
-        except OSError as error:
+            self._file.write(data)
+        except StorageError:
             with suppress(OSError):
                 self._end_last_line()
-            raise self._unwritable(error) from error
+            raise
 
     def _end_last_line(self) -> None:
         """Removes the half of a JSON line that a kill or a full disk left. Any other line is kept."""
-        if not self._path.is_file() or not self._path.stat().st_size:
+        path, descriptor = self._file.path, self._file.descriptor
+        if self._file.is_standard or not path.is_file() or not path.stat().st_size:
             return
-        with self._path.open("r+b") as file, mmap(file.fileno(), 0) as content:
+        with path.open("r+b") as file, mmap(file.fileno(), 0) as content:
             start = content.rfind(b"\n") + 1
             last = content[start:]
         if last.startswith(b"{") and not _is_json(last):
-            os.ftruncate(self._file, start)
+            os.ftruncate(descriptor, start)
         elif last:
-            os.write(self._file, b"\n")
-
-    def _unwritable(self, error: OSError) -> StorageError:
-        return StorageError(
-            f"Cannot write to {self._path}: {error.strerror}. Mend that, or choose another file."
-        )
+            os.write(descriptor, b"\n")
 
 
 def _is_json(line: bytes) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from monitor.delivery.events import Event
 from monitor.delivery.lines import describe_retraction, describe_signal
-from monitor.delivery.output import describe_facts, printable
+from monitor.delivery.output import describe_evidence, describe_facts, printable
 from monitor.delivery.webhook import Webhook
 
 _LONGEST_POST = 3000
@@ -24,8 +24,7 @@ class Slack(Webhook):
         elif event.kind == "retraction":
             lines = [describe_retraction(item)]
         else:
-            why = " + ".join(each.get("term") or each["text"] or "the author" for each in item["evidence"])
-            why = "; ".join([why, *describe_facts(item)])
+            why = "; ".join([describe_evidence(item), *describe_facts(item)])
             post = item["post"]["text"]
             post = post if len(post) <= _LONGEST_POST else post[:_LONGEST_POST] + "…"
             serious = ", serious" if item.get("serious") else ""

@@ -2,13 +2,12 @@
 
 import codecs
 import os
-import sys
 from pathlib import Path
 
+from monitor.delivery.appender import Appender
 from monitor.delivery.events import Event
 from monitor.delivery.tables import csv_line
 from monitor.detection.alert import Alert
-from monitor.errors import UserError
 
 COLUMNS = {
     "id": "The alert's id.",
@@ -27,36 +26,16 @@ COLUMNS = {
 
 
 class Spreadsheet:
-    """A file, which is added to, or standard output for "-". Raises UserError, and BrokenPipeError."""
+    """Opens and fails as an `Appender` does. Only an empty file gets the header."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        standard = str(path) == "-"
-        try:
-            flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-            self._file = sys.stdout.fileno() if standard else os.open(path, flags, 0o666)
-        except OSError as error:
-            raise self._unwritable(error) from error
-        if not os.fstat(self._file).st_size:
+        self._file = Appender(path)
+        if not os.fstat(self._file.descriptor).st_size:
             # Without the mark, Excel reads a file in the system's code page.
-            self._write((b"" if standard else codecs.BOM_UTF8) + csv_line(COLUMNS))
+            self._file.write((b"" if self._file.is_standard else codecs.BOM_UTF8) + csv_line(COLUMNS))
 
     def send(self, event: Event) -> None:
-        self._write(csv_line(row_of(event.body).values()))
-
-    def _write(self, data: bytes) -> None:
-        try:
-            while data:
-                data = data[os.write(self._file, data) :]
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise self._unwritable(error) from error
-
-    def _unwritable(self, error: OSError) -> UserError:
-        return UserError(
-            f"Cannot write to {self._path}: {error.strerror}. Mend that, or choose another file."
-        )
+        self._file.write(csv_line(row_of(event.body).values()))
 
 
 def row_of(alert: Alert) -> dict[str, object]:
