@@ -6,6 +6,7 @@ from rich.text import Text
 
 from monitor.delivery.events import Event
 from monitor.delivery.output import Item, Output, printable, render_alert
+from monitor.signals.kinds import PAIR
 from monitor.signals.wording import subject
 
 
@@ -21,9 +22,10 @@ class Lines:
 
 
 def describe_signal(signal: Item) -> str:
+    kind = f"{PAIR}, a lead and not proof" if signal["kind"] == PAIR else signal["kind"]
     return (
         f"{signal['task']}: {signal['observed']:g} reports of {subject(signal)} "
-        f"where {signal['expected']:.1f} were expected ({signal['kind']}, {signal['at']})"
+        f"where {signal['expected']:.1f} were expected ({kind}, {signal['at']})"
     )
 
 

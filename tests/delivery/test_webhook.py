@@ -69,3 +69,10 @@ def test_slack_gets_signals_and_retractions_with_a_pause_between(receiver, pause
     slack.send(event(retraction(alert(1)), "retractions"))
     assert "31 reports of flu" in receiver.bodies[0]["text"] and alert(1)["id"] in receiver.bodies[1]["text"]
     assert pauses == [1]
+
+
+def test_slack_is_told_that_a_drug_with_a_reaction_is_no_proof(receiver):
+    pair = SIGNAL | {"kind": "pair", "term": "lisinopril", "reaction": "cough"}
+    Slack(receiver.url).send(event(pair, "signals"))
+    (body,) = receiver.bodies
+    assert "cough with lisinopril" in body["text"] and "a lead and not proof" in body["text"]
