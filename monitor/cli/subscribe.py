@@ -162,13 +162,15 @@ def subscribe(
 
 
 def _listed(values: list[str] | None) -> list[str]:
-    return [name.strip() for value in values or () for name in value.split(",") if name.strip()]
+    from monitor.settings.section import split_at_commas
+
+    return split_at_commas(",".join(values or ()))
 
 
 def _receivers(settings: "DeliverySettings", skip_refused: bool) -> list["Destination"]:
     from monitor.delivery.slack import Slack
     from monitor.delivery.webhook import Webhook
-    from monitor.settings.delivery import secret
+    from monitor.settings.section import secret
 
     urls = {
         Webhook: secret(settings.webhook, settings.webhook_file),

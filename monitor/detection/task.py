@@ -19,7 +19,8 @@ from monitor.detection.task_file import PEOPLE, POST, Method, TaskFile
 from monitor.errors import UserError
 from monitor.posts.languages import language_of
 from monitor.settings import BUILT_IN_TASKS, Settings
-from monitor.settings.section import explain, read_yaml
+from monitor.settings.section import explain
+from monitor.settings.yaml_file import read_yaml
 
 DATA = Path(str(files("monitor"))) / "data"
 STARTERS = DATA / "starters"

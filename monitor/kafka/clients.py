@@ -17,6 +17,7 @@ from monitor.errors import UserError
 from monitor.kafka.records import Record
 from monitor.kafka.topics import MAX_RECORD_BYTES, topic_options
 from monitor.settings import Settings
+from monitor.settings.section import secret
 
 CONNECT_SECONDS = 10
 _CREATED = (0, errors.TopicAlreadyExistsError.errno)
@@ -77,14 +78,11 @@ def client_options(settings: Settings) -> dict[str, Any]:
                 context.load_cert_chain(kafka.cert_file, kafka.key_file, password="")
         if kafka.sasl_mechanism:
             options |= {"sasl_mechanism": kafka.sasl_mechanism, "sasl_plain_username": kafka.username}
-        if kafka.password:
-            options["sasl_plain_password"] = kafka.password.get_secret_value()
-        elif kafka.password_file:
-            options["sasl_plain_password"] = kafka.password_file.read_text(errors="replace").rstrip("\r\n")
+            options["sasl_plain_password"] = secret(kafka.password or None, kafka.password_file)
     except OSError as error:
         raise UserError(
-            f"Cannot load kafka.ca_file, cert_file, key_file or password_file: {error}. "
-            "They must be readable; certificates and keys must be PEM, without a passphrase."
+            f"Cannot load kafka.ca_file, cert_file or key_file: {error}. "
+            "They must be readable, and PEM without a passphrase."
         ) from error
     return options
 

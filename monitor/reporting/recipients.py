@@ -13,8 +13,8 @@ from functools import partial
 from monitor.delivery.webhook import Webhook
 from monitor.errors import UserError
 from monitor.reporting.document import Document
-from monitor.settings.delivery import secret
 from monitor.settings.report import Rule, Smtp, mailbox
+from monitor.settings.section import secret
 
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _TIMEOUT_SECONDS = 30

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from platformdirs import user_state_path
 from pydantic import BaseModel, Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, SettingsConfigDict, SettingsError
+from pydantic_settings import BaseSettings, InitSettingsSource, SettingsConfigDict, SettingsError
 
 from monitor.errors import UserError
 from monitor.settings.daemon import DaemonSettings, LogSettings
@@ -23,10 +23,11 @@ from monitor.settings.places import PlaceSettings
 from monitor.settings.privacy import PrivacySettings
 from monitor.settings.report import ReportSettings, TimeZone
 from monitor.settings.retraining import RetrainingSettings
-from monitor.settings.section import explain, read_yaml
+from monitor.settings.section import CommaList, explain
 from monitor.settings.signals import SignalSettings
 from monitor.settings.sources import SourceSettings
 from monitor.settings.web import WebSettings
+from monitor.settings.yaml_file import read_yaml
 
 BUILT_IN_TASKS = ("phm", "crisis", "adr", "intake", "symptoms")
 _SERVER = re.compile(r"(?:kafka://)?([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?/?", re.IGNORECASE)
@@ -63,14 +64,14 @@ class Settings(BaseSettings):
         env_prefix="MONITOR_", env_nested_delimiter="__", frozen=True, hide_input_in_errors=True
     )
 
-    tasks: Annotated[tuple[str, ...], NoDecode, Field(min_length=1)] = BUILT_IN_TASKS
+    tasks: Annotated[CommaList, Field(min_length=1)] = BUILT_IN_TASKS
     """What to look for in posts: the names of built-in tasks, or the paths of task files. In a variable,
     separate them with commas. The option `--task` replaces the list, and may name a task that is in it.
 
     Give every worker of a group the same tasks, because each post reaches only one of them. Workers with
     other tasks need their own `kafka.group`.
     """
-    languages: Annotated[tuple[str, ...], NoDecode, Field(min_length=1)] = ("en",)
+    languages: Annotated[CommaList, Field(min_length=1)] = ("en",)
     """The languages of the posts to judge, as in `MONITOR_LANGUAGES=en,es`. The built-in tasks can read `en`,
     `de`, `es`, `fr` and `pt`. Any other language may stand here only if a task file brings its own words for
     it. A task file's own `languages` outranks this setting. Posts in other languages are skipped and counted.
@@ -140,11 +141,6 @@ class Settings(BaseSettings):
     misses: MissSettings = MissSettings()
     report: ReportSettings = ReportSettings()
     web: WebSettings = WebSettings()
-
-    @field_validator("tasks", "languages", mode="before")
-    @classmethod
-    def _split(cls, names: object) -> object:
-        return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
 
     @field_validator("port", mode="before")
     @classmethod

@@ -1,10 +1,7 @@
 """Where `monitor subscribe` posts to. Whoever has such a URL can post there, so it is a secret."""
 
-from pathlib import Path
-
 from pydantic import FilePath, SecretStr
 
-from monitor.errors import UserError
 from monitor.settings.section import Section
 
 
@@ -33,13 +30,3 @@ class DeliverySettings(Section):
     """
     slack_file: FilePath | None = None
     """A file that holds Slack's address. It is read if `slack` is not set."""
-
-
-def secret(value: SecretStr | None, file: Path | None) -> str | None:
-    """The value if it is set, else the file's one line, else None. Raises UserError."""
-    if value is not None:
-        return value.get_secret_value()
-    try:
-        return file.read_text("utf-8-sig", "replace").strip("\r\n") if file else None
-    except OSError as error:
-        raise UserError(f"Cannot read {file}: {error.strerror}. Check its rights.") from error

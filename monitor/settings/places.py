@@ -1,21 +1,16 @@
 """Settings of the area that the user watches."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, model_validator
-from pydantic_settings import NoDecode
+from pydantic import model_validator
 
-from monitor.settings.section import Section
-
-
-def _split(names: object) -> object:
-    return [name for name in names.split(",") if name.strip()] if isinstance(names, str) else names
+from monitor.settings.section import CommaList, Section
 
 
 class PlaceSettings(Section):
     """The part of the world that you watch."""
 
-    watch: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)] = ()
+    watch: CommaList = ()
     """The countries and regions that you watch, by name or ISO code, as in
     `MONITOR_PLACES__WATCH=Ontario,US-MI`. A name that several places share, such as Cambridge, is then taken
     for the one there.

@@ -1,12 +1,13 @@
 """What every group of settings has in common."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, SecretStr, ValidationError, model_validator
+from pydantic_settings import NoDecode
 
-from monitor.settings.yaml_file import Blank, read_yaml
-
-__all__ = ["Section", "explain", "read_yaml"]
+from monitor.errors import UserError
+from monitor.settings.yaml_file import Blank
 
 # Pydantic words these for programmers.
 _PLAINLY = {
@@ -30,6 +31,28 @@ class Section(BaseModel):
         return {
             k: value for k, value in given.items() if not (isinstance(value, Blank) and k in cls.model_fields)
         }
+
+
+def split_at_commas(names: str) -> list[str]:
+    """At commas alone, as a name may hold a space."""
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def _listed(names: object) -> object:
+    return split_at_commas(names) if isinstance(names, str) else names
+
+
+CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
+
+
+def secret(value: SecretStr | None, file: Path | None) -> str | None:
+    """The value if it is set, else the file's one line, else None. Raises UserError."""
+    if value is not None:
+        return value.get_secret_value()
+    try:
+        return file.read_text("utf-8-sig", "replace").strip("\r\n") if file else None
+    except OSError as error:
+        raise UserError(f"Cannot read {file}: {error.strerror}. Check its rights.") from error
 
 
 def explain(error: ValidationError) -> str:

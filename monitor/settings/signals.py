@@ -1,17 +1,10 @@
 """Settings of the outbreak signals."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
-from pydantic_settings import NoDecode
+from pydantic import Field, PositiveInt, model_validator
 
-from monitor.settings.section import Section
-
-
-def split_products(names: str | Sequence[str]) -> Sequence[str]:
-    """At commas alone, as a product's name may hold a space."""
-    return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else names
+from monitor.settings.section import CommaList, Section
 
 
 class SignalSettings(Section):
@@ -58,7 +51,7 @@ class SignalSettings(Section):
     """How far behind the rest of the stream a post must be to be late."""
     retention_days: Annotated[int, Field(ge=31, le=3660)] = 60
     """How long a day's counts and signals are kept after they were last written. They hold no text."""
-    watchlist: Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_products)] = ()
+    watchlist: CommaList = ()
     """The products whose reactions the page and the report show, by any of their names, as in `[Advil,
     sertraline]`. Combinations that hold them are shown too. The figures still compare with all drugs, and
     signals are raised for all.

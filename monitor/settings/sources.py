@@ -59,12 +59,10 @@ class Credentials(Section):
                 secret = self.token_file.expanduser().read_text("utf-8-sig", "replace")
         except OSError as error:
             # Not the path: it may be the token itself, pasted into the wrong setting.
-            raise UserError(f"Cannot read the source's token_file: {error.strerror}.") from None
+            raise UserError(f"Cannot read a token_file: {error.strerror}.") from None
         secret = secret.strip().removeprefix("Bearer ")
         if not all("!" <= character <= "~" for character in secret):
-            raise UserError(
-                "The source's token holds spaces, line breaks or non-ASCII text. Give the token alone."
-            )
+            raise UserError("A token holds spaces, line breaks or non-ASCII text. Give the token alone.")
         return SecretStr(secret) if secret else None
 
 

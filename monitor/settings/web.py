@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import FilePath, SecretStr, model_validator
 
 from monitor.errors import UserError
-from monitor.settings.section import Section
+from monitor.settings.section import Section, secret
 
 # Printable ASCII, since it travels in a header, and too long to guess.
 _TOKEN = re.compile(r"[!-~]{16,1024}")
@@ -34,13 +34,8 @@ class WebSettings(Section):
 
     def read_token(self) -> str | None:
         """Raises UserError, which never quotes the token, if it is unreadable or unfit."""
-        token = self.token.get_secret_value() if self.token else ""
-        if self.token_file:
-            try:
-                token = self.token_file.read_text("utf-8-sig", "replace")
-            except OSError as error:
-                raise UserError(f"Cannot read web.token_file: {error.strerror}.") from None
-        if (token := token.strip()) and not _TOKEN.fullmatch(token):
+        token = (secret(self.token or None, self.token_file) or "").strip()
+        if token and not _TOKEN.fullmatch(token):
             raise UserError(
                 "web.token must be 16 to 1024 ASCII characters, without spaces. "
                 "`openssl rand -hex 16` makes one."

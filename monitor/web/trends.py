@@ -6,7 +6,8 @@ from pydantic import Field
 
 from monitor.concepts.lexicon import word_classes
 from monitor.facts.places import find_area
-from monitor.settings.signals import SignalSettings, split_products
+from monitor.settings.section import split_at_commas
+from monitor.settings.signals import SignalSettings
 from monitor.signals.atlas import Atlas
 from monitor.signals.history import DAY, MINUTES
 from monitor.signals.reactions import Reactions
@@ -88,7 +89,7 @@ class Charts:
         return self._atlas.areas(*asked) | {"disasters": self._atlas.disasters(*asked)}
 
     def reactions(self, ask: ReactionsAsk, limit: int = 200) -> Json:
-        products = None if ask.products is None else split_products(ask.products)
+        products = None if ask.products is None else split_at_commas(ask.products)
         return self._reactions.table(ask.task, products, limit)
 
 

@@ -142,3 +142,10 @@ def test_topics_are_created_within_a_managed_services_limits(apache_kafka, topic
 
     assert set(clients.ensure_topics(settings, all_topics(["phm"]))) == set(all_topics(["phm"]))
     assert {status for status, _ in check_topics(settings)} == {"ok"}
+
+
+def test_a_password_file_may_be_saved_as_windows_saves_it(tmp_path):
+    (tmp_path / "password").write_bytes("\ufeffpässword\r\n".encode())
+    login = {"sasl_mechanism": "PLAIN", "username": USER, "password_file": tmp_path / "password"}
+    options = clients.client_options(load_settings(broker="127.0.0.1:1", kafka=login))
+    assert options["sasl_plain_password"] == "pässword"
