@@ -4,21 +4,13 @@ import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
-import typer
-
-from monitor.cli.options import Config, set_up
+from monitor.cli.options import Config, Port, set_up
 from monitor.cli.run import STANDARD, load_detector
 
 
 def demo(
-    port: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Serve the page on this port. By default 8080, and 0 picks a free one."
-        ),
-    ] = None,
+    port: Port = None,
     config: Config = None,
 ) -> None:
     """Replay two made-up weeks with flu, an earthquake and a drug reaction, and serve the page.

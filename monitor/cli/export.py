@@ -112,14 +112,14 @@ def export(
     from monitor.signals.atlas import Atlas
     from monitor.store.alerts import StoredAlerts
     from monitor.store.filters import Filter
-    from monitor.store.state import State
+    from monitor.store.state import DATABASE, State
     from monitor.store.triage import subject
 
     settings = set_up(config, state=state)
     form = output.suffix.lower().removeprefix(".").replace("ndjson", "jsonl")
     if form not in MEDIA_TYPES:
         raise UserError(f"The name of {output} does not say which format. End it in .csv, .xlsx or .jsonl.")
-    if not (settings.state / "state.sqlite").is_file():
+    if not (settings.state / DATABASE).is_file():
         raise UserError(f"{settings.state} holds no alerts. Give the --state that `monitor run` was given.")
     start, end = _moment("--since", since, settings.time_zone), _moment("--until", until, settings.time_zone)
     tasks = load_tasks(settings.tasks, settings.languages)

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Fast, Languages, State, reads_posts, set_up
+from monitor.cli.options import Broker, Config, Fast, Languages, State, Task, reads_posts, set_up
 from monitor.posts.columns import Columns
 
 
 @reads_posts
 def misses(
-    task: Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")],
+    task: Task,
     posts: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A file of posts to search.")] = None,
     sample: Annotated[
         int, typer.Option(metavar="N", min=1, help="Search this many of the file's posts.")

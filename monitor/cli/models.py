@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from monitor.cli.options import Broker, Config, State, set_up
+from monitor.cli.options import Broker, Config, State, Task, set_up
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Task = Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")]
 AnyTask = Annotated[
     str | None, typer.Argument(help="A built-in task's name, or a task file. By default all tasks.")
 ]

@@ -32,6 +32,7 @@ PANELS = {
     _LABELS: "A file of labels is a file of posts with a further column, which holds each post's class.",
 }
 
+Task = Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")]
 Config = Annotated[
     Path | None,
     typer.Option("--config", metavar="FILE", envvar="MONITOR_CONFIG", help="A YAML file of settings."),
@@ -53,6 +54,12 @@ Languages = Annotated[
         "--languages",
         metavar="TAGS",
         help="The languages of the posts to read, such as `en,es`. By default English.",
+    ),
+]
+Port = Annotated[
+    int | None,
+    typer.Option(
+        "--port", metavar="N", help="Serve the page on this port. By default 8080, and 0 picks a free one."
     ),
 ]
 Source = Annotated[

@@ -62,7 +62,7 @@ def report(
     from monitor.reporting.scope import Day, Scope
     from monitor.settings.report import Rule
     from monitor.store.alerts import StoredAlerts
-    from monitor.store.state import State
+    from monitor.store.state import DATABASE, State
 
     settings = set_up(config, state=state)
     if not (output or send):
@@ -75,7 +75,7 @@ def report(
         )
     if send and (task or term or place or serious or not quotes):
         raise UserError("With --send, each rule says what its report covers. Narrow it there.")
-    if not (settings.state / "state.sqlite").is_file():
+    if not (settings.state / DATABASE).is_file():
         raise UserError(f"{settings.state} holds no posts. Give the --state that `monitor run` was given.")
     stored, tasks = State(settings.state), load_tasks(settings.tasks, settings.languages)
     chosen = Day.typed(day, settings.time_zone) if day else latest_day(stored, settings)

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Languages, State, reads_posts, set_up
+from monitor.cli.options import Broker, Config, Languages, State, Task, reads_posts, set_up
 from monitor.posts.columns import Columns
 
 
 @reads_posts
 def retrain(
-    task: Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")],
+    task: Task,
     unlabeled: Annotated[
         Path | None,
         typer.Option(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Fast, Languages, Source, State, reads_posts, set_up
+from monitor.cli.options import Broker, Config, Fast, Languages, Port, Source, State, reads_posts, set_up
 from monitor.errors import UserError
 from monitor.posts.columns import Columns
 
@@ -54,12 +54,7 @@ def run(
         str | None,
         typer.Option(metavar="ADDRESS", help="Serve the page on this address. By default 127.0.0.1."),
     ] = None,
-    port: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Serve the page on this port. By default 8080, and 0 picks a free one."
-        ),
-    ] = None,
+    port: Port = None,
     stay: Annotated[
         bool, typer.Option("--stay", help="Go on serving the page after the input has ended.")
     ] = False,

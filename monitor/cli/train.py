@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.options import Broker, Config, Languages, State, reads_labels, set_up
+from monitor.cli.options import Broker, Config, Languages, State, Task, reads_labels, set_up
 from monitor.errors import UserError
 from monitor.posts.columns import Columns
 
 
 @reads_labels
 def train(
-    task: Annotated[str, typer.Argument(help="A built-in task's name, or a task file.")],
+    task: Task,
     labels: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A file of posts with the columns `text` and `label`.")
     ] = None,

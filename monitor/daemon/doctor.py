@@ -18,7 +18,7 @@ from monitor.kafka.topics import MODELS
 from monitor.retraining.serving import ServedModels
 from monitor.retraining.stores import open_stores
 from monitor.settings import Settings
-from monitor.store.state import refuse_newer
+from monitor.store.state import DATABASE, refuse_newer
 from monitor.web.guard import is_loopback
 
 LOW_SPACE_BYTES = 2**30
@@ -111,7 +111,7 @@ def _check_state(settings: Settings) -> Verdicts:
     except OSError as error:
         remedy = "Give this user the right to, or choose another folder with --state."
         raise UserError(f"Cannot write in {nearest}: {error.strerror}. {remedy}") from error
-    refuse_newer(folder, _stored_versions(folder / "state.sqlite"))
+    refuse_newer(folder, _stored_versions(folder / DATABASE))
     free = shutil.disk_usage(nearest).free
     summary = f"{folder} {'is sound' if nearest == folder else 'can be made'}; {free / 1e9:.1f} GB is free."
     yield ("ok", summary) if free >= LOW_SPACE_BYTES else ("warning", f"{summary} Make room on its disk.")

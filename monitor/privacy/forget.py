@@ -11,7 +11,7 @@ from monitor.privacy.authors import Authors
 from monitor.privacy.removals import Removal
 from monitor.settings import Settings
 from monitor.store.alerts import post_key
-from monitor.store.state import State
+from monitor.store.state import DATABASE, State
 
 
 def forget(
@@ -21,7 +21,7 @@ def forget(
 
     Returns the rows removed here from each table. Raises UserError; doing it again is always safe.
     """
-    here = (settings.state / "state.sqlite").exists()
+    here = (settings.state / DATABASE).exists()
     if not (here or settings.broker):
         raise UserError(
             f"Nothing is stored in {settings.state}. Pass the daemon's --state DIR, or its --broker URL."

@@ -17,6 +17,7 @@ from monitor.store.schema import MIGRATIONS
 
 T = TypeVar("T")
 
+DATABASE = "state.sqlite"
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
@@ -28,7 +29,7 @@ class State:
     """
 
     def __init__(self, folder: Path, *, patient: bool = True) -> None:
-        self.path = folder / "state.sqlite"
+        self.path = folder / DATABASE
         self._patient = patient
         self._writer = ThreadPoolExecutor(1, "state")
         self._thread = threading.local()
