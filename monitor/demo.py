@@ -31,23 +31,19 @@ _STEADY = {
 }
 # What the authors' profiles say. Some say nothing.
 _HOMES = (
-    *(
-        "Denver, CO",
-        "Austin, TX",
-        "Chicago, IL",
-        "Seattle, WA",
-        "Boston, MA",
-        "Los Angeles, CA",
-        "Toronto, Canada",
-    ),
-    *(
-        "London, UK",
-        "Glasgow, Scotland",
-        "Dublin, Ireland",
-        "Sydney, Australia",
-        "Nairobi, Kenya",
-        "Mumbai, India",
-    ),
+    "Denver, CO",
+    "Austin, TX",
+    "Chicago, IL",
+    "Seattle, WA",
+    "Boston, MA",
+    "Los Angeles, CA",
+    "Toronto, Canada",
+    "London, UK",
+    "Glasgow, Scotland",
+    "Dublin, Ireland",
+    "Sydney, Australia",
+    "Nairobi, Kenya",
+    "Mumbai, India",
     *repeat(None, 5),
 )
 # Further reports of flu in Denver, by days before today.

@@ -8,6 +8,15 @@ from tempfile import TemporaryDirectory
 from monitor.cli.options import Config, Port, set_up
 from monitor.cli.run import STANDARD, load_detector
 
+# These outrank the user's, which are for other posts and real recipients.
+_OWN_SETTINGS = {
+    "broker": "",
+    "languages": "en",
+    "places": {"keep": "all"},
+    "report": {"rules": ()},
+    "signals": {"stream": "replay"},
+}
+
 
 def demo(
     port: Port = None,
@@ -25,8 +34,7 @@ def demo(
 
     async def replay() -> None:
         with TemporaryDirectory(prefix="monitor-demo-") as folder:
-            own = {"state": Path(folder), "broker": "", "report": {"rules": ()}, "tasks": BUILT_IN_TASKS}
-            settings = set_up(config, port=port, signals={"stream": "replay"}, **own)
+            settings = set_up(config, port=port, state=Path(folder), tasks=BUILT_IN_TASKS, **_OWN_SETTINGS)
             plan = service.Plan(
                 messages=iter(demo_posts(time.time())), signals=SignalFiles([STANDARD]), stay=True
             )
