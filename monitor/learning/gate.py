@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from monitor.learning.bags import Floats, Ints, Mask
 from monitor.learning.comparison import compare, marks
@@ -76,6 +77,5 @@ def look_swapped(scores: Floats, positive: Mask, threshold: float) -> bool:
     """
     if len(scores) < FEWEST_TO_DOUBT or len(set(positive)) < 2:
         return False
-    odds = np.clip([threshold, *scores], 0.02, 0.98)
-    log_odds = np.log(odds / (1 - odds))
+    log_odds = logit(np.clip([threshold, *scores], 0.02, 0.98))
     return bool(np.sum(np.where(positive, 1, -1) * (log_odds[1:] - log_odds[0])) < 0)

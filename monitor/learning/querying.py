@@ -4,6 +4,7 @@ from itertools import cycle, islice
 from typing import Literal
 
 import numpy as np
+from scipy.special import logit
 
 from monitor.learning.bags import Floats
 
@@ -20,7 +21,8 @@ def choose(
     `views` has a row of log-odds for each view. A post is disputed when one view is far more for it, and
     another far more against it, than they are for most posts.
     """
-    uncertain = np.argsort(np.abs(_logit(scores) - _logit(np.array(threshold))))
+    log_odds = logit(np.clip(np.append(threshold, scores), 1e-9, 1 - 1e-9))
+    uncertain = np.argsort(np.abs(log_odds[1:] - log_odds[0]))
     orders = {"uncertain": uncertain, "disputed": uncertain, "random": random.permutation(len(scores))}
     if views is not None and len(scores):
         near = uncertain[: max(count, len(scores) // 4)]
@@ -32,9 +34,3 @@ def choose(
     for why in islice(cycle(TURNS), first, first + min(count, len(scores))):
         chosen[next(post for post in queues[why] if post not in chosen)] = why
     return [(post, chosen[post]) for post in random.permutation(list(chosen)).tolist()]
-
-
-def _logit(chance: Floats) -> Floats:
-    clipped = chance.clip(1e-9, 1 - 1e-9)
-    log_odds: Floats = np.log(clipped / (1 - clipped))
-    return log_odds

@@ -70,9 +70,8 @@ class Atlas(View):
         ]
         placed = sum(count for area, count in reports.items() if area != WORLD and not area & REGIONS)
         rows.sort(key=lambda row: (-(row["reports"] or 0), row["place"]))
-        return {"start": start, "end": end, "reports": reports[WORLD], "areas": rows} | counted(
-            placed, hide, "placed"
-        )
+        figures = {"reports": reports[WORLD], "areas": rows} | counted(placed, hide, "placed")
+        return {"start": start, "end": end} | figures
 
     def disasters(
         self,
@@ -117,9 +116,9 @@ class Atlas(View):
         if length <= _EXACT_DAYS * DAY:
             return end - length, end
         end = math.ceil(end / DAY) * DAY
-        return end - math.ceil(length / DAY) * DAY if start is None else max(
-            start // DAY * DAY, end - MAX_DAYS * DAY
-        ), end
+        if start is None:
+            return end - math.ceil(length / DAY) * DAY, end
+        return max(start // DAY * DAY, end - MAX_DAYS * DAY), end
 
     def _tasks(self, task: str | None, term: str | None, first: int, last: int) -> list[str]:
         rows = self._query(

@@ -67,10 +67,8 @@ def read_history(
     found = np.array(list(rows)).reshape(-1, 5)
     figures = np.zeros((3, len(related), len(days)))
     figures[:, found[:, 0].astype(int), found[:, 1].astype(int)] = found[:, 2:].T
-    others, index = (
-        stream.whole.mentions - figures[1, : len(terms)],
-        {term: n for n, term in enumerate(related)},
-    )
+    others = stream.whole.mentions - figures[1, : len(terms)]
+    index = {term: n for n, term in enumerate(related)}
     for own, term in zip(others, terms, strict=True):
         for other in overlapping(term):
             own -= figures[1, index[other]]

@@ -17,6 +17,8 @@ from monitor.signals.statistics.rises import Band, Rises
 
 # A series that stays past its limit is looked at again each time its count has grown by this factor.
 _AGAIN = 1.15
+# Yesterday's rhythm is drawn towards an even one by this many reports.
+_EVEN_REPORTS = 20
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,6 @@ class TermDay:
         detectors: tuple[Rises | None, Bursts],
         settings: SignalSettings,
     ) -> None:
-        self._day = day
         self._reports = reports
         self._rises, self._bursts = detectors
         self._settings = settings
@@ -86,7 +87,7 @@ class TermDay:
         """The areas that ever had enough reports for a burst within one short window."""
         (times, areas), span = self._reports, self._settings.min_count - 1
         crowded: set[int] = set()
-        for level in (areas * WORLD, areas & ~REGIONS, areas):
+        for level in (np.full_like(areas, WORLD), areas & ~REGIONS, areas):
             order = np.argsort(level, kind="stable")
             by_area, at, last = level[order], times[order], max(len(order) - span, 0)
             close = at[span:] - at[:last] < self._settings.burst_minutes * 60
@@ -104,10 +105,8 @@ class TermDay:
             for index, last in _checks(run, recent[run[:1]].sum()):
                 at, until = times[today[[index, last]]].tolist()
                 before, start = np.searchsorted(times, [at - short - long, at - short], "right")
-                count, usual = (
-                    self._counts(start, today[index] + 1),
-                    self._counts(before, start) * short / long,
-                )
+                count = self._counts(start, today[index] + 1)
+                usual = self._counts(before, start) * short / long
                 glance = Glance(self._areas, count, usual, np.zeros(len(usual)))
                 # So few reports seldom all have a place, and those that have none stay in the figures.
                 where = self._areas[glance.narrowed(area, count > self._settings.min_count / 2)]
@@ -135,10 +134,8 @@ class TermDay:
         at, progress = self._reports.times[report], self._progress(report)
         expected, count = np.nan_to_num(baseline.expected[rows]), self._counts(self._first, report[0] + 1)
         usual = expected[:, -1] * self._elapsed(area, at[0]) * rises.growth(self._term, at, progress)
-        count_before, usual_before = (
-            rises.recent[rows, -days:-1].sum(axis=1),
-            expected[:, -days:-1].sum(axis=1),
-        )
+        count_before = rises.recent[rows, -days:-1].sum(axis=1)
+        usual_before = expected[:, -days:-1].sum(axis=1)
         spread = np.nan_to_num(baseline.varying[rows] + baseline.unsure[rows])
         glance = Glance(self._areas, count + count_before, usual + usual_before, spread)
         where = glance.widened(area)
@@ -172,10 +169,8 @@ class TermDay:
         """The share of a usual day's reports that are in by then, going by yesterday's around the area."""
         around = self._within(int(np.searchsorted(self._areas, parent(int(self._areas[area])))))
         yesterday = self._reports.times[around[around < self._first]]
-        share = (np.searchsorted(yesterday, at - DAY, "right") + 20 * (at % DAY / DAY)) / (
-            len(yesterday) + 20
-        )
-        return float(share)
+        by_then = np.searchsorted(yesterday, at - DAY, "right") + _EVEN_REPORTS * (at % DAY / DAY)
+        return float(by_then / (len(yesterday) + _EVEN_REPORTS))
 
     def _reports_within(self, area: int) -> Ints:
         areas, outer = self._reports.areas, int(self._areas[area])
@@ -184,7 +179,7 @@ class TermDay:
     def _counts(self, start: int, stop: int) -> Floats:
         """For each area, how many of these reports lie in it."""
         areas = self._reports.areas[start:stop]
-        levels = [areas * WORLD, areas[areas > WORLD] & ~REGIONS, areas[areas & REGIONS > 0]]
+        levels = [np.full_like(areas, WORLD), areas[areas > WORLD] & ~REGIONS, areas[areas & REGIONS > 0]]
         found = np.searchsorted(self._areas, np.concatenate(levels))
         return np.bincount(found, minlength=len(self._areas)).astype(float)
 
