@@ -177,3 +177,34 @@ def test_a_new_model_makes_no_burst_of_a_busy_term():
     busy = {"extra": DAY + NOON + 6 * np.arange(600), "mentions": {0: 20_000, 1: 20_000}}
     assert signals([500, 500], models={1: {"first": DAY, "second": DAY + NOON}}, **busy) == []
     assert kinds(signals([500, 500], **busy)) == [("burst", 1)]
+
+
+def test_every_event_is_past_its_limit_under_any_settings_places_and_outages():
+    random, found = np.random.default_rng(0), 0
+
+    def any_of(*choices):
+        return choices[random.integers(len(choices))]
+
+    for _ in range(40):
+        days, minutes = any_of(3, 6, 14), any_of(1, 2, 7, 719)
+        daily = {
+            place: random.poisson(any_of(0, 0.3, 3, 15), days)
+            + any_of(0, 3, 25) * (np.arange(days) > days - 3)
+            for place in random.choice(["", "US", "US-CO", "US-TX", "FR-IDF"], any_of(1, 4), replace=False)
+        }
+        settings = SignalSettings(
+            min_count=any_of(1, 2, 5),
+            deviations=any_of(0.01, 3.09, 100),
+            false_signals_a_week=any_of(1e-9, 1, 1e6),
+            min_days=2,
+            baseline_days=any_of(2, 28),
+            burst_minutes=minutes,
+            burst_baseline_minutes=max(minutes + 1, any_of(3, 30, 720)),
+        )
+        extra = {any_of("", "US-NV"): burst(days - any_of(1, 2), any_of(0, NOON, DAY - 210))}
+        down = any_of((), [(1.2, 2.9)], [(days - 2, days - 1)], [(0, days - 2.5)])
+        for event in signals(daily, extra=extra, down=down, first=days - 3, settings=settings):
+            assert event.observed > event.limit and event.observed >= settings.min_count
+            assert 0 <= event.expected < np.inf
+            found += 1
+    assert found > 40
