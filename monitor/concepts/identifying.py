@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from monitor.concepts.boundaries import UNSPACED
-from monitor.concepts.folders import BASE_LANGUAGE, shipped_languages
+from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.folding import bare, fold
 from monitor.concepts.lettering import plain_letters
 from monitor.concepts.lexicon import load_lexicon, word_classes
@@ -27,9 +27,8 @@ _ALL_EVERYDAY = 4.0  # Times the share of the post's words that are the language
 _USUAL_SHARE = 0.3
 
 _LEAST_CHANCE = 3e-3
-# Added where a language with no lists holds a keyword. Nothing else speaks for it, and the model may not even
-# know it, so it yields only to a clear sign of another.
-_UNLISTED_CHANCE = 0.03
+# Stands in for a language that the model does not know, which then yields only to a clear sign of another.
+_UNKNOWN_CHANCE = 0.03
 _FEWEST_WORDS = 2
 _ENOUGH_CHARACTERS = 1000
 
@@ -53,8 +52,7 @@ def identify(text: str, tag: str | None, watched: Sequence[str], holding: Sequen
     if count < _FEWEST_WORDS or not prose:
         return tag or _likeliest(holding or watched or [BASE_LANGUAGE], chances)
     words = _WORD.findall(bare(prose))
-    for language in set(holding).difference(shipped_languages()):
-        chances[language] = chances.get(language, 0) + _UNLISTED_CHANCE
+    chances |= {language: _UNKNOWN_CHANCE for language in holding if language not in _known()}
 
     def score(language: str) -> float:
         score = math.log(chances.get(language, 0) + _LEAST_CHANCE) + _TAGGED * (language == tag)
@@ -85,11 +83,16 @@ def _everyday_share(words: Sequence[str], language: str) -> float:
     return sum(word in everyday for word in words) / max(len(words), 1) if everyday else _USUAL_SHARE
 
 
-def _chances(prose: str) -> dict[str, float]:
+def _chances(prose: str, least: float = _LEAST_CHANCE) -> dict[str, float]:
     """The model knows few runs of Chinese characters, so those are also given one by one."""
     apart = "".join(f" {character}" for character in prose) if _ONLY_HAN.fullmatch(prose) else ""
-    labels, chances = _model().predict(prose + apart, k=-1, threshold=_LEAST_CHANCE)
+    labels, chances = _model().predict(prose + apart, k=-1, threshold=least)
     return {label.removeprefix("__label__"): float(each) for label, each in zip(labels, chances, strict=True)}
+
+
+@cache
+def _known() -> frozenset[str]:
+    return frozenset(_chances("", least=-1))
 
 
 @cache

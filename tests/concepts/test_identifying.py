@@ -68,14 +68,14 @@ def test_a_language_that_the_model_does_not_know_goes_by_tag_and_keyword(text, t
 
 @pytest.mark.parametrize(
     ("text", "language"),
-    [("我妈得了流感", "zh"), ("吃了布洛芬", "zh"), ("地震死者3人", "ja"), ("gue kena tipes nih", "id")],
+    [("我妈得了流感", "zh"), ("吃了布洛芬", "zh"), ("地震死者3人", "ja")],
 )
-def test_a_short_post_with_the_keyword_of_a_language_without_lists_is_in_that_language(text, language):
+def test_a_short_post_of_chinese_characters_is_in_the_language_of_its_keyword(text, language):
     assert identify(text, None, [language], [language]) == language
 
 
-@pytest.mark.parametrize("text", ["covid sucks ugh", "tengo covid otra vez", "ik heb al een week covid"])
-def test_such_a_language_yields_to_a_clear_sign_of_another(text):
+@pytest.mark.parametrize("text", ["Free flu shots in the student union til 3!", "mam covid od wczoraj"])
+def test_a_shared_keyword_does_not_draw_a_post_into_a_language_without_lists(text):
     assert identify(text, None, ["id"], ["id"]) != "id"
 
 
