@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 
+from monitor.posts import local_words
 from monitor.posts.columns import Columns, Row, missing_column
 from monitor.posts.dates import BadDate, parse_date, read_date
 from monitor.posts.fields import (
@@ -25,6 +26,7 @@ from monitor.posts.links import web_address
 from monitor.posts.post import Deletion, Post
 
 DERIVED = "derived-"
+_TRUE = frozenset({"true", "t", "yes", "y", "1", "1.0", *local_words.YES})
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 _Word = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_FIELD_LENGTH)]
@@ -109,7 +111,7 @@ def post_of(values: Fields, created_at: datetime | None, position: str, place: o
 
 
 def is_true(value: object) -> bool:
-    return value is not None and str(value).lower() in ("true", "t", "yes", "y", "1", "1.0")
+    return value is not None and str(value).lower() in _TRUE
 
 
 def plain_deletion(fields: Fields) -> Deletion:

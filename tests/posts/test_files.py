@@ -195,6 +195,11 @@ def test_columns_may_be_named_in_any_shipped_language(saved, header, name, langu
     assert read(path, encoding="cp1252") == [Post("1", "café", noon, "ana", language, country="BR")]
 
 
+def test_a_repost_may_be_marked_as_a_german_spreadsheet_writes_true(saved):
+    posts = read(saved("a.csv", "id;text;repost\n1;a;WAHR\n2;b;FALSCH"))
+    assert [post.repost for post in posts] == [True, False]
+
+
 def test_a_twitter_archive_is_read(saved):
     items = [{"tweet": {"id_str": "7", "full_text": "flu &amp; ]"}}]
     path = saved("tweets.js", "window.YTD.tweets.part0 = " + json.dumps(items, indent=2))
