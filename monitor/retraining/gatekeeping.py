@@ -116,15 +116,17 @@ def _answers(
 def _lost_in_a_language(exam: Exam, papers: dict[str, Paper]) -> str | None:
     """One part judges many languages, and a gain in one must not hide a loss in another.
 
-    Each has few posts, so only a loss that chance does not explain counts.
+    Each has few posts, so only a loss that chance does not explain counts. On the starter's examples it must
+    also be more than true labels cost there.
     """
     languages = sorted(filter(None, {*exam.languages, *exam.example_languages}))
     for language in languages if len(languages) > 1 else ():
         asked, examples = _questions(exam, papers, language)
         truth, answers = _answers(exam, papers, asked, examples)
         for rival in (SERVING, BASELINE):
-            if compare(truth, answers[CANDIDATE], answers[rival], exam.negative).verdict == "worse":
-                own, other = (marks(truth, answers[name], exam.negative).f1 for name in (CANDIDATE, rival))
+            own, other = (marks(truth, answers[name], exam.negative).f1 for name in (CANDIDATE, rival))
+            verdict = compare(truth, answers[CANDIDATE], answers[rival], exam.negative).verdict
+            if verdict == "worse" and other - own > MOST_LOST_ON_EXAMPLES * examples.any():
                 on = "the starter's examples" if examples.any() else "the labels"
                 return f"But on {on} in {language}, F1 {own:.3f} is below the {rival} model's {other:.3f}."
     return None
