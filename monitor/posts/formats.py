@@ -82,9 +82,7 @@ def _read(path: Path, columns: Columns, stack: ExitStack) -> Records:
         if arrived.startswith(magic):
             raise BadFile(f"it is {kind}")
     try:
-        text = io.TextIOWrapper(
-            file, columns.encoding or _encoding_of(arrived), "surrogateescape", newline=""
-        )
+        text = io.TextIOWrapper(file, columns.encoding or "utf-8-sig", "surrogateescape", newline="")
     except LookupError:
         raise BadFile(f"--encoding {columns.encoding} is unknown. Try utf-8, cp1252 or utf-16") from None
     stack.enter_context(text)
@@ -92,14 +90,6 @@ def _read(path: Path, columns: Columns, stack: ExitStack) -> Records:
     # A live pipe is judged by the lines that have arrived, so that its first post does not wait for more.
     head = _head(pieces, min(arrived.count(b"\n"), HEAD_LINES) if live else HEAD_LINES)
     return _read_text(head, chain(head, pieces), Path(path.name.lower().removesuffix(".gz")).suffix, columns)
-
-
-def _encoding_of(start: bytes) -> str:
-    """UTF-16 where both a byte-order mark and a line break show it: two bytes alone may be noise."""
-    for encoding in ("utf-16-le", "utf-16-be"):
-        if start.startswith("\ufeff".encode(encoding)) and "\n".encode(encoding) in start:
-            return "utf-16"
-    return "utf-8-sig"
 
 
 def _head(pieces: Iterator[str], count: int) -> list[str]:
