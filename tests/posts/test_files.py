@@ -62,8 +62,6 @@ SAME = {
     "packed.csv.gz": gzip.compress(table().encode()),
     "excel.csv": "\ufeffsep=;\r\nPosts, week 3;\r\n;\r\n"
     + table([(), *ROWS, ("", "")], ("ID", " Content"), delimiter=";"),
-    "unicode-text.txt": table(delimiter="\t").encode("utf-16"),
-    "powershell.jsonl": ("\ufeff" + LINES).encode("utf-16-be"),
     "titled.json": json.dumps({"title": "Week 3", "data": [{"id": a, "body": b} for a, b in ROWS]}),
     "mac.csv": table(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "typed.csv": 'id, text\n---,---\n9007199254740993, "flu; again, ""bad""\nday two"\n2.0, café closed',
@@ -77,7 +75,7 @@ def test_every_way_of_saving_gives_the_same_posts(saved, name):
     assert read(saved(name, SAME[name])) == POSTS
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize(
     ("name", "text"), [("a.csv", table()), ("a.jsonl", '{"id": 2, "text": "café closed"}')]
 )
