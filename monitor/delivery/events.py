@@ -152,6 +152,7 @@ class _Alert(msgspec.Struct):
     evidence: list[_Evidence]
     detected_at: str = ""
     place: dict[str, Any] | None = None
+    label: str = ""
 
 
 class _Signal(msgspec.Struct):

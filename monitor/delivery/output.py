@@ -21,6 +21,8 @@ Item = Mapping[str, Any]
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # JSON may hold these bare, but some readers end a line at them, and a terminal down the pipe would obey them.
 _BARE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+# Each is the only positive class of its task, so it says no more than the task's name.
+_SOLE_CLASSES = ("positive", "health_mention", "symptom_report", "adverse_reaction", "casualty_report")
 
 
 def printable(text: str) -> str:
@@ -43,8 +45,11 @@ def render_alert(alert: Item) -> Text:
 
 
 def describe_evidence(alert: Item) -> str:
-    """Such as "flu + my son"."""
-    return " + ".join(each.get("term") or each["text"] or "the author" for each in alert["evidence"])
+    """Such as "flu + my son". A class that adds to the task's name leads: "possible intake: I + aspirin"."""
+    words = " + ".join(each.get("term") or each["text"] or "the author" for each in alert["evidence"])
+    if (label := alert.get("label", "")) in (alert["task"], *_SOLE_CLASSES):
+        return words
+    return ": ".join(filter(None, [label.replace("_", " "), words]))
 
 
 def describe_facts(alert: Item) -> list[str]:
@@ -57,12 +62,11 @@ def describe_facts(alert: Item) -> list[str]:
         name = fact.get("term", fact["text"])
         if fact["kind"] == "toll":
             phrases.append(f"{fact['count']:,} {fact['of']}")
-        elif fact["kind"] == "reaction":
-            phrases.append(f"{name} from {fact['drug']}" if "drug" in fact else name)
-        elif (
-            fact["kind"] == "symptom"
-            and name not in told
-            and blamed.isdisjoint(range(fact["start"], fact["end"]))
+        elif fact["kind"] == "reaction" and "drug" in fact:
+            phrases.append(f"{name} from {fact['drug']}")
+        elif name not in told and (
+            fact["kind"] == "reaction"
+            or (fact["kind"] == "symptom" and blamed.isdisjoint(range(fact["start"], fact["end"])))
         ):
             phrases.append(name)
     if place := alert.get("place"):

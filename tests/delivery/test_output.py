@@ -5,7 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.delivery.output import Output, printable
+from monitor.delivery.output import Output, printable, render_alert
+from monitor.detection.task import load_task
+from monitor.settings import BUILT_IN_TASKS
+from tests.delivery.samples import alert
 
 
 @pytest.mark.parametrize(
@@ -42,3 +45,24 @@ def test_a_json_line_holds_no_bare_line_separator_or_control_character(tmp_path)
 
     (line,) = (tmp_path / "alerts.jsonl").read_text().splitlines()
     assert line.isprintable() and json.loads(line) == item
+
+
+def test_a_line_names_the_class_only_where_the_task_does_not_imply_it():
+    lines = {
+        label: render_alert(alert(1, "need an advil", task, "ibuprofen") | {"label": label}).plain
+        for task in BUILT_IN_TASKS
+        for label in load_task(task).classes[:-1]
+    }
+
+    assert lines.pop("possible_intake").endswith("  (possible intake: the author + ibuprofen)")
+    assert {line.rpartition("  ")[2] for line in lines.values()} == {"(the author + ibuprofen)"}
+
+
+def test_a_line_does_not_repeat_its_keyword_as_a_fact():
+    facts = [
+        {"kind": "reaction", "text": "vomiting", "term": "vomiting", "start": 0, "end": 8},
+        {"kind": "reaction", "text": "rash", "term": "rash", "start": 10, "end": 14},
+    ]
+    raised = alert(1, "vomiting, rash", "symptoms", "vomiting") | {"label": "symptom_report", "facts": facts}
+
+    assert render_alert(raised).plain.endswith("  (the author + vomiting; rash)")
