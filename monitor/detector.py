@@ -51,6 +51,7 @@ class Detector:
         self._readers = featurizer.readers if featurizer else Readers(tasks)
         self._served: Mapping[str, Served] = {}
         self._enricher: Enricher | None = None
+        self._idle = False
 
     @classmethod
     def load(
@@ -75,9 +76,14 @@ class Detector:
         return cls.from_settings(settings, [str(name) for name in names])
 
     @classmethod
-    def from_settings(cls, settings: Settings, only: Sequence[str] = ()) -> Self:
-        """With each task's active model. `only` names other tasks than the configured ones."""
+    def from_settings(cls, settings: Settings, only: Sequence[str] = (), *, idle: bool = False) -> Self:
+        """With each task's active model. `only` names other tasks than the configured ones.
+
+        One that is `idle` opens none of the models' encoders, and cannot judge. That leaves room to train.
+        """
         detector = cls.without_models(settings, only)
+        if idle:
+            detector._idle, detector._enricher = True, None
         store = ModelStore(settings.state)
         for name in detector.tasks:
             version = store.active_version(name)
@@ -233,7 +239,8 @@ class Detector:
             raise UserError(f"The model {model.name} {problem}. Train it again, or use another --state.")
         reader = self._readers(self.featurizer.encoder.masks if self.featurizer else {}, language)
         try:
-            return Serving.open(task, model, self.threshold(model), reader, self.featurizer)
+            shared = None if self._idle else self.featurizer
+            return Serving.open(task, model, self.threshold(model), reader, shared)
         except UserError as error:
             cause = "was trained on" if language == BASE_LANGUAGE else f"judges {language} with"
             raise UserError(f"The model {model.name} {cause} another encoder. {error}") from error

@@ -39,7 +39,7 @@ def retrain(
 
     settings = set_up(config, state=state, broker=broker, languages=languages)
     name = find_task(task, settings).name
-    with open_learner(settings, task) as learner:
+    with open_learner(settings, task, idle=True) as learner:
         more = learner.sample(name, read_messages(unlabeled, columns)) if unlabeled else []
         if learner.rounds.status(name)["state"] == "running":
             structlog.get_logger().info(

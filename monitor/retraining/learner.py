@@ -149,11 +149,11 @@ class Learner:
 
 
 @contextmanager
-def open_learner(settings: Settings, task: str) -> Iterator[Learner]:
-    """For a command on one task, given by name or YAML file. Raises UserError."""
+def open_learner(settings: Settings, task: str, *, idle: bool = False) -> Iterator[Learner]:
+    """For a command on one task, given by name or YAML file; `idle` as for a Detector. Raises UserError."""
     definition = find_task(task, settings)
     with open_stores(settings, [definition], MODELS, LABELS, CANDIDATES) as stores:
         if settings.broker:
             stores.registry.store.activate(definition.name, stores.registry.line(definition.name)[0])
         in_folder = settings.model_copy(update={"state": stores.folder})
-        yield Learner(stores, Detector.from_settings(in_folder, [task]))
+        yield Learner(stores, Detector.from_settings(in_folder, [task], idle=idle))
