@@ -192,6 +192,9 @@ class Detector:
         for encoder in {featurizer.encoder for featurizer in shared if featurizer}:
             encoder.check()
 
+    def has_keyword(self, text: str) -> bool:
+        return self._sorter.has_keyword(text)
+
     def language(self, text: str, tag: str | None = None) -> str:
         """The one that any text would be read in, which may be one that no task watches."""
         return self._sorter.language(text, language_of(tag))

@@ -14,8 +14,6 @@ from monitor.learning.scoring import Committee, Linear, decide, positivity, prob
 
 UNLABELED = -1
 CALIBRATION_FOLDS = 5
-# With a prior, the variance expected of the correction to a post's log-odds.
-FREEDOM = 4.0
 
 # For each view, the class of each instance, or UNLABELED for one that is not trained on.
 Targets = dict[str, Ints]
@@ -35,6 +33,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             else the likeliest. In the others all are.
         calibrated: Rescale the product to true probabilities and place the threshold for the best F1.
             False is the paper's rule, a threshold of 0.5 on the bare product.
+        freedom: With a prior, the variance expected of the correction to a post's log-odds.
         usual_threshold: What the threshold stays near while few posts are positive.
     """
 
@@ -46,6 +45,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rounds: int = 0,
         selective: Collection[str] = ("person",),
         calibrated: bool = True,
+        freedom: float = 4.0,
         usual_threshold: float = USUAL_THRESHOLD,
     ) -> None:
         self.n_classes = n_classes
@@ -54,15 +54,17 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.rounds = rounds
         self.selective = selective
         self.calibrated = calibrated
+        self.freedom = freedom
         self.usual_threshold = usual_threshold
 
-    def fit(self, X: Bags, y: Ints) -> Self:
-        """Posts with no instances are ignored."""
-        bags, labels = X[X.present], np.asarray(y)[X.present]
+    def fit(self, X: Bags, y: Ints, sample_weight: Floats | None = None) -> Self:
+        """Posts with no instances are ignored. `sample_weight` counts only when there is a prior."""
+        shares = np.ones(len(X)) if sample_weight is None else np.asarray(sample_weight)
+        bags, labels, shares = X[X.present], np.asarray(y)[X.present], shares[X.present]
         self.classes_ = np.arange(self.n_classes)
         if self.prior is None and not np.isin(self.classes_, labels).all():
             raise ValueError("every class needs a labelled post with instances")
-        self.committee_ = self._co_train(bags, labels)
+        self.committee_ = self._co_train(bags, labels, shares)
         log_odds = self.committee_.combine(self.committee_.votes(bags))
         if self.calibrated and self.prior is None:
             log_odds = self._calibrate(bags, labels, log_odds)
@@ -77,10 +79,10 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Bags) -> Ints:
         return decide(self.predict_proba(X), self.threshold_)
 
-    def _co_train(self, bags: Bags, labels: Ints) -> Committee:
+    def _co_train(self, bags: Bags, labels: Ints, shares: Floats) -> Committee:
         """Algorithm 1."""
         targets = {name: self._instance_labels(name, view, labels) for name, view in bags.views.items()}
-        fit_views = self._correction(self.prior, bags) if self.prior else partial(self._fresh, bags)
+        fit_views = self._correction(self.prior, bags, shares) if self.prior else partial(self._fresh, bags)
         committee, pool = fit_views(targets), labels == UNLABELED
         for _ in range(self.rounds):
             votes = committee.votes(bags)
@@ -118,8 +120,10 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         used = targets != UNLABELED
         return fit_fresh(view.vectors[used], targets[used], self.C)
 
-    def _correction(self, prior: Committee, bags: Bags) -> Callable[[Targets], Committee]:
-        bases = {name: basis(view.vectors, FREEDOM / len(bags.views)) for name, view in bags.views.items()}
+    def _correction(self, prior: Committee, bags: Bags, shares: Floats) -> Callable[[Targets], Committee]:
+        bases = {
+            name: basis(view.vectors, self.freedom / len(bags.views)) for name, view in bags.views.items()
+        }
 
         def fit_views(targets: Targets) -> Committee:
             committee = prior
@@ -131,7 +135,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                     rows = view.best(np.where(targets[name] == UNLABELED, -np.inf, scores))
                     known = targets[name][rows] != UNLABELED
                     vectors[name], labels = view.vectors[rows[known]], targets[name][rows[known]]
-                committee, _ = correct(prior, vectors, bases, labels, np.ones(len(labels)))
+                committee, _ = correct(prior, vectors, bases, labels, shares[known])
             return committee
 
         return fit_views
@@ -147,7 +151,7 @@ class CoDecomp(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             for fold in range(CALIBRATION_FOLDS):
                 held = labeled[fold::CALIBRATION_FOLDS]
                 rest = np.setdiff1d(labeled, held)
-                judge = self._co_train(bags[rest], labels[rest])
+                judge = self._co_train(bags[rest], labels[rest], np.ones(len(rest)))
                 sums[held] = judge.combine(judge.votes(bags[held]))
             scale, shift = calibrate(sums[labeled], labels[labeled], scale, shift, doubt=2.0)
         self.committee_ = Committee(self.committee_.classifiers, scale, shift)
