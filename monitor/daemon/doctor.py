@@ -68,11 +68,11 @@ def _with_languages(task: Task) -> str:
 
 
 def _check_device(settings: Settings) -> Verdicts:
-    from monitor.encoder.devices import pick_device, pick_precision
+    from monitor.encoder.devices import pick_device
 
     encoder = settings.encoder
     device = pick_device(encoder)
-    yield "ok", f"{device}, in {pick_precision(encoder, device)}."
+    yield "ok", f"Posts are encoded on {device}."
     if device.type == "cpu" and encoder.device == "auto" and shutil.which("nvidia-smi"):
         remedy = "Install a CUDA build of torch that suits it, or set encoder.device to cpu."
         yield "warning", f"There is an NVIDIA driver, but torch finds no GPU. {remedy}"
@@ -86,7 +86,9 @@ def _check_model(settings: Settings) -> Verdicts:
         remedy = "Try other values of encoder.precision and encoder.device."
         raise UserError(f"The encoder loads, but does not run: {error}. {remedy}") from error
     names = ", ".join(model.name for model in detector.models.values())
-    yield "ok", f"Loaded {names}" + (f", on {settings.encoder.model}." if detector.featurizer else ".")
+    shared = detector.featurizer
+    encoder = f", on {settings.encoder.model} in {shared.encoder.precision}" if shared else ""
+    yield "ok", f"Loaded {names}{encoder}."
     yield from (("warning", advice) for advice in detector.advice())
 
 

@@ -123,6 +123,18 @@ def test_topics_made_by_hand_get_the_commands_that_mend_them(examine, on_kafka, 
 
 
 @pytest.mark.encoder
+@pytest.mark.encoder
+def test_the_precision_named_is_the_one_that_the_encoder_runs_in(examine, tmp_path):
+    (tmp_path / "own.yaml").write_text(
+        "concepts: {disease: [flu]}\nexamples: {positive: [my flu], none: [flu shot]}"
+    )
+    options = {"tasks": [str(tmp_path / "own.yaml")], "fast": True}
+    encoder = {"device": "cpu", "precision": "int8"}
+    assert " in int8." in examine("model", encoder=encoder, **options)
+    encoder |= {"model": "sentence-transformers/all-mpnet-base-v2", "layers": 1}
+    assert examine("model", encoder=encoder, **options).splitlines()[0].endswith((" in fp32.", " in bf16."))
+
+
 def test_a_device_that_is_not_there_fails(examine):
     assert examine("device", encoder={"device": "cuda:99"}).startswith("failed encoder.device 'cuda:99'")
 
