@@ -51,8 +51,8 @@ class Judge:
     async def __call__(self, batch: Batch) -> Judgement:
         """Raises the error of an encoder that keeps failing: then it is not the posts that are at fault."""
         posts, reading = batch.only(Post), self._begin(batch)
-        if batch.following:
-            self._ahead = batch.following, self._begin(batch.following)
+        if following := batch.following():
+            self._ahead = following, self._begin(following)
         readings = await reading
         self.skipped.add(readings)
         judgement = Judgement(other_language=sum(each.skipped for each in readings))

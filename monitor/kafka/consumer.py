@@ -9,6 +9,7 @@ which is why its version is pinned.
 import asyncio
 import itertools
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
@@ -181,7 +182,8 @@ class BatchConsumer(driver.Consumer):
                 for message in parse_message(each.value, f"{each.topic}:{each.partition}:{each.offset}")
             ]
         batch = Batch(messages, record.acknowledge)
-        self._latest.following = batch
+        # Weakly, or one old batch that lingers would keep every later one in memory.
+        self._latest.following = weakref.ref(batch)
         self._latest = batch
         event.key, event.value, event.offset = None, batch, next(self._numbers)
         return event

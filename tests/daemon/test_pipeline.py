@@ -191,7 +191,7 @@ def test_long_posts_are_judged_in_parts_and_all_of_them(running):
 
 
 def batch_of(number, following=None):
-    return Batch([(Post(str(number), f"{SICK} {number}"), time.time())], following=following)
+    return Batch([(Post(str(number), f"{SICK} {number}"), time.time())], following=lambda: following)
 
 
 def test_the_following_batch_is_read_ahead_once_and_published_only_in_its_turn(running):
@@ -202,7 +202,7 @@ def test_the_following_batch_is_read_ahead_once_and_published_only_in_its_turn(r
     running.run(running.pipeline.handle(first))
     wait_for(lambda: len(read) == 2)
     assert running.stored() == [f"{SICK} 1"]
-    running.run(running.pipeline.handle(first.following))
+    running.run(running.pipeline.handle(first.following()))
 
     assert running.stored() == sorted(read) == [f"{SICK} 1", f"{SICK} 2"]
 

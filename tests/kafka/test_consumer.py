@@ -1,8 +1,13 @@
+import asyncio
 import inspect
+from types import SimpleNamespace
 
 import faust
 from aiokafka.consumer.group_coordinator import GroupCoordinator
 from faust.transport.drivers import aiokafka as driver
+
+from monitor.kafka.consumer import BatchConsumer, _Fetch
+from monitor.settings import Settings
 
 # What the batch consumer overrides or calls, though its library does not promise to keep it.
 LEANED_ON = {
@@ -39,3 +44,26 @@ def test_the_inner_methods_of_faust_and_aiokafka_are_still_those_that_we_lean_on
     }
 
     assert found == LEANED_ON
+
+
+def test_a_batch_knows_the_following_one_without_keeping_it_in_memory():
+    fields = {"topic": "posts", "partition": 0, "offset": 0, "timestamp": 1, "timestamp_type": 0}
+    fields |= {"key": None, "value": b'{"id": "1", "text": "hello"}', "headers": (), "checksum": None}
+    record, partition = (
+        SimpleNamespace(**fields, serialized_key_size=0, serialized_value_size=0),
+        ("posts", 0),
+    )
+
+    async def fetch_two():
+        consumer = BatchConsumer(faust.App("test", loop=asyncio.get_running_loop()), Settings(), [])
+
+        def fetch():
+            return consumer._to_message(partition, _Fetch({partition: [record]}, 1, True, lambda: None)).value
+
+        first, second = fetch(), fetch()
+        assert first.following() is second
+        del second
+        fetch()
+        assert first.following() is None
+
+    asyncio.run(fetch_two())
