@@ -5,7 +5,7 @@ import os
 import tempfile
 
 from monitor import Detector
-from monitor.concepts.folders import BASE_LANGUAGE
+from monitor.language_folders import BASE_LANGUAGE
 from tests.behaviour.suite import SUITES, Outcome, load_cases, pass_rates, run
 
 

@@ -102,7 +102,7 @@ def language_scores() -> dict[str, Row]:
 
     The posts carry no tag, so their language has to be found. Those with no word lists are counted together.
     """
-    from monitor.concepts.folders import shipped_languages
+    from monitor.language_folders import shipped_languages
 
     lines = [line.split(" ", 1) for line in LANGUAGES.read_text("utf-8").splitlines() if line[:2] != "//"]
     posts = [{"id": str(at), "text": MARK.sub(r"\1", line)} for at, (_, line) in enumerate(lines)]

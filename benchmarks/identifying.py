@@ -13,10 +13,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks.starters import SETS, is_development
-from monitor.concepts.folders import BASE_LANGUAGE, shipped_languages
 from monitor.concepts.identifying import identify
 from monitor.concepts.keywords import PolyglotFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.language_folders import BASE_LANGUAGE, shipped_languages
 
 # None where each row says its own.
 FOREIGN = {"covid_es": "es", "crisis_es": "es", "flu_fr": "fr", "adr_de_fr": None}

@@ -15,8 +15,8 @@ from typing import Any
 
 from sklearn.metrics import precision_recall_fscore_support
 
-from monitor.concepts.folders import shipped_languages
 from monitor.detection.task import load_task
+from monitor.language_folders import shipped_languages
 
 Row = dict[str, Any]
 

@@ -16,11 +16,11 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from monitor.concepts.folders import language_folder
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.detection.alert import Alert, make_alert
 from monitor.detection.result import Evidence, Result
+from monitor.language_folders import language_folder
 from monitor.posts.post import Post
 from monitor.store import triage
 from monitor.store.alerts import StoredAlerts, store

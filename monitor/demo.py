@@ -11,9 +11,9 @@ from typing import Any
 
 import msgspec
 
-from monitor.concepts.folders import language_folder
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
+from monitor.language_folders import language_folder
 from monitor.posts.post import Post
 from monitor.signals.history import DAY
 

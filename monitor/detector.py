@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Self
 
 import structlog
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.accepted import with_accepted
 from monitor.detection.batch import Serving, judge_batch
 from monitor.detection.enriching import Enricher
@@ -22,6 +21,7 @@ from monitor.detection.store import ModelStore
 from monitor.detection.targets import Aim, aim
 from monitor.detection.task import Task, check_names, languages_of, load_tasks, running_tasks
 from monitor.errors import UserError
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.learning.scoring import Committee
 from monitor.posts.languages import language_of
 from monitor.settings import Settings, load_settings

@@ -24,7 +24,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: monitor
-          image: codecomp-monitor:1.0.0
+          image: codecomp-monitor:1.1.0
           args: [run, --source, bluesky]
           envFrom:
             - configMapRef: {name: codecomp-monitor}

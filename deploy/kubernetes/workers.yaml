@@ -26,7 +26,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: monitor
-          image: codecomp-monitor:1.0.0
+          image: codecomp-monitor:1.1.0
           args: [run]
           envFrom:
             - configMapRef: {name: codecomp-monitor}

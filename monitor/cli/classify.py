@@ -63,7 +63,7 @@ def classify(
 
 
 def _line(post: "Post", result: "Result") -> dict[str, object]:
-    from monitor.concepts.folders import BASE_LANGUAGE
+    from monitor.language_folders import BASE_LANGUAGE
     from monitor.posts.links import link_to
 
     known = {

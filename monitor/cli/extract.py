@@ -42,12 +42,12 @@ def extract(
     Each post gets a line of JSON with its `post_id` and `facts`, in order, whether or not it would raise an
     alert.
     """
-    from monitor.concepts.folders import BASE_LANGUAGE
     from monitor.detection.placing import resolved
     from monitor.detection.sorting import Sorter
     from monitor.detection.task import configured_tasks, load_tasks
     from monitor.facts.places import Locator
     from monitor.facts.vocabulary import read_vocabulary
+    from monitor.language_folders import BASE_LANGUAGE
     from monitor.posts.languages import language_of
 
     settings = set_up(config, state=state, languages=languages)
@@ -82,8 +82,8 @@ def extract(
 def _tell_of_other_languages(seen: Counter[str]) -> None:
     import structlog
 
-    from monitor.concepts.folders import BASE_LANGUAGE
     from monitor.detection.skipped import MANY
+    from monitor.language_folders import BASE_LANGUAGE
 
     many = [
         each for each, count in seen.most_common() if each != BASE_LANGUAGE and count >= MANY * seen.total()

@@ -12,11 +12,11 @@ from functools import cache
 from typing import Any
 
 from monitor.concepts.boundaries import UNSPACED
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.folding import bare, fold
 from monitor.concepts.lettering import plain_letters
 from monitor.concepts.lexicon import load_lexicon, word_classes
 from monitor.concepts.markup import MARKUP
+from monitor.language_folders import BASE_LANGUAGE
 
 # What each sign adds to the logarithm of the model's chance for a language.
 _HOLDING = 2.0

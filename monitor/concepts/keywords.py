@@ -7,11 +7,11 @@ from string import ascii_lowercase
 import ahocorasick
 
 from monitor.concepts.boundaries import Boundaries
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.folding import MARKS, bare, fold
 from monitor.concepts.lettering import as_received, read_plainly
 from monitor.concepts.mention import Mention
 from monitor.concepts.patterns import Keyword, Pattern, patterns
+from monitor.language_folders import BASE_LANGUAGE
 
 __all__ = ["Keyword", "KeywordFinder", "PolyglotFinder", "Sets"]
 

@@ -4,11 +4,11 @@ import re
 from functools import cache
 from itertools import permutations
 
-from monitor.concepts.folders import BASE_LANGUAGE, read_entries
 from monitor.concepts.folding import bare
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.notation import expand, plain_forms
 from monitor.errors import UserError
+from monitor.language_folders import BASE_LANGUAGE, read_entries
 
 BUILT_IN = ("diseases", "hazards", "drugs", "symptoms")
 

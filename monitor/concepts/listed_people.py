@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-from monitor.concepts.folders import read_entries
 from monitor.concepts.folding import MARKS, bare, fold
 from monitor.concepts.lexicon import word_classes
 from monitor.concepts.markup import MARKUP
 from monitor.concepts.mention import PERSON, Mention
 from monitor.concepts.notation import expand, parse
 from monitor.concepts.spelling import spellings
+from monitor.language_folders import read_entries
 
 _WORD = rf"\w[\w{MARKS}]*+"
 _TOKEN = re.compile(rf"{MARKUP.pattern}|(?P<word>{_WORD})(?P<elided>['’ʼ´`](?=(?P<next>{_WORD})))?")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cache, partial
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.lettering import find_in_plain_letters
 from monitor.concepts.lexicon import word_classes
 from monitor.concepts.listed_people import listed_people
 from monitor.concepts.markup import MARKUP
 from monitor.concepts.mention import PERSON, Mention
 from monitor.concepts.subjects import implied_subjects
+from monitor.language_folders import BASE_LANGUAGE
 
 # A word stops before the ending of a contraction or possessive: I|'m, mom|'s, but O'Neil.
 _TOKEN = re.compile(

@@ -5,10 +5,10 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
-from monitor.concepts.folders import BASE_LANGUAGE, read_entries
 from monitor.concepts.folding import fold
 from monitor.concepts.lettering import plain_letters
 from monitor.concepts.notation import NUMBER, plain_forms
+from monitor.language_folders import BASE_LANGUAGE, read_entries
 
 _SHORT_TAIL = re.compile(r" [a-z]{1,2}$")
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monitor.concepts.folders import BASE_LANGUAGE, shipped_languages
 from monitor.concepts.keywords import Keyword, KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.concepts.mention import Mention
@@ -27,6 +26,7 @@ from monitor.facts.spans import Tagged
 from monitor.facts.tagger import Tagger, file_for
 from monitor.facts.terms import reaction_keywords
 from monitor.facts.words import find_words
+from monitor.language_folders import BASE_LANGUAGE, shipped_languages
 from monitor.learning.bags import Floats
 
 # Only the built-in list of drugs is masked, so a user's own are found as a set apart.

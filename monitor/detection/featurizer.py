@@ -9,7 +9,6 @@ import structlog
 from msgspec.structs import replace
 from safetensors.numpy import load_file
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.passages import Passage
 from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.model import Model
@@ -22,6 +21,7 @@ from monitor.encoder.loading import configured, load_pretrained
 from monitor.encoder.spec import EncoderSpec
 from monitor.encoder.top import Top, below_top
 from monitor.errors import UserError
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.learning.bags import Bags, Floats
 from monitor.progress import progress
 from monitor.settings.encoder import EncoderSettings

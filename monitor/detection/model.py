@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.passages import MAX_LENGTH
 from monitor.detection.details import Details
 from monitor.detection.teacher import Teacher
 from monitor.encoder.spec import EncoderSpec
 from monitor.errors import NotYet, UserError
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.learning.ngrams import Ngrams
 from monitor.learning.scoring import Committee, Linear
 

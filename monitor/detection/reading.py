@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.folding import lowered
 from monitor.concepts.keywords import Keyword, KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
@@ -11,6 +10,7 @@ from monitor.concepts.mention import Mention
 from monitor.concepts.passages import Passage, passages
 from monitor.concepts.people import find_people
 from monitor.detection.task import Task
+from monitor.language_folders import BASE_LANGUAGE
 
 HIDDEN = "hidden "
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 
 import structlog
 
-from monitor.concepts.folders import shipped_languages
 from monitor.detection.result import Reading
 from monitor.detection.task import Task
+from monitor.language_folders import shipped_languages
 
 # Of the posts whose language is known. A few foreign posts are in any stream, and are not worth a word.
 MANY = 0.1

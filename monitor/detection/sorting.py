@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.identifying import identify
 from monitor.concepts.keywords import PolyglotFinder
 from monitor.concepts.mention import Mention
 from monitor.detection.reading import keyword_sets
 from monitor.detection.task import ANY_OTHER, Task, languages_of
+from monitor.language_folders import BASE_LANGUAGE
 
 
 class Sorter:

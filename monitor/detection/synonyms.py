@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.keywords import PolyglotFinder, Sets
 from monitor.concepts.mention import Mention
 from monitor.detection.task import Task, languages_of
+from monitor.language_folders import BASE_LANGUAGE
 
 
 class Synonyms:

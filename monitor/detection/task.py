@@ -9,7 +9,6 @@ from pathlib import Path
 import structlog
 from pydantic import ValidationError
 
-from monitor.concepts.folders import BASE_LANGUAGE, shipped_languages
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import load_lexicon
 from monitor.concepts.mention import PERSON
@@ -17,6 +16,7 @@ from monitor.concepts.patterns import own_keyword
 from monitor.detection.store import ModelStore
 from monitor.detection.task_file import PEOPLE, POST, Method, TaskFile
 from monitor.errors import UserError
+from monitor.language_folders import BASE_LANGUAGE, shipped_languages
 from monitor.posts.languages import language_of
 from monitor.settings import BUILT_IN_TASKS, Settings
 from monitor.settings.section import explain

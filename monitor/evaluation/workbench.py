@@ -10,7 +10,6 @@ import torch
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.passages import Passage, passages
 from monitor.detection.features import Encoded, Mark, gather
 from monitor.detection.featurizer import Featurizer
@@ -21,6 +20,7 @@ from monitor.encoder.devices import pick_device
 from monitor.encoder.spec import EncoderSpec
 from monitor.encoder.top import has_top
 from monitor.evaluation.vectors import cached, cached_states
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.learning.bags import Bags, Floats
 from monitor.posts.post import Post
 from monitor.settings.encoder import EncoderSettings

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache
 
-from monitor.concepts.folders import BASE_LANGUAGE, read_entries, shipped_languages
 from monitor.concepts.folding import bare
 from monitor.concepts.spelling import rules_of
+from monitor.language_folders import BASE_LANGUAGE, read_entries, shipped_languages
 
 # Stands for every language that has no folder.
 UNLISTED = "und"

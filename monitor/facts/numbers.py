@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from monitor.concepts.folders import read_entries
 from monitor.concepts.spelling import spellings
 from monitor.facts.grammar import Grammar, plain
+from monitor.language_folders import read_entries
 
 # In threes, by commas, points or gaps, or in India's way: 1,20,000.
 _WHOLE = re.compile(r"\d{1,9}|[1-9]\d{0,2}(?:(?:,\d{2,3})?,\d{3}|(?:[.\s']\d{3}){1,2})")

@@ -15,10 +15,10 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.encoder.spec import EncoderSpec
 from monitor.facts.clues import CLUES
 from monitor.facts.spans import TAGS
+from monitor.language_folders import BASE_LANGUAGE
 
 SHIPPED = Path(str(files("monitor"))) / "data" / "facts"
 FORMAT = 1

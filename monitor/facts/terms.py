@@ -6,12 +6,12 @@ from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from monitor.concepts.folders import BASE_LANGUAGE, read_entries
 from monitor.concepts.folding import bare
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import load_lexicon
 from monitor.concepts.notation import plain_forms
 from monitor.facts.grammar import Grammar, plain
+from monitor.language_folders import BASE_LANGUAGE, read_entries
 
 # These stand in many wordings, and give way to any other that is as long.
 _VAGUE = ("pain", "feeling ill", "itching")

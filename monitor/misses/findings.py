@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import mode
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.spelling import spellings
 from monitor.detection.synonyms import Synonyms
 from monitor.detection.task import Task
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.misses.survey import Miss, Survey
 from monitor.retraining.sieve import wording
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from monitor.concepts.folders import BASE_LANGUAGE, shipped_or_base
 from monitor.concepts.folding import fold
 from monitor.concepts.keywords import Keyword, KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon, word_classes
 from monitor.concepts.notation import NUMBER, parse
 from monitor.concepts.passages import Passage
 from monitor.detection.task import Task, load_tasks
+from monitor.language_folders import BASE_LANGUAGE, shipped_or_base
 from monitor.learning.bags import Floats
 from monitor.learning.regression import fit_fresh
 from monitor.learning.scoring import Linear

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.keywords import Keyword
 from monitor.detection.accepted import with_keywords
 from monitor.detection.result import Judged
@@ -19,6 +18,7 @@ from monitor.detection.task import Task
 from monitor.detector import Detector
 from monitor.kafka.records import Record
 from monitor.kafka.topics import CANDIDATES
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.posts.post import Post
 from monitor.training.languages import read_as
 

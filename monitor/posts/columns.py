@@ -21,7 +21,10 @@ _WRAPPERS = frozenset(
 _OF_ORIGINAL = re.compile(
     r"(?:referencedtweets)?(?:retweet|repost|reblog)(?:ed)?(?:status|tweet|post)?(?:result)?"
 )
-_KEYS = {role: (*keys, *local_words.COLUMNS.get(role, "").split()) for role, keys in (ROLES | HINTS).items()}
+_KEYS = {
+    role: (*keys, *(name for name, its in local_words.COLUMNS.items() if its == role))
+    for role, keys in (ROLES | HINTS).items()
+}
 _RANKS = {role: {key: keys.index(key) for key in keys} for role, keys in _KEYS.items()}
 _KNOWN = frozenset[str]().union(*_RANKS.values())
 # Where a role's column is blank, this many are tried in all. Another id would be of something else.

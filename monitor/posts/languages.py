@@ -48,7 +48,7 @@ _NAMES = {
     "ukrainian": "uk",
     "urdu": "ur",
     "vietnamese": "vi",
-} | {name: language for language, names in local_words.LANGUAGES.items() for name in names.split()}
+} | local_words.LANGUAGES
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 

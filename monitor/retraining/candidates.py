@@ -66,8 +66,7 @@ class Candidates:
         for task in self._without_keywords:
             if self._allowance[task, False] < 1 or any(result.task == task for result in results):
                 continue
-            language, covered = language_of(post.lang), self._tasks[task].languages
-            if not (language and covered) or language in covered:
+            if self._tasks[task].covers(language_of(post.lang)):
                 # A post that no task judged has not been screened.
                 hidden = self._authors.hidden_in(post)
                 with self._state.reading() as db:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 
-from monitor.concepts.folders import shipped_languages
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import load_lexicon
+from monitor.language_folders import shipped_languages
 from monitor.settings.signals import SignalSettings
 from monitor.signals.pairs import read_pairs, standing_out
 from monitor.signals.reading import Query

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import msgspec
 import structlog
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.alert import Alert
 from monitor.detection.task import Task
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.posts.languages import language_of
 from monitor.settings.privacy import PrivacySettings
 from monitor.store import keys, triage

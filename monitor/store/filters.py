@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.keywords import Sets
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon
 from monitor.detection.synonyms import Synonyms
 from monitor.detection.task import Task, languages_of
 from monitor.facts.places.areas import areas_named
 from monitor.facts.terms import reaction_keywords
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.store.keys import STEM, signature, tag, words_in
 from monitor.store.triage import Status
 

@@ -15,11 +15,11 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from monitor.concepts.folders import shipped_or_base
 from monitor.concepts.lexicon import word_classes
 from monitor.detection.alert import Alert
 from monitor.errors import StorageError
 from monitor.failures import outlived
+from monitor.language_folders import shipped_or_base
 from monitor.posts.copies import MIN_WORDS, fewest_words, words_of
 from monitor.posts.languages import language_of
 from monitor.store.state import State

@@ -10,10 +10,10 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from monitor.concepts.folders import shipped_or_base
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import load_lexicon
 from monitor.detection.alert import Alert, terms_of
+from monitor.language_folders import shipped_or_base
 from monitor.posts.languages import language_of
 
 # Stored signatures depend on all of these.

@@ -5,9 +5,9 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from monitor.concepts.folders import BASE_LANGUAGE, language_folder
 from monitor.detection.sorting import Sorter
 from monitor.detection.task import Task, load_task
+from monitor.language_folders import BASE_LANGUAGE, language_folder
 
 # One example in this many is never trained on: it calibrates the starter, and can judge later models.
 HELD_OUT_EVERY = 8

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.concepts.mention import PERSON
 from monitor.detection.model import Model
 from monitor.detection.reading import Readers
 from monitor.detection.task import Task
 from monitor.errors import UserError
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.learning.bags import Bags, Floats, Ints, Mask
 from monitor.learning.calibration import USUAL_THRESHOLD, best_threshold, precision_curve
 from monitor.learning.class_embeddings import ClassEmbeddings

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.reading import Readers
 from monitor.detection.result import Reading
 from monitor.detection.skipped import MOST_NAMED, Skipped, remedy
 from monitor.detection.sorting import Sorter
 from monitor.detection.task import ANY_OTHER, Task, languages_of
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.posts.labels import Label
 from monitor.posts.languages import language_of
 from monitor.posts.post import Post

@@ -2,10 +2,10 @@
 
 from enum import Enum
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.model import Model
 from monitor.detection.task import ANY_OTHER, Task, languages_of
 from monitor.encoder.spec import MULTILINGUAL, EncoderSpec
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.training.starter import takes_multilingual
 
 

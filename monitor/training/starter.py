@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import structlog
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.model import Model
 from monitor.detection.shipped import MULTILINGUAL_STARTERS, starters_encoder
 from monitor.detection.store import write_whole
 from monitor.detection.task import STARTERS, Task, languages_of
 from monitor.encoder.spec import EncoderSpec
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.training.examples import Example, own_examples, shipped_examples
 
 if TYPE_CHECKING:

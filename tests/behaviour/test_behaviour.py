@@ -5,10 +5,10 @@ import unicodedata
 import pytest
 
 from monitor import Detector
-from monitor.concepts.folders import BASE_LANGUAGE, language_folder, shipped_languages
 from monitor.detection.reading import Reader
 from monitor.detection.sorting import Sorter
 from monitor.detection.task import load_task
+from monitor.language_folders import BASE_LANGUAGE, language_folder, shipped_languages
 from monitor.settings import BUILT_IN_TASKS
 from tests.behaviour.changes import unaccent
 from tests.behaviour.suite import SUITES, load_cases, pass_rates, run

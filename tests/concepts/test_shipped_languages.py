@@ -8,11 +8,11 @@ from functools import cache
 
 import pytest
 
-from monitor.concepts.folders import BASE_LANGUAGE, language_folder, read_entries, shipped_languages
 from monitor.concepts.folding import fold
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import BUILT_IN, load_lexicon, word_classes
 from monitor.concepts.notation import NUMBER, expand, parse
+from monitor.language_folders import BASE_LANGUAGE, language_folder, read_entries, shipped_languages
 
 pytestmark = pytest.mark.parametrize("language", shipped_languages()[1:])
 LISTS = {"phm": "diseases", "symptoms": "symptoms", "adr": "drugs", "intake": "drugs", "crisis": "hazards"}

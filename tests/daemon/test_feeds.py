@@ -5,10 +5,10 @@ import pytest
 from aiohttp.test_utils import TestServer
 from prometheus_client import REGISTRY
 
-from monitor.concepts.folders import shipped_languages
 from monitor.daemon.feeds import file_feed, source_feed
 from monitor.detection.task import load_tasks
 from monitor.errors import UserError
+from monitor.language_folders import shipped_languages
 from monitor.posts.post import Post
 from monitor.settings import BUILT_IN_TASKS, load_settings
 from monitor.settings.daemon import DaemonSettings

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from monitor.concepts.folders import shipped_languages
 from monitor.detection.task import DATA
 from monitor.facts.spans import TAGS
+from monitor.language_folders import shipped_languages
 from monitor.training.tagging.guesses import Guesser
 from monitor.training.tagging.marks import Marked, Writer
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.concepts.folders import read_entries, shipped_languages
 from monitor.facts.grammar import grammar_of, plain
 from monitor.facts.numbers import find_counts
 from monitor.facts.words import find_words
+from monitor.language_folders import read_entries, shipped_languages
 
 NAMES = """- one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
 seventeen eighteen nineteen; - - twenty thirty forty fifty sixty seventy eighty ninety"""

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from monitor.concepts.folders import language_folder
+from monitor.language_folders import language_folder
 from monitor.posts.copies import Originals, fingerprint
 
 POST = "My whole family has been in bed with the flu since Monday and nobody can find the thermometer"

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from monitor.concepts.folders import language_folder
 from monitor.detection.task import load_task
+from monitor.language_folders import language_folder
 from monitor.store.alerts import StoredAlerts
 from monitor.store.filters import Filter
 from monitor.store.keys import signature, words_in

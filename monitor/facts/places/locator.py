@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.errors import UserError
 from monitor.facts.grammar import grammar_of
 from monitor.facts.places.areas import area, areas_named, find_area
@@ -17,6 +16,7 @@ from monitor.facts.places.profiles import place_in_profile, place_in_tag
 from monitor.facts.places.qualifiers import are_linked, meanings_at, qualify
 from monitor.facts.places.roles import Role, role_of
 from monitor.facts.places.weighing import Hints, weigh
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.posts.languages import language_of
 from monitor.posts.post import Post
 from monitor.settings.places import PlaceSettings

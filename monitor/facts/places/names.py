@@ -2,13 +2,13 @@
 
 from functools import cache
 
-from monitor.concepts.folders import read_entries
 from monitor.concepts.notation import plain_forms
 from monitor.facts.grammar import Grammar
 from monitor.facts.places.areas import area
 from monitor.facts.places.gazetteer import Candidate, gazetteer
 from monitor.facts.places.place import Place
 from monitor.facts.places.spelling import key
+from monitor.language_folders import read_entries
 
 # A listed name is five times as likely to mean its place as any other, and is no lighter than a large city's.
 _LEAD, _LEAST = 0.7, 6.5

@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from monitor.concepts.folders import read_entries
 from monitor.concepts.notation import plain_forms
 from monitor.facts.grammar import Grammar
 from monitor.facts.places.spelling import key
+from monitor.language_folders import read_entries
 
 
 class _Demonyms(NamedTuple):

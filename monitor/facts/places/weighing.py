@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.facts.grammar import grammar_of
 from monitor.facts.places.areas import areas
 from monitor.facts.places.gazetteer import Candidate
 from monitor.facts.places.meanings import Candidates
 from monitor.facts.places.place import Place
+from monitor.language_folders import BASE_LANGUAGE
 
 # The score of a place that the gazetteer lacks.
 _UNKNOWN = 2.6

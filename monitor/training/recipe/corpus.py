@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from monitor.concepts.folders import BASE_LANGUAGE, language_folder, shipped_languages
 from monitor.detection.task import Task
 from monitor.errors import UserError
+from monitor.language_folders import BASE_LANGUAGE, language_folder, shipped_languages
 from monitor.training.examples import Example
 
 Span = tuple[int, int]

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import save
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.details import Details
 from monitor.detection.featurizer import Featurizer
 from monitor.detection.model import Model
@@ -19,6 +18,7 @@ from monitor.detection.teacher import Teacher
 from monitor.encoder.adapter import Adapter, digest
 from monitor.encoder.encoder import Encoder
 from monitor.encoder.loading import load_pretrained
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.learning.bags import Floats
 from monitor.learning.calibration import calibrate, precision_curve
 from monitor.learning.scoring import Committee, probabilities

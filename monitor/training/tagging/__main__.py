@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from monitor.concepts.folders import BASE_LANGUAGE
 from monitor.detection.featurizer import Featurizer
 from monitor.errors import UserError
 from monitor.facts.grammar import UNLISTED
 from monitor.facts.tagger import file_for
+from monitor.language_folders import BASE_LANGUAGE
 from monitor.logs import configure_logs
 from monitor.settings.daemon import LogSettings
 from monitor.settings.encoder import EncoderSettings

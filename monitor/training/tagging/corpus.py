@@ -7,7 +7,6 @@ from pathlib import Path
 from random import Random
 from typing import Any, TypeVar
 
-from monitor.concepts.folders import BASE_LANGUAGE, language_folder, shipped_languages
 from monitor.concepts.folding import unaccented
 from monitor.concepts.identifying import identify
 from monitor.concepts.keywords import KeywordFinder
@@ -16,6 +15,7 @@ from monitor.facts.grammar import UNLISTED, grammar_of
 from monitor.facts.places import is_demonym
 from monitor.facts.spans import HARMS, TAGS
 from monitor.facts.terms import reaction_keywords
+from monitor.language_folders import BASE_LANGUAGE, language_folder, shipped_languages
 from monitor.training.recipe.corpus import background, is_english, read_rows
 from monitor.training.tagging.guesses import Guesser
 from monitor.training.tagging.marks import Mark, Marked, Writer

@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from monitor.concepts.folders import BASE_LANGUAGE, language_folder
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import load_lexicon
 from monitor.concepts.notation import plain_forms
 from monitor.facts.places import well_known
 from monitor.facts.spans import HARMS, TAGS
 from monitor.facts.terms import is_symptom, reaction_keywords
+from monitor.language_folders import BASE_LANGUAGE, language_folder
 from monitor.training.tagging.recipe import recipe_of
 
 _MARK = re.compile(r"\[([^|\]]+)\|(\w+)\]")

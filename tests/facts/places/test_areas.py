@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from monitor.concepts.folders import read_entries, shipped_languages
 from monitor.errors import UserError
 from monitor.facts.places import area, find_area, full_name, well_known
 from monitor.facts.places.areas import areas
 from monitor.facts.places.outlines import outlines
+from monitor.language_folders import read_entries, shipped_languages
 
 
 @pytest.mark.parametrize(

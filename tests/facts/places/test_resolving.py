@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.concepts.folders import read_entries, shipped_languages
 from monitor.facts.grammar import grammar_of
 from monitor.facts.places import Locator, area, is_demonym, prominence
 from monitor.facts.places.names import place_of
+from monitor.language_folders import read_entries, shipped_languages
 from monitor.settings.places import PlaceSettings
 from tests.facts.places.marked import brief, marked
 
