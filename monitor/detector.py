@@ -192,6 +192,14 @@ class Detector:
         for encoder in {featurizer.encoder for featurizer in shared if featurizer}:
             encoder.check()
 
+    def warm_up(self) -> None:
+        """Loads now what is otherwise loaded when a post first needs it."""
+        text = "Flu in Lima"
+        self.language(text)
+        for language in languages_of(self.tasks.values()):
+            if self._enricher:
+                self._enricher.warm_up(text, language)
+
     def has_keyword(self, text: str) -> bool:
         return self._sorter.has_keyword(text)
 

@@ -142,7 +142,8 @@ def _rates(daemons, total, since=None):
     """From `since`, or now, until `total` posts are done."""
     start, before = since or (time.perf_counter(), sum(daemon.counts() for daemon in daemons))
     while (done := sum(daemon.counts() for daemon in daemons))[0] < total:
-        time.sleep(0.2)
+        # Each look at the metrics takes time from the daemon, so they are few until the end is near.
+        time.sleep(0.05 if total - done[0] < total / 10 else 0.5)
     read, encoded = (done - before) / (time.perf_counter() - start)
     return {"read/s": round(read), "encoded/s": round(encoded)}
 

@@ -125,6 +125,7 @@ def load_detector(settings: "Settings") -> "Detector":
 
     # With a broker, the models are loaded once the worker has read which are the latest.
     detector = Detector.without_models(settings) if settings.broker else Detector.from_settings(settings)
+    detector.warm_up()
     gc.freeze()  # Or each full collection walks all of torch and the word lists, and holds up a batch.
     return detector
 

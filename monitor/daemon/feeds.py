@@ -1,11 +1,12 @@
-"""Batches from a file or a live source. Each reads ahead by one batch at most, however slow its reader is."""
+"""Batches from a file or a live source. Each reads only a little ahead, however slow its reader is."""
 
 import asyncio
 import queue
 import threading
 import time
+import weakref
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Collection, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator
 from concurrent.futures import Future
 from functools import partial
 from itertools import chain
@@ -45,8 +46,8 @@ async def file_feed(messages: Iterator[Message], settings: DaemonSettings) -> Fe
             reading.set_exception(error)
 
     threading.Thread(target=read, name="reader", daemon=True).start()
-    async for taken in _batches(waiting, asyncio.wrap_future(reading), settings):
-        yield Batch(taken)
+    async for batch in _batches(waiting, asyncio.wrap_future(reading), settings, Batch):
+        yield batch
 
 
 def source_feed(name: str, settings: Settings, tasks: Collection[Task]) -> Feed:
@@ -91,33 +92,52 @@ async def _listen(name: str, source: Source, state: State, settings: DaemonSetti
         except StorageError as error:
             log.error("the cursor is not stored, so a restart will repeat posts", error=str(error))
 
+    def parsed(taken: list[tuple[bytes, str | None, float]]) -> Batch:
+        messages = [
+            (message, at)
+            for raw, cursor, at in taken
+            for message in parse_message(raw, f"{name} {cursor or ''}".strip())
+        ]
+        latest = next((cursor for _, cursor, _ in reversed(taken) if cursor), None)
+        return Batch(messages, partial(store, latest))
+
     reading, counting = asyncio.create_task(read()), asyncio.create_task(count_reconnects())
     try:
-        async for taken in _batches(waiting, reading, settings):
-            messages = [
-                (message, at)
-                for raw, cursor, at in taken
-                for message in parse_message(raw, f"{name} {cursor or ''}".strip())
-            ]
-            latest = next((cursor for _, cursor, _ in reversed(taken) if cursor), None)
-            yield Batch(messages, partial(store, latest))
+        async for batch in _batches(waiting, reading, settings, parsed):
+            yield batch
     finally:
         reading.cancel()
         counting.cancel()
 
 
 async def _batches(
-    waiting: queue.Queue[T] | asyncio.Queue[T], reading: asyncio.Future[None], settings: DaemonSettings
-) -> AsyncGenerator[list[T], None]:
-    """What is waiting, once there is a batch of it or the time is up, until the reading has ended."""
+    waiting: queue.Queue[T] | asyncio.Queue[T],
+    reading: asyncio.Future[None],
+    settings: DaemonSettings,
+    make: Callable[[list[T]], Batch],
+) -> Feed:
+    """What is waiting, once there is a batch of it or the time is up, until the reading has ended.
+
+    In a backlog, each batch knows the following one.
+    """
     pace = Pace(settings.batch_size)
+
+    def cut() -> tuple[Batch, Callable[[], None]]:
+        size = min(waiting.qsize(), pace.size)
+        return make([waiting.get_nowait() for _ in range(size)]), pace.timing(size)
+
     idle, due = False, time.monotonic() + settings.batch_seconds
     while not (reading.done() and waiting.empty()):
         while not (waiting.qsize() >= pace.size or reading.done() or time.monotonic() >= due):
             await asyncio.sleep(settings.batch_seconds / (1 if idle else 10))
         idle, due = waiting.empty(), time.monotonic() + settings.batch_seconds
-        if not idle:
-            done = pace.timing(size := min(waiting.qsize(), pace.size))
-            yield [waiting.get_nowait() for _ in range(size)]
+        backlog = waiting.qsize() >= 2 * pace.size
+        ahead = None if idle else cut()
+        while ahead:
+            (batch, done), ahead = ahead, cut() if backlog else None
+            if ahead:
+                batch.following = weakref.ref(ahead[0])
+            yield batch
             done()
+            backlog = waiting.qsize() >= pace.size
     reading.result()

@@ -25,7 +25,6 @@ from monitor.detector import Detector
 from monitor.kafka.cluster import Cluster
 from monitor.kafka.follower import Follower, Positions, stored_positions
 from monitor.kafka.topics import POSTS
-from monitor.posts.batch import Batch
 from monitor.posts.post import Message
 from monitor.settings import Settings
 from monitor.store.state import State
@@ -139,11 +138,12 @@ class Service:
     async def judge(self, feed: Feed) -> None:
         """Without a broker: returns, or raises the reader's error, once all that was read has been judged.
 
-        A batch is cut only when the agent is free: one that queued would hold up the posts behind it.
+        A batch is asked for only when the agent is free: one that queued would hold up the posts behind it.
         """
         async for batch in feed:
             judged = asyncio.Event()
-            await self.streams.posts.put(Batch(batch.messages, partial(_acknowledge, batch, judged)))
+            batch.acknowledge = partial(_acknowledge, batch.acknowledge, judged)
+            await self.streams.posts.put(batch)
             await judged.wait()
 
     async def watch(self) -> None:
@@ -188,6 +188,6 @@ class Service:
             await asyncio.sleep(1)
 
 
-def _acknowledge(batch: Batch, judged: asyncio.Event) -> None:
-    batch.acknowledge()
+def _acknowledge(acknowledge: Callable[[], None], judged: asyncio.Event) -> None:
+    acknowledge()
     judged.set()

@@ -53,6 +53,11 @@ class Enricher:
         """As `judge_batch`, for texts in one language. A post keeps its results if its facts fail."""
         return [results for part in in_parts(texts) for results in self._judge(part, servings, language)]
 
+    def warm_up(self, text: str, language: str) -> None:
+        """Loads the tagger, words and places that this language's first alert would wait for."""
+        if tokens := self._tokens(language):
+            self._extractor([text], tokens, language)
+
     def _tokens(self, language: str) -> "TokenVectors | None":
         """None, with one warning, if the language's tagger cannot have its encoder."""
         try:

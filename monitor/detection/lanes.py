@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 # Posts in a part. Smaller parts overlap better, but each has its own cost.
-FEWEST, MOST = 8, 48
+FEWEST, MOST = 8, 96
 
 
 class Lanes(NamedTuple):

@@ -31,6 +31,22 @@ def test_an_endless_file_is_read_only_one_batch_ahead():
     assert next(numbers) <= 21
 
 
+def test_in_a_backlog_each_batch_knows_the_following_one_and_none_is_lost(monkeypatch):
+    posts = [Post(str(number), "text") for number in range(3000)]
+    taken, announced = [], []
+
+    async def take_all():
+        async for batch in file_feed(iter(posts), DaemonSettings(batch_size=3000)):
+            taken.append(batch)
+            announced.append(batch.following())
+
+    # The whole file is read before the first batch is cut.
+    monkeypatch.setattr("monitor.daemon.feeds.threading.Thread.start", lambda thread: thread.run())
+    asyncio.run(take_all())
+    assert [post for batch in taken for post in batch.only(Post)] == posts
+    assert announced[0] is taken[1] and announced[-1] is None
+
+
 def test_a_readers_error_comes_after_all_that_it_read():
     taken = []
 

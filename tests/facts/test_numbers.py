@@ -44,6 +44,7 @@ def spelled(number):
         ("１２ and ٣", [12, 3]),
         ("dozens, hundreds, a few", []),
         ("7.8 at 3:36, 11 pm, $500, 40%, the 3rd, 0.125, ½, ²", []),
+        ("in 2010 people died, 2010 dead", [2010]),
         ("9" * 5000, []),
     ],
     ids=lambda value: str(value)[:20],
