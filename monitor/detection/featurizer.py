@@ -58,7 +58,7 @@ class Featurizer:
         settings: EncoderSettings, tasks: Iterable[Task], *, starter: bool = True, fast: bool = False
     ) -> "Featurizer":
         """Of the configured encoder, with the starters' adapter if that was made for its weights."""
-        ours = starters_encoder()
+        ours = starters_encoder(STARTERS)
         wanted = configured(settings)
         if starter and (wanted.model, wanted.layers) == (ours.model, ours.layers):
             return Featurizer(_shared(ours, {}, settings), tasks, fast=fast)

@@ -11,7 +11,7 @@ MULTILINGUAL_STARTERS = STARTERS / "multilingual"
 
 
 @cache
-def starters_encoder(folder: Path = STARTERS) -> EncoderSpec:
+def starters_encoder(folder: Path) -> EncoderSpec:
     """The one that the starters in this folder share."""
     spec = Model.from_bytes((folder / "phm.safetensors").read_bytes()).encoder
     assert spec

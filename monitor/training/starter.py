@@ -56,7 +56,7 @@ def takes_multilingual(task: Task, encoder: EncoderSpec | None) -> bool:
     """
     if not (task.multilingual and encoder):
         return False
-    return task.built_in or encoder.fingerprint == starters_encoder().fingerprint
+    return task.built_in or encoder.fingerprint == starters_encoder(STARTERS).fingerprint
 
 
 def multilingual_starter(task: Task, featurizer: "Featurizer", state: Path | None = None) -> Model | None:

@@ -14,11 +14,11 @@ from tests.daemon.scripted import ScriptedDetector
 
 if __name__ == "__main__":
     cues = Path(os.environ["CUES"])
-    fetch, seek = Thread.getmany, Thread.seek_to_committed
+    call, seek = Thread.call_thread, Thread.seek_to_committed
 
-    async def overtaken_fetch(thread, *arguments, **options):
-        fetched = await fetch(thread, *arguments, **options)
-        if fetched and not (cues / "struck").exists():
+    async def overtaken_fetch(thread, method, *arguments, **options):
+        fetched = await call(thread, method, *arguments, **options)
+        if method == thread._fetch_records and fetched and not (cues / "struck").exists():
             (cues / "struck").touch()
             thread.consumer.stop_flow()
             thread.consumer.loop.call_later(1, thread.consumer.resume_flow)
@@ -30,6 +30,6 @@ if __name__ == "__main__":
             raise RequestTimedOutError
         return await seek(thread)
 
-    Thread.getmany, Thread.seek_to_committed = overtaken_fetch, refused_seek
+    Thread.call_thread, Thread.seek_to_committed = overtaken_fetch, refused_seek
     importlib.import_module("monitor.cli.run").load_detector = ScriptedDetector
     importlib.import_module("monitor.cli").main()

@@ -98,7 +98,7 @@ def test_a_files_own_languages_outrank_the_setting(tmp_path, line, languages):
     [
         ("en,Spanish", "'Spanish' is no language tag"),
         ("und", "'und' is no language tag"),
-        ("", "'' is no language tag"),
+        ("", "languages: .*at least 1 item"),
         ("id", "the task phm has no words in 'id'.*A task file can bring them"),
         ("en,id", "the built-in tasks have no words in 'id'.*A task file can bring them"),
     ],

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from monitor.detection.shipped import MULTILINGUAL_STARTERS, starters_encoder
-from monitor.detection.task import load_task
+from monitor.detection.task import STARTERS, load_task
 from monitor.encoder.spec import EncoderSpec
 from monitor.posts.labels import Label
 from monitor.posts.post import Post
@@ -37,7 +37,7 @@ def part(verdict, labels, **card):
 
 
 def test_posts_go_to_the_part_of_the_language_found_and_unwatched_labels_are_counted():
-    shares, left_out = share_out(TASK, starters_encoder(), LESSONS, POSTS)
+    shares, left_out = share_out(TASK, starters_encoder(STARTERS), LESSONS, POSTS)
     assert ids(shares) == {Part.ENGLISH: ["en"], Part.MULTILINGUAL: ["es", "tagged"]}
     assert [[post.lang for post in each.posts] for each in shares] == [["en"], ["es", "es"]]
     assert left_out.startswith("1 of the 4 labelled posts is in a language that phm does not watch (fr 1)")
@@ -59,7 +59,7 @@ def test_a_task_file_on_no_encoder_or_its_own_has_one_part_for_all_languages(enc
 
 @pytest.mark.parametrize(("starter", "borrowed"), [("phm", []), (None, ["en"])])
 def test_only_with_no_starter_do_other_languages_borrow_the_english_labels(starter, borrowed):
-    (english, others), _ = share_out(replace(TASK, starter=starter), starters_encoder(), LESSONS, ())
+    (english, others), _ = share_out(replace(TASK, starter=starter), starters_encoder(STARTERS), LESSONS, ())
     assert ([label.post.id for label in others.borrowed], english.borrowed) == (borrowed, ())
 
 
