@@ -20,7 +20,8 @@ ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, 
 # These differ in every part of the date, so a part that the text leaves out shows as a disagreement.
 _DEFAULTS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
 _NUMBER = re.compile(r"\d+(\.\d+)?|\d{5},\d+")
-_WORD = re.compile(r"a las?\b|[^\W\d_]+(?:-feira)?")
+_PHRASES = (rf"{re.escape(words)}\b" for words in IN_DATES if not words.isalpha())
+_WORD = re.compile("|".join([*_PHRASES, r"[^\W\d_]+"]), re.IGNORECASE)
 _OFFSET = re.compile(
     r"(?i:UTC|GMT|Z)? ?(?:(?P<sign>[+-]?)(?P<hours>0?\d|1[0-4])(?::?(?P<minutes>00|30|45))?)?"
 )
