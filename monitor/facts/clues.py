@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from monitor.concepts.folding import bare
 from monitor.concepts.mention import Mention
+from monitor.facts.fact import HARMS
 from monitor.facts.grammar import Grammar, plain
 from monitor.facts.numbers import find_counts
 from monitor.facts.places import begins_a_name, is_demonym, prominence
@@ -32,15 +33,14 @@ _SHAPES = {
     "sign": r"\W.*|_+",
 }
 _SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
-_HARMS = ("dead", "injured", "missing")
 _CASE = ("lower", "capital", "upper", "two capitals", "post in lower case", "post in capitals")
 _SIZES = (1, 4, 5, 6, 7)
 _GAZETTEER = (*(f"place of size {size}" for size in _SIZES), "starts a name", "continues a name", "demonym")
-CLUES = (*_SHAPES, *_HARMS, *_CASE, *_GAZETTEER, *KEYWORD_SETS, "count", "opens", "glued", IN_HASHTAG, MARKUP)
+CLUES = (*_SHAPES, *HARMS, *_CASE, *_GAZETTEER, *KEYWORD_SETS, "count", "opens", "glued", IN_HASHTAG, MARKUP)
 _COLUMN = {name: column for column, name in enumerate(CLUES)}
 GAZETTEER_COLUMNS = [_COLUMN[name] for name in _GAZETTEER[:-1]]
 # The clues that a language with no folder lacks.
-LIST_COLUMNS = [_COLUMN[name] for name in (*_HARMS, "demonym", *KEYWORD_SETS[1:])]
+LIST_COLUMNS = [_COLUMN[name] for name in (*HARMS, "demonym", *KEYWORD_SETS[1:])]
 
 
 def find_clues(words: Sequence[Mention], keywords: Sequence[Mention], grammar: Grammar) -> NDArray[np.bool_]:
@@ -97,7 +97,7 @@ def _of_word(word: str, grammar: Grammar) -> bytes:
     shape = _SHAPE.fullmatch(plain(word))
     columns = [shape.lastindex - 1] if shape and shape.lastindex else []
     if word[0].isalpha():
-        columns += [_COLUMN[harm] for harm in _HARMS if plain(word) in getattr(grammar, harm)]
+        columns += [_COLUMN[harm] for harm in HARMS if plain(word) in getattr(grammar, harm)]
         letters = len(word.replace(".", ""))
         upper = "two capitals" if letters == 2 else "upper" if letters > 2 else "capital"
         columns.append(_COLUMN[upper if word.isupper() else "lower" if word.islower() else "capital"])

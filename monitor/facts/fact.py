@@ -1,13 +1,14 @@
 """One thing that a post states, and the words that state it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 if TYPE_CHECKING:
     from monitor.facts.places import Place
 
 Kind = Literal["place", "symptom", "reaction", "toll"]
 Harm = Literal["dead", "injured", "missing"]
+HARMS: tuple[Harm, ...] = get_args(Harm)
 
 
 @dataclass(frozen=True, slots=True)

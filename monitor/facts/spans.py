@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 from monitor.concepts.lexicon import syndromes_of, word_classes
 from monitor.concepts.mention import Mention
 from monitor.facts.clues import words_of
-from monitor.facts.fact import Fact, Harm
+from monitor.facts.fact import HARMS, Fact
 from monitor.facts.grammar import Grammar, plain
 from monitor.facts.numbers import find_counts
 from monitor.facts.places.roles import Role, role_of
 from monitor.facts.terms import is_symptom, term_of
 from monitor.facts.words import MARKUP, WORD
 
-HARMS: tuple[Harm, ...] = get_args(Harm)
 # `blamed` is for a medicine. `first` parts two spans that touch, as in "#Athens #Greece".
 TAGS = ("place", "symptom", "reaction", *HARMS, "blamed", "first")
 # The probability from which a word has a tag.

@@ -11,9 +11,10 @@ from monitor.concepts.folding import unaccented
 from monitor.concepts.identifying import identify
 from monitor.concepts.keywords import KeywordFinder
 from monitor.concepts.lexicon import load_lexicon
+from monitor.facts.fact import HARMS
 from monitor.facts.grammar import UNLISTED, grammar_of
 from monitor.facts.places import is_demonym
-from monitor.facts.spans import HARMS, TAGS
+from monitor.facts.spans import TAGS
 from monitor.facts.terms import reaction_keywords
 from monitor.language_folders import BASE_LANGUAGE, language_folder, shipped_languages
 from monitor.training.recipe.corpus import background, is_english, read_rows

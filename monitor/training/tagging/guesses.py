@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from monitor.concepts.lexicon import word_classes
 from monitor.concepts.mention import Mention
 from monitor.facts.clues import find_names
+from monitor.facts.fact import HARMS
 from monitor.facts.grammar import grammar_of, plain
 from monitor.facts.numbers import find_counts
 from monitor.facts.places import is_demonym, prominence
-from monitor.facts.spans import HARMS
 from monitor.facts.words import IN_HASHTAG, find_words
 from monitor.training.tagging.marks import Mark, Marked
 from monitor.training.tagging.recipe import recipe_of

@@ -14,8 +14,9 @@ from typing import NamedTuple
 from monitor.concepts.keywords import Keyword
 from monitor.concepts.lexicon import load_lexicon
 from monitor.concepts.notation import plain_forms
+from monitor.facts.fact import HARMS
 from monitor.facts.places import well_known
-from monitor.facts.spans import HARMS, TAGS
+from monitor.facts.spans import TAGS
 from monitor.facts.terms import is_symptom, reaction_keywords
 from monitor.language_folders import BASE_LANGUAGE, language_folder
 from monitor.training.tagging.recipe import recipe_of
